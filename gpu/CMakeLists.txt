@@ -1,0 +1,48 @@
+# The kernel library. It needs neither Qt nor OpenCV, and configures alone on a bare CUDA host.
+cmake_minimum_required(VERSION 3.25)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    project(WarplensKernels LANGUAGES CXX)
+    include(settings.cmake)
+endif()
+
+add_library(warplens_core STATIC
+    core/affine.cpp core/error.cpp core/geometry.cpp core/memory_budget.cpp core/operation.cpp
+    core/parallel.cpp core/slice_plan.cpp core/tensor.cpp core/validate.cpp)
+target_include_directories(warplens_core PUBLIC "${WARPLENS_ROOT}")
+target_link_libraries(warplens_core PUBLIC Threads::Threads)
+
+add_library(warplens_reference STATIC reference/footprint.cpp reference/reference.cpp)
+target_link_libraries(warplens_reference PUBLIC warplens_core)
+
+add_library(warplens_compare STATIC compare/diff.cpp compare/error_map.cpp compare/tolerance.cpp)
+target_link_libraries(warplens_compare PUBLIC warplens_reference)
+
+add_library(warplens_backend STATIC backend/backend.cpp)
+target_link_libraries(warplens_backend PUBLIC warplens_reference)
+
+if(hwy_FOUND)
+    add_library(warplens_cpu STATIC cpu/cpu.cpp cpu/sampling.cpp cpu/slicing.cpp)
+    target_link_libraries(warplens_cpu PUBLIC warplens_core hwy::hwy)
+    # The sampler keeps vectors in arrays, which scalable vectors do not allow.
+    target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY
+        "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+    target_link_libraries(warplens_backend PUBLIC warplens_cpu)
+endif()
+
+if(WARPLENS_WITH_CUDA)
+    add_library(warplens_cuda STATIC
+        cuda/cuda.cpp cuda/general.cu cuda/planar_grid.cu cuda/row_copy.cu cuda/tiled_warp.cu)
+    # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
+    target_link_libraries(warplens_cuda PUBLIC warplens_core CUDA::cudart_static)
+    target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)
+    target_compile_options(warplens_cuda PRIVATE
+        "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
+    target_sources(warplens_backend PRIVATE backend/cuda_backend.cpp)
+    target_link_libraries(warplens_backend PUBLIC warplens_cuda)
+endif()
+
+if(PROJECT_NAME STREQUAL "WarplensKernels" AND WARPLENS_TESTS)
+    enable_testing()
+    add_subdirectory(../tests/gpu tests/gpu)
+    add_subdirectory(../tests/bench tests/bench)
+endif()

@@ -1,0 +1,61 @@
+#include "gpu/backend/backend.h"
+
+#include "gpu/backend/cuda_backend.h"
+#include "gpu/core/parallel.h"
+#include "gpu/cpu/cpu.h"
+#include "gpu/reference/reference.h"
+
+#include <chrono>
+
+namespace warplens {
+namespace {
+
+class HostBackend final : public Backend {
+public:
+    using Function = decltype(&reference::run);
+
+    HostBackend(BackendKind kind, const std::string& arithmetic, Function function)
+        : m_kind(kind), m_device(concat(arithmetic, ", ", cpuThreadCount(),
+                                        cpuThreadCount() == 1 ? " thread" : " threads")),
+          m_function(function) {}
+
+    [[nodiscard]] BackendKind kind() const override { return m_kind; }
+    [[nodiscard]] std::string device() const override { return m_device; }
+
+    Timing run(const Tensor& source, const Operation& operation, const Window& window,
+               const MutableTensorView& output) override {
+        const auto start = std::chrono::steady_clock::now();
+        m_function(source.view(), operation, window, output);
+        const std::chrono::duration<double, std::milli> elapsed =
+            std::chrono::steady_clock::now() - start;
+        return {.kernelMs = elapsed.count()};
+    }
+
+private:
+    BackendKind m_kind;
+    std::string m_device;
+    Function m_function;
+};
+
+} // namespace
+
+std::unique_ptr<Backend> makeBackend(BackendKind kind) {
+    if (kind == BackendKind::Cuda) {
+#ifdef WARPLENS_WITH_CUDA
+        return makeCudaBackend();
+#else
+        throw Error(ErrorKind::Device, "this build has no CUDA: install the CUDA Toolkit, put nvcc "
+                                       "on the PATH and build again");
+#endif
+    }
+    if (kind == BackendKind::Cpu) {
+#ifdef WARPLENS_WITH_HIGHWAY
+        return std::make_unique<HostBackend>(kind, cpu::instructionSet(), cpu::run);
+#else
+        throw Error(ErrorKind::Device, "this build has no SIMD backend: Highway was not found");
+#endif
+    }
+    return std::make_unique<HostBackend>(kind, "f64", reference::run);
+}
+
+} // namespace warplens

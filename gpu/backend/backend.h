@@ -1,0 +1,61 @@
+// The three implementations behind one interface, for pixels in host memory.
+#pragma once
+
+#include "gpu/core/names.h"
+#include "gpu/core/tensor.h"
+
+#include <memory>
+#include <string>
+
+namespace warplens {
+
+enum class BackendKind { Cuda, Cpu, Reference };
+
+template <>
+struct Names<BackendKind> {
+    static constexpr auto all =
+        std::to_array<Named<BackendKind>>({{BackendKind::Cuda, "cuda"},
+                                           {BackendKind::Cpu, "cpu"},
+                                           {BackendKind::Reference, "reference"}});
+};
+
+/// The transfers are 0 on the CPU.
+struct Timing {
+    /// What putting the source on the device cost, in this run or an earlier one.
+    double sourceUploadMs = 0;
+    double gridUploadMs = 0;
+    double kernelMs = 0;
+    double downloadMs = 0;
+
+    [[nodiscard]] double uploadMs() const { return sourceUploadMs + gridUploadMs; }
+
+    /// Adds another band of the same source.
+    void add(const Timing& band) {
+        sourceUploadMs = band.sourceUploadMs;
+        gridUploadMs += band.gridUploadMs;
+        kernelMs += band.kernelMs;
+        downloadMs += band.downloadMs;
+    }
+};
+
+class Backend {
+public:
+    Backend() = default;
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    virtual ~Backend() = default;
+
+    [[nodiscard]] virtual BackendKind kind() const = 0;
+    /// The hardware, such as "NVIDIA H100 80GB HBM3" or "AVX2, 8 threads".
+    [[nodiscard]] virtual std::string device() const = 0;
+
+    /// Evaluates `window` of the result into `output`, and returns when it is there.
+    virtual Timing run(const Tensor& source, const Operation& operation, const Window& window,
+                       const MutableTensorView& output) = 0;
+};
+
+/// Throws a Device error that says why, if this build or this machine lacks the backend. The CPU
+/// backends serve any number of threads; the CUDA one belongs to one thread at a time.
+std::unique_ptr<Backend> makeBackend(BackendKind kind);
+
+} // namespace warplens

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "gpu/compare/error_map.h"
+
+#include <array>
+
+namespace warplens {
+
+/// Counts unequal pixels by their largest finite error. The bins are powers of two, fixed in
+/// advance so that the histograms of bands add up.
+struct ErrorHistogram {
+    static constexpr int kBins = 64;
+    static constexpr int kLowestExponent = -40;
+
+    /// Bin i starts at 2^(i + kLowestExponent); the end bins take all that lies beyond them.
+    static int binOf(double error);
+    static double lowerEdge(int bin);
+
+    std::array<Index, kBins> counts{};
+};
+
+struct DiffStatistics {
+    std::array<Index, kDiffClassCount> pixelsByClass{};
+    Index values = 0;
+    /// These leave out non-finite mismatches, which have no size.
+    double maxError = 0;
+    double errorSum = 0;
+    double squaredErrorSum = 0;
+    ErrorHistogram histogram;
+    ErrorCell worstCell;
+    ValuePosition worst; ///< among equals, the first in reading order
+
+    [[nodiscard]] Index count(DiffClass diffClass) const {
+        return pixelsByClass[static_cast<int>(diffClass)];
+    }
+    [[nodiscard]] Index pixels() const;
+    [[nodiscard]] Index mismatches() const {
+        return count(DiffClass::Mismatch) + count(DiffClass::NonFiniteMismatch);
+    }
+    [[nodiscard]] bool passed() const { return mismatches() == 0; }
+    [[nodiscard]] double meanError() const;
+    [[nodiscard]] double rmsError() const;
+
+    void merge(const DiffStatistics& other);
+};
+
+struct Diff {
+    DiffStatistics statistics;
+    ErrorMap map; ///< the worst over channels and batch items
+};
+
+/// Compares two host tensors of one shape, of any types, that each hold `window` of a result.
+Diff diff(const TensorView& first, const TensorView& second, const Tolerance& tolerance,
+          const Window& window);
+
+} // namespace warplens

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gpu/core/tensor_view.h"
+
+#include <string>
+
+namespace warplens {
+
+/// In floating point, as a shape that is about to be refused may overflow any integer.
+double bytesOf(PixelType type, const Shape& shape);
+
+/// Such as "1.5 GB".
+std::string describeBytes(double bytes);
+
+/// Refuses a tensor that the host cannot hold. Linux grants most allocations and kills the process
+/// when it touches them, so catching bad_alloc is not enough.
+void requireMemory(PixelType type, const Shape& shape, const std::string& subject);
+
+} // namespace warplens

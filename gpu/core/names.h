@@ -1,0 +1,102 @@
+// The words for each choice, as users type them and files store them.
+#pragma once
+
+#include "gpu/core/error.h"
+#include "gpu/core/operation.h"
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace warplens {
+
+template <class Enum>
+struct Named {
+    Enum value;
+    std::string_view name;
+};
+
+/// Specialised for each enum. A value's first entry is its name; later ones are also accepted.
+template <class Enum>
+struct Names;
+
+template <class Enum>
+std::string nameOf(Enum value) {
+    for (const auto& entry : Names<Enum>::all) {
+        if (entry.value == value)
+            return std::string(entry.name);
+    }
+    return {};
+}
+
+template <class Enum>
+Enum parseName(std::string_view text, const std::string& field) {
+    std::string choices;
+    for (const auto& entry : Names<Enum>::all) {
+        if (entry.name == text)
+            return entry.value;
+        choices += concat(choices.empty() ? "" : ", ", entry.name);
+    }
+    refuse(field, '"', text, "\" is not one of ", choices);
+}
+
+template <>
+struct Names<PixelType> {
+    static constexpr auto all = std::to_array<Named<PixelType>>(
+        {{PixelType::U8, "uint8"}, {PixelType::U16, "uint16"}, {PixelType::F32, "float32"}});
+};
+
+template <>
+struct Names<Interpolation> {
+    static constexpr auto all =
+        std::to_array<Named<Interpolation>>({{Interpolation::Nearest, "nearest"},
+                                             {Interpolation::Bilinear, "bilinear"},
+                                             {Interpolation::Bicubic, "bicubic"},
+                                             {Interpolation::Bilinear, "linear"},
+                                             {Interpolation::Bicubic, "cubic"}});
+};
+
+template <>
+struct Names<WarpPadding> {
+    static constexpr auto all =
+        std::to_array<Named<WarpPadding>>({{WarpPadding::Constant, "constant"},
+                                           {WarpPadding::Border, "border"},
+                                           {WarpPadding::Reflect, "reflect"},
+                                           {WarpPadding::Reflect101, "reflect101"},
+                                           {WarpPadding::Wrap, "wrap"},
+                                           {WarpPadding::Constant, "zeros"},
+                                           {WarpPadding::Border, "replicate"},
+                                           {WarpPadding::Reflect, "reflection"}});
+};
+
+template <>
+struct Names<GridPadding> {
+    static constexpr auto all =
+        std::to_array<Named<GridPadding>>({{GridPadding::Zeros, "zeros"},
+                                           {GridPadding::Border, "border"},
+                                           {GridPadding::Reflection, "reflection"}});
+};
+
+template <>
+struct Names<Convention> {
+    static constexpr auto all =
+        std::to_array<Named<Convention>>({{Convention::Forward, "forward"},
+                                          {Convention::Inverse, "inverse"},
+                                          {Convention::Theta, "theta"},
+                                          {Convention::ThetaAligned, "theta-aligned"}});
+};
+
+template <>
+struct Names<TileOrder> {
+    static constexpr auto all = std::to_array<Named<TileOrder>>(
+        {{TileOrder::Rows, "rows"}, {TileOrder::Columns, "columns"}});
+};
+
+/// PyTorch's `reflection` mirrors about the corner pixels' centres when corners are aligned.
+inline WarpPadding parseWarpPadding(std::string_view text, Convention convention) {
+    if (text == "reflection" && convention == Convention::ThetaAligned)
+        return WarpPadding::Reflect101;
+    return parseName<WarpPadding>(text, "padding");
+}
+
+} // namespace warplens

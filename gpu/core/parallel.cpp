@@ -1,0 +1,99 @@
+// A pool of our own because the kernel library must build on a bare CUDA host, which has no oneTBB,
+// and because ThreadSanitizer cannot see through OpenMP's runtime.
+
+#include "gpu/core/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <sched.h>
+#include <thread>
+#include <vector>
+
+namespace warplens {
+namespace {
+
+struct Loop {
+    Index count;
+    Index grain;
+    const std::function<void(Index, Index)>& work;
+    std::atomic<Index> next{0};
+    int helpers = 0;
+    std::exception_ptr failure{};
+};
+
+class Pool {
+public:
+    Pool() {
+        for (int i = 1; i < cpuThreadCount(); ++i)
+            m_threads.emplace_back([this](const std::stop_token& stop) { help(stop); });
+    }
+
+    void run(Loop& loop) {
+        std::unique_lock lock(m_mutex);
+        m_loops.push_back(&loop);
+        m_loopAdded.notify_all();
+        drain(loop, lock);
+        m_helperLeft.wait(lock, [&] { return loop.helpers == 0; });
+        if (loop.failure)
+            std::rethrow_exception(loop.failure);
+    }
+
+private:
+    void help(const std::stop_token& stop) {
+        std::unique_lock lock(m_mutex);
+        while (m_loopAdded.wait(lock, stop, [&] { return !m_loops.empty(); })) {
+            // The newest loop is the likeliest to have a person waiting for it.
+            Loop& loop = *m_loops.back();
+            ++loop.helpers;
+            drain(loop, lock);
+            if (--loop.helpers == 0)
+                m_helperLeft.notify_all();
+        }
+    }
+
+    void drain(Loop& loop, std::unique_lock<std::mutex>& lock) {
+        lock.unlock();
+        std::exception_ptr failure;
+        try {
+            for (Index begin = 0; (begin = loop.next.fetch_add(loop.grain)) < loop.count;)
+                loop.work(begin, std::min(begin + loop.grain, loop.count));
+        } catch (...) {
+            failure = std::current_exception();
+            loop.next = loop.count;
+        }
+        lock.lock();
+        if (!loop.failure)
+            loop.failure = failure;
+        std::erase(m_loops, &loop);
+    }
+
+    std::mutex m_mutex;
+    std::condition_variable_any m_loopAdded;
+    std::condition_variable m_helperLeft;
+    std::vector<Loop*> m_loops;
+    std::vector<std::jthread> m_threads;
+};
+
+} // namespace
+
+int cpuThreadCount() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+void parallelFor(Index count, Index grain, const std::function<void(Index, Index)>& work) {
+    if (count <= grain) {
+        work(0, count);
+        return;
+    }
+    static Pool pool;
+    Loop loop{count, grain, work};
+    pool.run(loop);
+}
+
+} // namespace warplens

@@ -1,0 +1,116 @@
+#include "gpu/core/validate.h"
+
+#include "gpu/core/error.h"
+#include "gpu/core/names.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace warplens {
+namespace {
+
+void validateView(const TensorView& view, const std::string& field) {
+    if (view.data == nullptr)
+        refuse(field, "it has no data");
+    if (view.shape.batch < 1 || view.shape.channels < 1)
+        refuse(field, "the shape ", view.shape, " holds no pixels");
+    if (view.shape.width < 1 || view.shape.height < 1)
+        validateSize(view.size(), field);
+    const Strides& strides = view.strides;
+    if (std::min({strides.batch, strides.channel, strides.row, strides.column}) < 0)
+        refuse(field, "a stride is negative");
+    if (reinterpret_cast<std::uintptr_t>(view.data) % bytesPerValue(view.type) != 0)
+        refuse(field, "its address is not a multiple of the size of a value");
+}
+
+void validateFill(const Fill& fill, const TensorView& source) {
+    if (fill.size() != 1 && std::ssize(fill) != source.shape.channels)
+        refuse("fill", fill.size(), " values were given for ", source.shape.channels,
+               source.shape.channels == 1 ? " channel" : " channels",
+               "; give one value, or one for each channel");
+    withPixelType(source.type, [&]<class T>(T) {
+        const double lowest = std::numeric_limits<T>::lowest();
+        const double highest = std::numeric_limits<T>::max();
+        for (const double value : fill) {
+            if (value < lowest || value > highest || (std::is_integral_v<T> && std::isnan(value)))
+                refuse("fill", value, " does not fit ", nameOf(source.type),
+                       " pixels, which hold ", lowest, " to ", highest);
+        }
+    });
+}
+
+void validateWarp(const Warp& warp, const TensorView& source) {
+    validateSize(warp.outputSize, "size");
+    validateFill(warp.fill, source);
+    const auto& m = warp.outputToSource.m;
+    const auto longest =
+        static_cast<double>(std::max(warp.outputSize.width, warp.outputSize.height));
+    double reach = 0;
+    for (const double value : m)
+        reach += std::abs(value) * longest;
+    if (!std::isfinite(reach))
+        refuse("matrix", "it gives source coordinates that are not finite");
+}
+
+void validateGrid(const TensorView& grid, const TensorView& source) {
+    validateView(grid, "grid");
+    validateSize(grid.size(), "grid");
+    if (grid.type != PixelType::F32 || grid.shape.channels != 2)
+        refuse("grid", "it must hold float32 pairs (x, y), not ", grid.shape.channels, ' ',
+               nameOf(grid.type), " values a point");
+    if (grid.shape.batch != 1 && grid.shape.batch != source.shape.batch)
+        refuse("grid", "its batch is ", grid.shape.batch, " but the source's is ",
+               source.shape.batch);
+}
+
+void validateTiles(const SlicePlan& plan, const Fill& fill, const TensorView& source) {
+    if (plan.imageSize() != source.size())
+        refuse("tile", "the plan is for an image of ", plan.imageSize(), ", not ", source.size());
+    validateFill(fill, source);
+}
+
+} // namespace
+
+void validateSize(Size size, const std::string& field) {
+    if (size.width < 1 || size.height < 1)
+        refuse(field, "both sides must be at least 1, not ", size);
+    if (size.width > kMaxSide || size.height > kMaxSide)
+        refuse(field, size, " is too large: a side can be at most ", kMaxSide);
+}
+
+void validate(const TensorView& source, const Operation& operation) {
+    validateView(source, "source");
+    validateSize(source.size(), "source");
+    std::visit(
+        Overloaded{[&](const Warp& warp) { validateWarp(warp, source); },
+                   [&](const GridSample& sample) { validateGrid(sample.grid, source); },
+                   [&](const TileSheet& sheet) { validateTiles(sheet.plan, sheet.fill, source); },
+                   [&](const TileBatch& batch) {
+                       validateTiles(batch.plan, batch.fill, source);
+                       if (batch.firstTile < 0 || batch.tileCount < 1 ||
+                           batch.tileCount > batch.plan.count() - batch.firstTile)
+                           refuse("tile", batch.tileCount, " tiles from number ", batch.firstTile,
+                                  " are not among the plan's ", batch.plan.count());
+                   }},
+        operation);
+}
+
+void validate(const TensorView& source, const Operation& operation, const Window& window,
+              const TensorView& output) {
+    validate(source, operation);
+    validateView(output, "output");
+    const Shape whole = outputShape(source.shape, operation);
+    const auto fits = [&](Index origin, Index count, Index length) {
+        return origin >= 0 && origin < length && count - 1 <= (length - 1 - origin) / window.step;
+    };
+    if (window.empty() || window.step < 1 || !fits(window.x, window.width, whole.width) ||
+        !fits(window.y, window.height, whole.height))
+        refuse("window", window.size(), " samples from (", window.x, ", ", window.y, ") at step ",
+               window.step, " do not lie inside the result of ", whole.size());
+    if (output.type != source.type || output.shape != whole.withSize(window.size()))
+        refuse("output", "it must be ", nameOf(source.type), ' ', whole.withSize(window.size()),
+               ", not ", nameOf(output.type), ' ', output.shape);
+}
+
+} // namespace warplens

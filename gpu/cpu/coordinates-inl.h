@@ -1,0 +1,116 @@
+// Turns a matrix or a grid into an AxisRun. Highway includes this once for each instruction set.
+#if defined(WARPLENS_COORDINATES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef WARPLENS_COORDINATES_INL_H
+#undef WARPLENS_COORDINATES_INL_H
+#else
+#define WARPLENS_COORDINATES_INL_H
+#endif
+
+#include "gpu/cpu/axis_run.h"
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace warplens::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class D>
+HWY_INLINE hn::Vec<D> floorModulo(D d, hn::Vec<D> value, hn::Vec<D> period) {
+    const auto rest = hn::NegMulAdd(period, hn::Floor(value / period), value);
+    return hn::IfThenElse(rest < hn::Zero(d), rest + period, rest);
+}
+
+/// Brings a whole number of any size into 32 bits without changing what its taps read.
+template <class D>
+HWY_INLINE hn::Vec<D> foldWhole(D d, hn::Vec<D> whole, std::int32_t period) {
+    using Real = hn::TFromD<D>;
+    if (period == 0)
+        return hn::Clamp(whole, hn::Set(d, Real{-0x1p30}), hn::Set(d, Real{0x1p30}));
+    const auto length = hn::Set(d, static_cast<Real>(period));
+    return hn::Clamp(floorModulo(d, whole, length), hn::Zero(d), length);
+}
+
+/// coordinate = slope·x + intercept, in f64 and from the absolute x, so that a pixel's value does
+/// not depend on the window that it is evaluated in.
+HWY_INLINE void warpAxisRun(double slope, double intercept, Index firstX, Index step, Index count,
+                            Interpolation mode, const Axis& axis, AxisRun& run) {
+    const hn::ScalableTag<double> d;
+    const hn::Rebind<float, decltype(d)> floats;
+    const hn::Rebind<std::int32_t, decltype(d)> integers;
+    const auto lanes = static_cast<Index>(hn::Lanes(d));
+    const std::int32_t period = axis.period();
+    const auto rounding = hn::Set(d, mode == Interpolation::Nearest ? 0.5 : 0.0);
+    const auto advance = hn::Set(d, static_cast<double>(lanes * step));
+    auto x = hn::MulAdd(hn::Iota(d, 0), hn::Set(d, static_cast<double>(step)),
+                        hn::Set(d, static_cast<double>(firstX)));
+    for (Index i = 0; i < count; i += lanes, x += advance) {
+        const auto u = hn::MulAdd(hn::Set(d, slope), x, hn::Set(d, intercept)) + rounding;
+        const auto whole = hn::Floor(u);
+        hn::Store(hn::DemoteTo(floats, u - whole), floats, &run.fraction[i]);
+        hn::Store(hn::DemoteTo(integers, foldWhole(d, whole, period)), integers, &run.whole[i]);
+    }
+}
+
+using Floats = hn::ScalableTag<float>;
+using Integers = hn::ScalableTag<std::int32_t>;
+using FloatVector = hn::Vec<Floats>;
+using IntegerVector = hn::Vec<Integers>;
+
+HWY_INLINE FloatVector unnormalise(FloatVector g, float length, const GridOptions& options) {
+    const Floats d;
+    // Keeps a huge finite value from overflowing into a different class.
+    g = hn::IfThenElse(hn::IsFinite(g), hn::Clamp(g, hn::Set(d, -1e29F), hn::Set(d, 1e29F)), g);
+    if (options.mode != Interpolation::Nearest)
+        return hn::MulAdd(g, hn::Set(d, (options.alignCorners ? length - 1 : length) / 2),
+                          hn::Set(d, (length - 1) / 2));
+    // Near a tie the pixel depends on each rounding, so nearest keeps PyTorch's order.
+    const auto one = hn::Set(d, 1.0F);
+    const auto half = hn::Set(d, 0.5F);
+    return options.alignCorners ? (g + one) * half * hn::Set(d, length - 1)
+                                : ((g + one) * hn::Set(d, length) - one) * half;
+}
+
+HWY_INLINE FloatVector reflect(FloatVector u, float length, bool alignCorners) {
+    const Floats d;
+    const float low = alignCorners ? 0.0F : -0.5F;
+    const float span = alignCorners ? length - 1 : length;
+    const auto inside = hn::And(u >= hn::Set(d, low), u <= hn::Set(d, low + span));
+    if (span == 0 || hn::AllTrue(d, inside))
+        return u;
+    const auto period = hn::Set(d, 2 * span);
+    const auto phase = floorModulo(d, hn::Abs(u - hn::Set(d, low)), period);
+    const auto mirrored = hn::Set(d, low) + hn::Min(phase, period - phase);
+    return hn::IfThenElse(inside, u, hn::IfThenElseZero(hn::IsFinite(u), mirrored));
+}
+
+/// `run.fraction` holds the grid values on entry.
+HWY_INLINE void gridAxisRun(const GridOptions& options, Index count, const Axis& axis,
+                            AxisRun& run) {
+    const Floats d;
+    const auto length = static_cast<float>(axis.length);
+    const std::int32_t period = axis.period();
+    const bool padsCoordinate =
+        options.mode != Interpolation::Bicubic && options.padding != GridPadding::Zeros;
+    for (Index i = 0; i < count; i += static_cast<Index>(hn::Lanes(d))) {
+        auto u = unnormalise(hn::Load(d, &run.fraction[i]), length, options);
+        if (padsCoordinate) {
+            if (options.padding == GridPadding::Reflection)
+                u = reflect(u, length, options.alignCorners);
+            u = hn::Clamp(hn::IfThenZeroElse(hn::IsNaN(u), u), hn::Zero(d), hn::Set(d, length - 1));
+        }
+        const auto whole = options.mode == Interpolation::Nearest ? hn::Round(u) : hn::Floor(u);
+        // Infinity minus itself is the NaN that a coordinate that is not finite must give.
+        hn::Store(u - whole, d, &run.fraction[i]);
+        const auto finite = hn::IfThenElse(hn::IsFinite(u), whole, hn::Set(d, -8.0F));
+        const auto folded = hn::ConvertTo(Integers(), foldWhole(d, finite, period));
+        // A period above 2^24 may have been rounded up on its way through f32.
+        hn::Store(period == 0 ? folded : hn::Min(folded, hn::Set(Integers(), period)), Integers(),
+                  &run.whole[i]);
+    }
+}
+
+} // namespace warplens::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,17 @@
+// The operations behind cpu::run. Their arguments are already validated.
+#pragma once
+
+#include "gpu/core/operation.h"
+
+namespace warplens::cpu {
+
+void evaluate(const TensorView& source, const Warp& warp, const Window& window,
+              const MutableTensorView& output);
+void evaluate(const TensorView& source, const GridSample& sample, const Window& window,
+              const MutableTensorView& output);
+void evaluate(const TensorView& source, const TileBatch& batch, const Window& window,
+              const MutableTensorView& output);
+void evaluate(const TensorView& source, const TileSheet& sheet, const Window& window,
+              const MutableTensorView& output);
+
+} // namespace warplens::cpu

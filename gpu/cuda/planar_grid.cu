@@ -1,0 +1,163 @@
+// Bilinear grid sampling of planar f32 tensors.
+//
+// This is limited by memory, so the aim is to have many loads in flight: a thread takes several
+// rows or several channels, and issues all their loads before it uses the first. The grid and the
+// output are touched once, and are streamed so that they leave the cache to the source.
+//
+// The arithmetic is the general kernel's, so the two give the same bits.
+
+#include "gpu/cuda/general_launch.h"
+#include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/tuned.h"
+
+#include <limits>
+
+namespace warplens::cuda {
+namespace {
+
+constexpr Extent kBlock{32, 8, 1};
+
+struct Arguments {
+    const float* source;
+    const float* grid;
+    float* output;
+    Index sourceItem;
+    Index gridItem;
+    Index outputItem;
+    int sourcePlane;
+    int outputPlane;
+    int sourceRow;
+    int gridRow;
+    int outputRow;
+    int width;
+    int height;
+    int channels;
+    unsigned channelGroups;
+    GridAxis x;
+    GridAxis y;
+};
+
+template <int Channels, int Rows>
+__global__ void __launch_bounds__(kBlock.x* kBlock.y)
+    planarGridKernel(const __grid_constant__ Arguments a) {
+    const int column = blockIdx.x * kBlock.x + threadIdx.x;
+    const int firstRow = (blockIdx.y * kBlock.y + threadIdx.y) * Rows;
+    if (column >= a.width || firstRow >= a.height)
+        return;
+    const unsigned item = a.channelGroups == 1 ? blockIdx.z : blockIdx.z / a.channelGroups;
+    // The last group overlaps the one before it rather than being short; both write the same bits.
+    const int firstChannel =
+        min(static_cast<int>(blockIdx.z - item * a.channelGroups) * Channels, a.channels - Channels);
+    const float* source = a.source + item * a.sourceItem + firstChannel * a.sourcePlane;
+    const float* grid = a.grid + item * a.gridItem;
+    float* output = a.output + item * a.outputItem + firstChannel * a.outputPlane;
+
+    float2 points[Rows];
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+        const auto* point = reinterpret_cast<const float2*>(
+            grid + (min(firstRow + r, a.height - 1) * a.gridRow + 2 * column));
+        points[r] = Rows > 1 ? __ldcs(point) : __ldg(point);
+    }
+
+    AxisPosition xs[Rows];
+    AxisPosition ys[Rows];
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+        xs[r] = a.x.position<2>(points[r].x);
+        ys[r] = a.y.position<2>(points[r].y);
+    }
+
+    float taps[Rows][Channels][2][2];
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+#pragma unroll
+        for (int j = 0; j < 2; ++j) {
+            const int y = ys[r].whole + j;
+            // Wraps harmlessly for a tap outside, which is never read.
+            const int offset = static_cast<int>(static_cast<unsigned>(y) * a.sourceRow + xs[r].whole);
+#pragma unroll
+            for (int c = 0; c < Channels; ++c) {
+                const float* left = source + c * a.sourcePlane + offset;
+#pragma unroll
+                for (int i = 0; i < 2; ++i)
+                    taps[r][c][j][i] =
+                        a.y.taps.holds(y) && a.x.taps.holds(xs[r].whole + i) ? __ldg(left + i) : 0;
+            }
+        }
+    }
+
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+        const AxisWeights<2> across(xs[r].fraction);
+        const AxisWeights<2> down(ys[r].fraction);
+#pragma unroll
+        for (int c = 0; c < Channels; ++c) {
+            const float value = blend(taps[r][c], across, down);
+            if (firstRow + r < a.height)
+                __stcs(output + (c * a.outputPlane + (firstRow + r) * a.outputRow + column), value);
+        }
+    }
+}
+
+struct Variant {
+    int channels;
+    int rows;
+    void (*kernel)(Arguments);
+};
+
+template <int Channels, int Rows>
+Variant variant() {
+    return {Channels, Rows, planarGridKernel<Channels, Rows>};
+}
+
+Variant variantFor(Index channels) {
+    switch (channels) {
+    case 1: return variant<1, 4>();
+    case 2: return variant<2, 2>();
+    case 3: return variant<3, 2>();
+    default: return channels < 8 ? variant<4, 2>() : variant<8, 1>();
+    }
+}
+
+bool itemFitsInt(const TensorView& view) {
+    return view.items(0, 1).spanBytes() / 4 < std::numeric_limits<int>::max();
+}
+
+} // namespace
+
+bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Window& window,
+                   const MutableTensorView& output, Stream stream) {
+    const TensorView grid = gridForWindow(sample, window);
+    const bool gridIsPairs = grid.hasInterleavedRows() && grid.strides.row % 2 == 0 &&
+                             grid.strides.batch % 2 == 0 &&
+                             reinterpret_cast<std::uintptr_t>(grid.data) % sizeof(float2) == 0;
+    if (source.type != PixelType::F32 || sample.options.mode != Interpolation::Bilinear ||
+        source.strides.column != 1 || output.strides.column != 1 || !gridIsPairs ||
+        !itemFitsInt(source) || !itemFitsInt(grid) || !itemFitsInt(output))
+        return false;
+
+    const Variant chosen = variantFor(source.shape.channels);
+    const Index groups = ceilDiv(source.shape.channels, chosen.channels);
+    const Index blocksDown = ceilDiv(window.height, Index{kBlock.y} * chosen.rows);
+    if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups > kMaxBlocksYZ)
+        return false;
+
+    const auto narrow = [](Index value) { return static_cast<int>(value); };
+    launch(chosen.kernel,
+           {{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)),
+             static_cast<unsigned>(blocksDown), static_cast<unsigned>(source.shape.batch * groups)},
+            kBlock},
+           0, stream,
+           Arguments{source.values<float>(), grid.values<float>(), output.values<float>(),
+                     source.strides.batch, grid.strides.batch, output.strides.batch,
+                     narrow(source.strides.channel), narrow(output.strides.channel),
+                     narrow(source.strides.row), narrow(grid.strides.row),
+                     narrow(output.strides.row), narrow(window.width), narrow(window.height),
+                     narrow(source.shape.channels), static_cast<unsigned>(groups),
+                     GridAxis::of(source.shape.width, sample.options),
+                     GridAxis::of(source.shape.height, sample.options)});
+    return true;
+}
+
+} // namespace warplens::cuda

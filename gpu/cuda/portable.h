@@ -1,0 +1,53 @@
+// Lets kernel bodies compile for the host too, where tests run them under the sanitizers.
+#pragma once
+
+#include "gpu/core/geometry.h"
+
+#ifdef __CUDACC__
+#define WARPLENS_PORTABLE __host__ __device__ __forceinline__
+#define WARPLENS_UNROLL _Pragma("unroll")
+#else
+#define WARPLENS_PORTABLE inline
+#define WARPLENS_UNROLL
+#endif
+
+namespace warplens::cuda {
+
+/// A product that the compiler may not fuse into a following addition.
+WARPLENS_PORTABLE float roundedProduct(float a, float b) {
+#ifdef __CUDA_ARCH__
+    return __fmul_rn(a, b);
+#else
+    return a * b;
+#endif
+}
+
+template <class T>
+WARPLENS_PORTABLE T clampTo(T value, T lowest, T highest) {
+    return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+struct Extent {
+    unsigned x = 1;
+    unsigned y = 1;
+    unsigned z = 1;
+};
+
+struct LaunchShape {
+    Extent blocks;
+    Extent threads;
+};
+
+/// CUDA's limit on blocks in y and z.
+constexpr Index kMaxBlocksYZ = 65535;
+
+/// A thread's place in the whole launch, and the launch's size in threads along y and z.
+struct ThreadPlace {
+    Index x;
+    Index y;
+    Index z;
+    Index countY;
+    Index countZ;
+};
+
+} // namespace warplens::cuda

@@ -1,0 +1,119 @@
+#include "gpu/reference/reference.h"
+
+#include "gpu/core/parallel.h"
+#include "gpu/core/tensor.h"
+#include "gpu/core/validate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace warplens::reference {
+namespace {
+
+/// Integers round half up and saturate; they cannot hold NaN, which becomes 0.
+template <class T>
+T toPixel(double value) {
+    if constexpr (std::is_integral_v<T>) {
+        if (std::isnan(value))
+            return 0;
+        value = std::clamp<double>(std::floor(value + 0.5), 0, std::numeric_limits<T>::max());
+    }
+    return static_cast<T>(value);
+}
+
+double interpolate(const TensorView& source, Index item, Index channel, const Footprint& footprint,
+                   double fill) {
+    if (footprint.isNotANumber())
+        return std::numeric_limits<double>::quiet_NaN();
+    double sum = -0.0; // the only zero that leaves a single tap of -0 as it is
+    for (const Tap& row : footprint.y) {
+        for (const Tap& column : footprint.x)
+            sum += row.weight * column.weight * tapValue(source, item, channel, column, row, fill);
+    }
+    return sum;
+}
+
+Footprint singlePixel(Pixel pixel, Size source) {
+    const auto axis = [](Index position, Index length) {
+        const auto coordinate = static_cast<double>(position);
+        return AxisTaps{coordinate,
+                        coordinate,
+                        1,
+                        {Tap{position, padIndex(position, length, WarpPadding::Constant), 1}}};
+    };
+    return {axis(pixel.x, source.width), axis(pixel.y, source.height)};
+}
+
+/// Fills the output from `footprintAt(output item, output pixel)`.
+template <class FootprintAt>
+void evaluate(const TensorView& source, const Fill& fill, const Window& window,
+              const MutableTensorView& output, const FootprintAt& footprintAt) {
+    parallelRows(output.shape, [&](Index item, Index row) {
+        const Index sourceItem = item % source.shape.batch;
+        for (Index column = 0; column < window.width; ++column) {
+            const Footprint footprint =
+                footprintAt(item, Pixel{window.pixelX(column), window.pixelY(row)});
+            for (Index channel = 0; channel < source.shape.channels; ++channel) {
+                const double value =
+                    interpolate(source, sourceItem, channel, footprint, fillFor(fill, channel));
+                withPixelType(output.type, [&]<class T>(T) {
+                    output.values<T>()[output.offset(item, channel, row, column)] =
+                        toPixel<T>(value);
+                });
+            }
+        }
+    });
+}
+
+} // namespace
+
+double tapValue(const TensorView& source, Index item, Index channel, const Tap& column,
+                const Tap& row, double fill) {
+    if (column.source == kOutside || row.source == kOutside)
+        return fill;
+    return valueAt(source, item, channel, row.source, column.source);
+}
+
+Footprint gridFootprint(const GridSample& sample, Size source, Index item, Pixel output) {
+    const TensorView& grid = sample.grid;
+    const float* point =
+        grid.values<float>() + grid.offset(grid.shape.batch == 1 ? 0 : item, 0, output.y, output.x);
+    return gridFootprint(sample.options, source, point[0], point[grid.strides.channel]);
+}
+
+Pixel sheetToSource(const SlicePlan& plan, Pixel sheet) {
+    return {plan.x.start(sheet.x / plan.x.tileLength) + sheet.x % plan.x.tileLength,
+            plan.y.start(sheet.y / plan.y.tileLength) + sheet.y % plan.y.tileLength};
+}
+
+void run(const TensorView& source, const Operation& operation, const Window& window,
+         const MutableTensorView& output) {
+    validate(source, operation, window, output);
+    const Size size = source.size();
+    std::visit(
+        Overloaded{
+            [&](const Warp& warp) {
+                evaluate(source, warp.fill, window, output,
+                         [&](Index, Pixel pixel) { return warpFootprint(warp, size, pixel); });
+            },
+            [&](const GridSample& sample) {
+                evaluate(source, {0}, window, output, [&](Index item, Pixel pixel) {
+                    return gridFootprint(sample, size, item, pixel);
+                });
+            },
+            [&](const TileBatch& batch) {
+                evaluate(source, batch.fill, window, output, [&](Index item, Pixel pixel) {
+                    const Box box = batch.plan.box(batch.firstTile + item / source.shape.batch);
+                    return singlePixel({box.x0 + pixel.x, box.y0 + pixel.y}, size);
+                });
+            },
+            [&](const TileSheet& sheet) {
+                evaluate(source, sheet.fill, window, output, [&](Index, Pixel pixel) {
+                    return singlePixel(sheetToSource(sheet.plan, pixel), size);
+                });
+            }},
+        operation);
+}
+
+} // namespace warplens::reference

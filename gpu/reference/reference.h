@@ -1,0 +1,23 @@
+// The definitions in plain f64: written to be read, never tuned.
+#pragma once
+
+#include "gpu/core/operation.h"
+#include "gpu/reference/footprint.h"
+
+namespace warplens::reference {
+
+/// Evaluates `window` of the result into `output`. All views are in host memory.
+void run(const TensorView& source, const Operation& operation, const Window& window,
+         const MutableTensorView& output);
+
+/// The footprint of one output pixel of a grid sample.
+Footprint gridFootprint(const GridSample& sample, Size source, Index item, Pixel output);
+
+/// What one tap reads.
+double tapValue(const TensorView& source, Index item, Index channel, const Tap& column,
+                const Tap& row, double fill);
+
+/// The source pixel that a pixel of the sheet shows; in a padded tile it may be outside the image.
+Pixel sheetToSource(const SlicePlan& plan, Pixel sheet);
+
+} // namespace warplens::reference

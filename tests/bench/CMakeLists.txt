@@ -1,0 +1,10 @@
+if(WARPLENS_WITH_CUDA)
+    # Loaded by gpu_bench.py, so that Warplens, NPP and PyTorch are timed in one process.
+    add_library(bench_bridge MODULE bridge.cpp)
+    target_link_libraries(bench_bridge PRIVATE warplens_cuda warplens_compare)
+    if(TARGET CUDA::nppig)
+        target_sources(bench_bridge PRIVATE npp_bridge.cpp)
+        target_link_libraries(bench_bridge PRIVATE CUDA::nppig CUDA::nppidei)
+    endif()
+    set_target_properties(bench_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+endif()

@@ -1,0 +1,101 @@
+"""Calls Warplens and NPP on PyTorch tensors, through the bench_bridge module."""
+
+import ctypes
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+
+KINDS = ("warp", "grid", "slice")
+MODES = ("nearest", "bilinear", "bicubic")
+GRID_PADDINGS = ("zeros", "border", "reflection")
+TYPES = (torch.uint8, torch.uint16, torch.float32)
+
+
+class View(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("type", ctypes.c_int64),
+        ("shape", ctypes.c_int64 * 4),
+        ("strides", ctypes.c_int64 * 4),
+    )
+
+
+class PackedJob(ctypes.Structure):
+    _fields_ = (
+        ("kind", ctypes.c_int64),
+        ("source", View),
+        ("grid", View),
+        ("output", View),
+        ("output_to_source", ctypes.c_double * 6),
+        ("mode", ctypes.c_int64),
+        ("padding", ctypes.c_int64),
+        ("align_corners", ctypes.c_int64),
+        ("fill", ctypes.c_double),
+        ("overlap", ctypes.c_double),
+    )
+
+
+def view_of(tensor: torch.Tensor) -> View:
+    return View(tensor.data_ptr(), TYPES.index(tensor.dtype), tuple(tensor.shape), tensor.stride())
+
+
+@dataclass
+class Job:
+    """Images are indexed N, C, H, W whatever their strides; a grid is N, H, W, 2."""
+
+    kind: str
+    source: torch.Tensor
+    output: torch.Tensor
+    grid: torch.Tensor | None = None
+    output_to_source: tuple[float, ...] = (1, 0, 0, 0, 1, 0)
+    mode: str = "bilinear"
+    padding: str = "zeros"
+    align_corners: bool = False
+    fill: float = 0
+    overlap: float = 0
+
+    def packed(self) -> PackedJob:
+        return PackedJob(
+            KINDS.index(self.kind),
+            view_of(self.source),
+            View() if self.grid is None else view_of(self.grid.permute(0, 3, 1, 2)),
+            view_of(self.output),
+            self.output_to_source,
+            MODES.index(self.mode),
+            GRID_PADDINGS.index(self.padding),
+            self.align_corners,
+            self.fill,
+            self.overlap,
+        )
+
+    def bytes_moved(self) -> int:
+        return sum(t.nbytes for t in (self.source, self.output, self.grid) if t is not None)
+
+
+class Bridge:
+    def __init__(self, build: Path) -> None:
+        self._library = ctypes.CDLL(str(build / "bin" / "libbench_bridge.so"))
+        self._library.benchRun.restype = ctypes.c_int64
+        self._library.benchMismatches.restype = ctypes.c_int64
+
+    def run(self, job: PackedJob, general_only: bool = False) -> None:
+        if self._library.benchRun(ctypes.byref(job), general_only) < 0:
+            raise RuntimeError("Warplens refused the job")
+
+    def run_npp(self, job: PackedJob) -> None:
+        is_warp = KINDS[job.kind] == "warp"
+        function = self._library.benchNppWarp if is_warp else self._library.benchNppSlice
+        if (status := function(ctypes.byref(job))) < 0:
+            raise RuntimeError(f"NPP returned {status}")
+
+    def check(self, job: Job, result: torch.Tensor) -> tuple[int, float]:
+        """The pixels of `result` that mismatch the f64 reference, and its mean error."""
+        grid = None if job.grid is None else job.grid.cpu()
+        on_host = replace(job, source=job.source.cpu(), output=result.cpu(), grid=grid)
+        mean = ctypes.c_double()
+        packed = on_host.packed()
+        mismatches = int(self._library.benchMismatches(ctypes.byref(packed), ctypes.byref(mean)))
+        if mismatches < 0:
+            raise RuntimeError("the reference refused the job")
+        return mismatches, mean.value

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+
+add_library(warplens_test_support STATIC ../support/fixture.cpp ../support/tensors.cpp)
+target_link_libraries(warplens_test_support PUBLIC warplens_core)
+target_compile_definitions(warplens_test_support
+    PRIVATE WARPLENS_FIXTURES="${WARPLENS_ROOT}/tests/fixtures")
+
+add_executable(kernel_tests
+    cases.cpp compare_test.cpp core_test.cpp grid_sample_test.cpp host_launcher.cpp
+    properties_test.cpp runners.cpp slicing_test.cpp warp_test.cpp)
+target_link_libraries(kernel_tests PRIVATE
+    warplens_backend warplens_compare warplens_test_support GTest::gmock GTest::gtest_main)
+if(WARPLENS_WITH_CUDA)
+    target_sources(kernel_tests PRIVATE device_runner.cpp tuned_kernels_test.cpp)
+endif()
+
+include(GoogleTest)
+gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
