@@ -10,6 +10,7 @@ add_library(warplens_core STATIC
     core/parallel.cpp core/slice_plan.cpp core/tensor.cpp core/validate.cpp)
 target_include_directories(warplens_core PUBLIC "${WARPLENS_ROOT}")
 target_link_libraries(warplens_core PUBLIC Threads::Threads)
+target_compile_options(warplens_core PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
 
 add_library(warplens_reference STATIC reference/footprint.cpp reference/reference.cpp)
 target_link_libraries(warplens_reference PUBLIC warplens_core)
@@ -23,6 +24,7 @@ target_link_libraries(warplens_backend PUBLIC warplens_reference)
 if(hwy_FOUND)
     add_library(warplens_cpu STATIC cpu/cpu.cpp cpu/sampling.cpp cpu/slicing.cpp)
     target_link_libraries(warplens_cpu PUBLIC warplens_core hwy::hwy)
+    target_compile_options(warplens_cpu PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.
     target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY
         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -28,6 +28,7 @@ struct Timing {
     double downloadMs = 0;
 
     [[nodiscard]] double uploadMs() const { return sourceUploadMs + gridUploadMs; }
+    [[nodiscard]] double totalMs() const { return uploadMs() + kernelMs + downloadMs; }
 
     /// Adds another band of the same source.
     void add(const Timing& band) {

@@ -103,10 +103,4 @@ Tolerance operationTolerance(const TensorView& source, double sourceMagnitude,
     return {};
 }
 
-double defaultTolerance(const TensorView& a, const TensorView& b) {
-    if (a.type != PixelType::F32 && b.type != PixelType::F32)
-        return 0;
-    return 1e-5 * std::max(finiteRange(a).largestMagnitude(), finiteRange(b).largestMagnitude());
-}
-
 } // namespace warplens

@@ -32,7 +32,4 @@ struct Tolerance {
 Tolerance operationTolerance(const TensorView& source, double sourceMagnitude,
                              const Operation& operation);
 
-/// For two results of unknown origin: 0 for integers, 1e-5 of the largest magnitude for floats.
-double defaultTolerance(const TensorView& a, const TensorView& b);
-
 } // namespace warplens

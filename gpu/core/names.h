@@ -29,6 +29,17 @@ std::string nameOf(Enum value) {
     return {};
 }
 
+/// Each value once, in order.
+template <class Enum>
+std::vector<Enum> choicesOf() {
+    std::vector<Enum> values;
+    for (const auto& entry : Names<Enum>::all) {
+        if (entry.name == nameOf(entry.value))
+            values.push_back(entry.value);
+    }
+    return values;
+}
+
 template <class Enum>
 Enum parseName(std::string_view text, const std::string& field) {
     std::string choices;

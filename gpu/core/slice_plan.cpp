@@ -9,9 +9,7 @@ namespace warplens {
 namespace {
 
 AxisPlan planAxis(Index imageLength, Index tileLength, double overlap, bool pad) {
-    if (!(overlap >= 0 && overlap < 1))
-        refuse("overlap", "it must be at least 0 and less than 1, not ", overlap,
-               overlap == 1 ? ": tiles that overlap wholly never advance" : "");
+    validateOverlap(overlap, "overlap");
     if (imageLength <= tileLength)
         return {imageLength, pad ? tileLength : imageLength, tileLength, 1};
     // The product is in f64, as in SAHI: 0.29 of 100 is 28.

@@ -23,6 +23,19 @@ struct AxisPlan {
     [[nodiscard]] constexpr Index end(Index interval) const {
         return start(interval) + (tileLength < imageLength ? tileLength : imageLength);
     }
+    /// The first interval that reaches past `pixel`.
+    [[nodiscard]] constexpr Index firstHolding(Index pixel) const {
+        const Index interval = pixel < tileLength ? 0 : (pixel - tileLength) / stride + 1;
+        return interval < count ? interval : count - 1;
+    }
+    /// The last interval that starts at or before `pixel`.
+    [[nodiscard]] constexpr Index lastHolding(Index pixel) const {
+        return pixel >= start(count - 1) ? count - 1 : pixel / stride;
+    }
+    /// How many intervals hold a pixel of the image.
+    [[nodiscard]] constexpr Index coverage(Index pixel) const {
+        return lastHolding(pixel) - firstHolding(pixel) + 1;
+    }
     bool operator==(const AxisPlan&) const = default;
 };
 
@@ -39,7 +52,8 @@ struct TileParameters {
     bool operator==(const TileParameters&) const = default;
 };
 
-/// Which tiles SAHI cuts from an image. It is arithmetic, not a list, so a kernel can take it whole.
+/// Which tiles SAHI cuts from an image. It is arithmetic, not a list, so a kernel can take it
+/// whole.
 struct SlicePlan {
     AxisPlan x;
     AxisPlan y;

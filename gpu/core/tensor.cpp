@@ -36,9 +36,15 @@ Tensor Tensor::copyOf(const TensorView& view, Packing packing) {
     return copy;
 }
 
-Tensor Tensor::item(Index index) const {
+Tensor Tensor::items(Index first, Index count) const {
     Tensor part = *this;
-    part.m_view = m_view.items(index, 1);
+    part.m_view = m_view.items(first, count);
+    return part;
+}
+
+Tensor Tensor::crop(const Window& window) const {
+    Tensor part = *this;
+    part.m_view = m_view.crop(window);
     return part;
 }
 

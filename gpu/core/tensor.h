@@ -29,8 +29,10 @@ public:
     [[nodiscard]] const Shape& shape() const { return m_view.shape; }
     [[nodiscard]] Size size() const { return m_view.size(); }
 
-    /// One batch item, sharing these pixels.
-    [[nodiscard]] Tensor item(Index index) const;
+    /// These share the pixels.
+    [[nodiscard]] Tensor item(Index index) const { return items(index, 1); }
+    [[nodiscard]] Tensor items(Index first, Index count) const;
+    [[nodiscard]] Tensor crop(const Window& window) const;
 
     [[nodiscard]] const std::shared_ptr<void>& owner() const { return m_owner; }
     /// Everything that the owner holds, of which this tensor may be a part.

@@ -34,8 +34,8 @@ void validateFill(const Fill& fill, const TensorView& source) {
         const double highest = std::numeric_limits<T>::max();
         for (const double value : fill) {
             if (value < lowest || value > highest || (std::is_integral_v<T> && std::isnan(value)))
-                refuse("fill", value, " does not fit ", nameOf(source.type),
-                       " pixels, which hold ", lowest, " to ", highest);
+                refuse("fill", value, " does not fit ", nameOf(source.type), " pixels, which hold ",
+                       lowest, " to ", highest);
         }
     });
 }
@@ -77,6 +77,12 @@ void validateSize(Size size, const std::string& field) {
         refuse(field, "both sides must be at least 1, not ", size);
     if (size.width > kMaxSide || size.height > kMaxSide)
         refuse(field, size, " is too large: a side can be at most ", kMaxSide);
+}
+
+void validateOverlap(double overlap, const std::string& field) {
+    if (!(overlap >= 0 && overlap < 1))
+        refuse(field, "it must be at least 0 and less than 1, not ", overlap,
+               overlap == 1 ? ": tiles that overlap wholly never advance" : "");
 }
 
 void validate(const TensorView& source, const Operation& operation) {

@@ -63,8 +63,8 @@ template <int Taps>
 HWY_INLINE void placeTaps(const AxisRun& run, Index at, const Axis& axis, AxisTaps<Taps>& taps) {
     const Integers d;
     const auto first = hn::Load(d, &run.whole[at]) - hn::Set(d, Taps == 4 ? 1 : 0);
-    const bool interior = hn::AllFalse(
-        d, hn::Or(first < hn::Zero(d), first > hn::Set(d, axis.length - Taps)));
+    const bool interior =
+        hn::AllFalse(d, hn::Or(first<hn::Zero(d), first> hn::Set(d, axis.length - Taps)));
     taps.readsFill = !interior && axis.padding == WarpPadding::Constant;
     for (int k = 0; k < Taps; ++k) {
         const auto position = first + hn::Set(d, k);
@@ -82,8 +82,8 @@ public:
         : m_rowBytes(source.strides.row * kBytes), m_columnBytes(source.strides.column * kBytes),
           m_lastPixel((source.shape.height - 1) * m_rowBytes +
                       (source.shape.width - 1) * m_columnBytes),
-          m_gathers(m_lastPixel >= 4 && m_lastPixel < std::numeric_limits<std::int32_t>::max() - 4) {
-    }
+          m_gathers(m_lastPixel >= 4 &&
+                    m_lastPixel < std::numeric_limits<std::int32_t>::max() - 4) {}
 
     HWY_INLINE IntegerVector read(const std::byte* plane, Index channels, IntegerVector row,
                                   IntegerVector column) const {
@@ -226,9 +226,8 @@ HWY_NOINLINE void sampleRun(const SampledImage& image, const AxisRun& xs, const 
             IntegerVector words[Taps][Taps];
             for (int j = 0; j < Taps; ++j) {
                 for (int i = 0; i < Taps; ++i)
-                    words[j][i] = readsSource
-                                      ? reader.read(plane, channels, y.index[j], x.index[i])
-                                      : hn::Zero(Integers());
+                    words[j][i] = readsSource ? reader.read(plane, channels, y.index[j], x.index[i])
+                                              : hn::Zero(Integers());
             }
             for (int k = 0; k < channels; ++k) {
                 const auto fill =

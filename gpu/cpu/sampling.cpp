@@ -21,10 +21,8 @@ HWY_INLINE Index wholeVectors(Index count) {
 /// `output` is rows `firstRow` onward of the window, for one batch item.
 void warpRows(const TensorView& source, const Warp& warp, const Window& window, Index firstRow,
               const MutableTensorView& output) {
-    const SampledImage image{source,
-                             {source.shape.width, warp.padding},
-                             {source.shape.height, warp.padding},
-                             warp.fill};
+    const SampledImage image{
+        source, {source.shape.width, warp.padding}, {source.shape.height, warp.padding}, warp.fill};
     const RunSampler sample = samplerFor(source.type, warp.mode);
     const auto& m = warp.outputToSource.m;
     AxisRun xs;

@@ -53,7 +53,9 @@ Kernel run(const TensorView& source, const Operation& operation, const Window& w
     const Kernel kernel = std::visit(
         Overloaded{
             [&](const Warp& warp) { return attempt(tryTiledWarp, warp, Kernel::TiledWarp); },
-            [&](const GridSample& grid) { return attempt(tryPlanarGrid, grid, Kernel::PlanarGrid); },
+            [&](const GridSample& grid) {
+                return attempt(tryPlanarGrid, grid, Kernel::PlanarGrid);
+            },
             [&](const TileBatch& batch) { return attempt(tryRowCopy, batch, Kernel::RowCopy); },
             [&](const TileSheet& sheet) {
                 return attempt(tryRowCopyOfSheet, sheet, Kernel::RowCopy);

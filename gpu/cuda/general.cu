@@ -9,9 +9,9 @@ namespace {
 template <class Body>
 __global__ void __launch_bounds__(kGeneralBlock.x* kGeneralBlock.y)
     generalKernel(const __grid_constant__ Body body) {
-    runThread(body, {Index{blockIdx.x} * blockDim.x + threadIdx.x,
-                     blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z, gridDim.y * blockDim.y,
-                     gridDim.z});
+    runThread(body,
+              {Index{blockIdx.x} * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+               blockIdx.z, gridDim.y * blockDim.y, gridDim.z});
 }
 
 struct DeviceLauncher {

@@ -59,10 +59,10 @@ struct GeneralDispatch {
         forEachFillGroup(source, output, warp.fill, [&](auto in, auto out, ChannelFill fill) {
             withTaps(warp.mode, [&](auto taps) {
                 launch(generalLaunchShape(out.shape),
-                       WarpBody<T, decltype(taps)::value>{
-                           in, out, window, warp.outputToSource,
-                           Axis::of(in.shape.width, warp.padding),
-                           Axis::of(in.shape.height, warp.padding), fill});
+                       WarpBody<T, decltype(taps)::value>{in, out, window, warp.outputToSource,
+                                                          Axis::of(in.shape.width, warp.padding),
+                                                          Axis::of(in.shape.height, warp.padding),
+                                                          fill});
             });
         });
     }

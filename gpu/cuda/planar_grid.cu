@@ -46,8 +46,8 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
         return;
     const unsigned item = a.channelGroups == 1 ? blockIdx.z : blockIdx.z / a.channelGroups;
     // The last group overlaps the one before it rather than being short; both write the same bits.
-    const int firstChannel =
-        min(static_cast<int>(blockIdx.z - item * a.channelGroups) * Channels, a.channels - Channels);
+    const int firstChannel = min(static_cast<int>(blockIdx.z - item * a.channelGroups) * Channels,
+                                 a.channels - Channels);
     const float* source = a.source + item * a.sourceItem + firstChannel * a.sourcePlane;
     const float* grid = a.grid + item * a.gridItem;
     float* output = a.output + item * a.outputItem + firstChannel * a.outputPlane;
@@ -75,7 +75,8 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
         for (int j = 0; j < 2; ++j) {
             const int y = ys[r].whole + j;
             // Wraps harmlessly for a tap outside, which is never read.
-            const int offset = static_cast<int>(static_cast<unsigned>(y) * a.sourceRow + xs[r].whole);
+            const int offset =
+                static_cast<int>(static_cast<unsigned>(y) * a.sourceRow + xs[r].whole);
 #pragma unroll
             for (int c = 0; c < Channels; ++c) {
                 const float* left = source + c * a.sourcePlane + offset;

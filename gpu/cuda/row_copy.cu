@@ -129,10 +129,10 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
     const Index y = a.plan.y.start(byRows ? major : minor) + a.windowY + row;
 
     std::uint8_t* to = a.output + item * a.to.batch + plane * a.to.channel + row * a.to.row;
-    const int copied =
-        y < a.plan.y.imageLength
-            ? static_cast<int>(clampTo<Index>((a.plan.x.imageLength - x) * a.pixelBytes, 0, a.rowBytes))
-            : 0;
+    const int copied = y < a.plan.y.imageLength
+                           ? static_cast<int>(clampTo<Index>(
+                                 (a.plan.x.imageLength - x) * a.pixelBytes, 0, a.rowBytes))
+                           : 0;
     if (copied > 0)
         copyRow(a,
                 a.source + item % a.sourceItems * a.from.batch + plane * a.from.channel +

@@ -69,7 +69,8 @@ struct BoxPlace {
 };
 
 __device__ BoxPlace placeBox(const TileAxis& along, int tileX, int tileY) {
-    const double at = fma(along.perColumn, double(tileX), fma(along.perRow, double(tileY), along.atOrigin));
+    const double at =
+        fma(along.perColumn, double(tileX), fma(along.perRow, double(tileY), along.atOrigin));
     const double whole = floor(at);
     // Half a weight step is added once here, so that truncating to a weight rounds it.
     const int fraction = __double2int_rn((at - whole) * (1 << kFractionBits)) +

@@ -124,6 +124,17 @@ WarpPadding tapPadding(const GridOptions& options) {
     return options.padding == GridPadding::Border ? WarpPadding::Border : WarpPadding::Constant;
 }
 
+Footprint pixelFootprint(Pixel pixel, Size source) {
+    const auto axis = [](Index position, Index length) {
+        const auto coordinate = static_cast<double>(position);
+        return AxisTaps{coordinate,
+                        coordinate,
+                        1,
+                        {Tap{position, padIndex(position, length, WarpPadding::Constant), 1}}};
+    };
+    return {axis(pixel.x, source.width), axis(pixel.y, source.height)};
+}
+
 Footprint warpFootprint(const Warp& warp, Size source, Pixel output) {
     const Point at =
         warp.outputToSource({static_cast<double>(output.x), static_cast<double>(output.y)});

@@ -39,6 +39,8 @@ Index padIndex(Index position, Index length, WarpPadding padding);
 /// The per-tap padding that mirrors and extends an image as these grid options do.
 WarpPadding tapPadding(const GridOptions& options);
 
+/// A copy of one pixel, or of the fill if it lies outside.
+Footprint pixelFootprint(Pixel pixel, Size source);
 Footprint warpFootprint(const Warp& warp, Size source, Pixel output);
 Footprint gridFootprint(const GridOptions& options, Size source, float gridX, float gridY);
 

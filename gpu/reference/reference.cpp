@@ -34,17 +34,6 @@ double interpolate(const TensorView& source, Index item, Index channel, const Fo
     return sum;
 }
 
-Footprint singlePixel(Pixel pixel, Size source) {
-    const auto axis = [](Index position, Index length) {
-        const auto coordinate = static_cast<double>(position);
-        return AxisTaps{coordinate,
-                        coordinate,
-                        1,
-                        {Tap{position, padIndex(position, length, WarpPadding::Constant), 1}}};
-    };
-    return {axis(pixel.x, source.width), axis(pixel.y, source.height)};
-}
-
 /// Fills the output from `footprintAt(output item, output pixel)`.
 template <class FootprintAt>
 void evaluate(const TensorView& source, const Fill& fill, const Window& window,
@@ -92,27 +81,28 @@ void run(const TensorView& source, const Operation& operation, const Window& win
     validate(source, operation, window, output);
     const Size size = source.size();
     std::visit(
-        Overloaded{
-            [&](const Warp& warp) {
-                evaluate(source, warp.fill, window, output,
-                         [&](Index, Pixel pixel) { return warpFootprint(warp, size, pixel); });
-            },
-            [&](const GridSample& sample) {
-                evaluate(source, {0}, window, output, [&](Index item, Pixel pixel) {
-                    return gridFootprint(sample, size, item, pixel);
-                });
-            },
-            [&](const TileBatch& batch) {
-                evaluate(source, batch.fill, window, output, [&](Index item, Pixel pixel) {
-                    const Box box = batch.plan.box(batch.firstTile + item / source.shape.batch);
-                    return singlePixel({box.x0 + pixel.x, box.y0 + pixel.y}, size);
-                });
-            },
-            [&](const TileSheet& sheet) {
-                evaluate(source, sheet.fill, window, output, [&](Index, Pixel pixel) {
-                    return singlePixel(sheetToSource(sheet.plan, pixel), size);
-                });
-            }},
+        Overloaded{[&](const Warp& warp) {
+                       evaluate(source, warp.fill, window, output, [&](Index, Pixel pixel) {
+                           return warpFootprint(warp, size, pixel);
+                       });
+                   },
+                   [&](const GridSample& sample) {
+                       evaluate(source, {0}, window, output, [&](Index item, Pixel pixel) {
+                           return gridFootprint(sample, size, item, pixel);
+                       });
+                   },
+                   [&](const TileBatch& batch) {
+                       evaluate(source, batch.fill, window, output, [&](Index item, Pixel pixel) {
+                           const Box box =
+                               batch.plan.box(batch.firstTile + item / source.shape.batch);
+                           return pixelFootprint({box.x0 + pixel.x, box.y0 + pixel.y}, size);
+                       });
+                   },
+                   [&](const TileSheet& sheet) {
+                       evaluate(source, sheet.fill, window, output, [&](Index, Pixel pixel) {
+                           return pixelFootprint(sheetToSource(sheet.plan, pixel), size);
+                       });
+                   }},
         operation);
 }
 

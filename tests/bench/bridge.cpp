@@ -15,7 +15,8 @@ Operation operationOf(const BridgeJob& job) {
     const auto mode = static_cast<Interpolation>(job.mode);
     const Size size = job.output.shape.size();
     if (job.kind == JobKind::Warp)
-        return Warp{job.outputToSource, size, mode, static_cast<WarpPadding>(job.padding), {job.fill}};
+        return Warp{
+            job.outputToSource, size, mode, static_cast<WarpPadding>(job.padding), {job.fill}};
     if (job.kind == JobKind::Grid)
         return GridSample{job.grid.view(),
                           {mode, static_cast<GridPadding>(job.padding), job.alignCorners != 0}};
@@ -58,7 +59,8 @@ extern "C" Index benchMismatches(const BridgeJob* job, double* meanError) {
         reference::run(source, operation, window, expected.mutableView());
         const Tolerance tolerance =
             operationTolerance(source, finiteRange(source).largestMagnitude(), operation);
-        const DiffStatistics statistics = diff(output, expected.view(), tolerance, window).statistics;
+        const DiffStatistics statistics =
+            diff(output, expected.view(), tolerance, window).statistics;
         *meanError = statistics.meanError();
         return statistics.mismatches();
     });

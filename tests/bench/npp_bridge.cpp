@@ -36,8 +36,8 @@ NppStatus warpWith(Function function, const BridgeJob& job) {
     const auto pitch = [](const BridgeView& image) {
         return static_cast<int>(image.strides.row * sizeof(T));
     };
-    return function(job.source.view().values<T>(), {from.width, from.height}, pitch(job.source), from,
-                    job.output.view().values<T>(), pitch(job.output), rectangleOf(job.output),
+    return function(job.source.view().values<T>(), {from.width, from.height}, pitch(job.source),
+                    from, job.output.view().values<T>(), pitch(job.output), rectangleOf(job.output),
                     coefficients, NPPI_INTER_LINEAR, streamContext());
 }
 

@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 add_library(warplens_test_support STATIC ../support/fixture.cpp ../support/tensors.cpp)
 target_link_libraries(warplens_test_support PUBLIC warplens_core)
 target_compile_definitions(warplens_test_support
-    PRIVATE WARPLENS_FIXTURES="${WARPLENS_ROOT}/tests/fixtures")
+    PUBLIC WARPLENS_FIXTURES="${WARPLENS_ROOT}/tests/fixtures")
 
 add_executable(kernel_tests
     cases.cpp compare_test.cpp core_test.cpp grid_sample_test.cpp host_launcher.cpp

@@ -7,11 +7,12 @@
 namespace warplens::test {
 
 inline constexpr std::array kModes{Interpolation::Nearest, Interpolation::Bilinear,
-                            Interpolation::Bicubic};
+                                   Interpolation::Bicubic};
 inline constexpr std::array kGridPaddings{GridPadding::Zeros, GridPadding::Border,
-                                   GridPadding::Reflection};
-inline constexpr std::array kWarpPaddings{WarpPadding::Constant, WarpPadding::Border, WarpPadding::Reflect,
-                                   WarpPadding::Reflect101, WarpPadding::Wrap};
+                                          GridPadding::Reflection};
+inline constexpr std::array kWarpPaddings{WarpPadding::Constant, WarpPadding::Border,
+                                          WarpPadding::Reflect, WarpPadding::Reflect101,
+                                          WarpPadding::Wrap};
 
 /// All 18.
 std::vector<GridOptions> allGridOptions();

@@ -50,7 +50,9 @@ TEST(Diff, CountsAPixelOnceWhateverItsChannels) {
 }
 
 TEST(Diff, RefusesUnequalShapes) {
-    EXPECT_NE(refusal([] { compare(row({1}), row({1, 2}), {}); }).find("shapes differ"),
+    EXPECT_NE(refusal([] {
+                  compare(row({1}), row({1, 2}), {});
+              }).find("shapes differ"),
               std::string::npos);
 }
 
@@ -65,8 +67,8 @@ TEST(ErrorMap, PoolingKeepsOneBadPixel) {
 }
 
 TEST(Tolerances, FollowTheTableForWarps) {
-    const Warp blend{Affine::translation(0.25, 0), {1, 1}, Interpolation::Bilinear,
-                     WarpPadding::Border};
+    const Warp blend{
+        Affine::translation(0.25, 0), {1, 1}, Interpolation::Bilinear, WarpPadding::Border};
     EXPECT_EQ(classOf(row({0, 200}, PixelType::U8), blend, 1), DiffClass::Rounding);
     EXPECT_EQ(classOf(row({0, 200}, PixelType::U8), blend, 2), DiffClass::Mismatch);
     // 2e-6 × 1000 + 0.002 × 100 = 0.202
@@ -93,12 +95,6 @@ TEST(Tolerances, FollowTheTableForGrids) {
 TEST(Tolerances, AllowSlicingNone) {
     EXPECT_EQ(classOf(row({1}), TileBatch{planSlices({1, 1}, {{1, 1}})}, 1e-30),
               DiffClass::Mismatch);
-}
-
-TEST(Tolerances, DefaultBetweenFiles) {
-    const Tensor integers = row({200}, PixelType::U8);
-    EXPECT_EQ(defaultTolerance(integers.view(), integers.view()), 0);
-    EXPECT_DOUBLE_EQ(defaultTolerance(integers.view(), row({-300}).view()), 3e-3);
 }
 
 } // namespace

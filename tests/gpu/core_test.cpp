@@ -69,9 +69,11 @@ TEST(Validation, NamesTheFieldAndTheCause) {
                 HasSubstr("fill: 256 does not fit uint8"));
     EXPECT_THAT(check(Warp{Affine::scaling(1e308, 1), {4, 4}}), HasSubstr("matrix:"));
     const Tensor triples(PixelType::F32, {2, 3, 4, 4}, Packing::Interleaved);
-    EXPECT_THAT(check(GridSample{triples.view(), {}}), HasSubstr("grid: it must hold float32 pairs"));
+    EXPECT_THAT(check(GridSample{triples.view(), {}}),
+                HasSubstr("grid: it must hold float32 pairs"));
     const Tensor three(PixelType::F32, {3, 2, 4, 4}, Packing::Interleaved);
-    EXPECT_THAT(check(GridSample{three.view(), {}}), HasSubstr("its batch is 3 but the source's is 2"));
+    EXPECT_THAT(check(GridSample{three.view(), {}}),
+                HasSubstr("its batch is 3 but the source's is 2"));
     EXPECT_THAT(check(TileBatch{planSlices({5, 5}, {{2, 2}})}), HasSubstr("the plan is for"));
 }
 

@@ -78,7 +78,8 @@ TEST_P(GridSampling, ChannelsAreSampledAlike) {
     const Tensor source =
         tensorOf(PixelType::F32, {1, 2, 3, 3},
                  {0, 1, 2, 10, 11, 12, 20, 21, 22, 100, 101, 102, 110, 111, 112, 120, 121, 122});
-    EXPECT_THAT(at(source, {-1, -1, 1, -1, -1, 1, 1, 1}), near({0, 0.5, 5, 5.5, 25, 25.5, 30, 30.5}));
+    EXPECT_THAT(at(source, {-1, -1, 1, -1, -1, 1, 1, 1}),
+                near({0, 0.5, 5, 5.5, 25, 25.5, 30, 30.5}));
 }
 
 TEST_P(GridSampling, TenIdentityPassesKeepTheImage) {

@@ -25,7 +25,8 @@ TEST_P(Properties, AgreesWithTheReferenceForAnyTypeLayoutAndWindow) {
 
         GetParam().run(c.source, c.operation, window, view);
 
-        ASSERT_TRUE(passed(againstReference(c.source, c.operation, window, view))) << "seed " << seed;
+        ASSERT_TRUE(passed(againstReference(c.source, c.operation, window, view)))
+            << "seed " << seed;
         copyValues(view, {expectedBytes.data(), view.type, view.shape, view.strides});
         ASSERT_EQ(std::memcmp(expectedBytes.data(), view.data, expectedBytes.size()), 0)
             << "a gap in the output was written; seed " << seed;
@@ -38,7 +39,8 @@ TEST_P(Properties, AWindowEqualsTheCrop) {
         const Case c = randomCase(dice);
         const Tensor whole = run(c.source, c.operation);
         const Window window = randomWindow(dice, whole.size(), 1);
-        ASSERT_TRUE(sameValues(run(c.source, c.operation, window).view(), whole.view().crop(window)))
+        ASSERT_TRUE(
+            sameValues(run(c.source, c.operation, window).view(), whole.view().crop(window)))
             << "seed " << seed;
     }
 }
@@ -86,11 +88,14 @@ TEST_P(Properties, AnAffineGridEqualsTheWarp) {
         const auto base = [&](Index index, Index length) {
             const auto i = static_cast<double>(index);
             const auto n = static_cast<double>(length);
-            return length == 1 ? 0 : options.alignCorners ? 2 * i / (n - 1) - 1 : (2 * i + 1) / n - 1;
+            return length == 1            ? 0
+                   : options.alignCorners ? 2 * i / (n - 1) - 1
+                                          : (2 * i + 1) / n - 1;
         };
         Values points;
         for (Index i = 0; i < size.width * size.height; ++i) {
-            const Point g = theta({base(i % size.width, size.width), base(i / size.width, size.height)});
+            const Point g =
+                theta({base(i % size.width, size.width), base(i / size.width, size.height)});
             points.insert(points.end(), {g.x, g.y});
         }
         const Tensor grid = gridOf(size, points);

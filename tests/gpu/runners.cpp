@@ -38,9 +38,8 @@ std::vector<Runner> makeRunners() {
 #ifdef WARPLENS_WITH_CUDA
     for (const bool generalOnly : {false, true}) {
         runners.push_back(
-            onViews(generalOnly ? "cuda_general" : "cuda", true, [=](const auto&... arguments) {
-                runOnDevice(arguments..., generalOnly);
-            }));
+            onViews(generalOnly ? "cuda_general" : "cuda", true,
+                    [=](const auto&... arguments) { runOnDevice(arguments..., generalOnly); }));
     }
     runners.push_back({"cuda_from_host", true, [](const auto&... arguments) {
                            static const auto backend = makeBackend(BackendKind::Cuda);

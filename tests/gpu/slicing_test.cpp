@@ -82,17 +82,23 @@ TEST(SlicePlan, CoversEveryPixelAndRepeatsNoTile) {
             {dice.between(1, 45), dice.between(1, 45)}, dice.real(0, 0.999), dice.real(0, 0.999)};
         const SlicePlan plan =
             planSlices(image, parameters, dice.oneOf({TileOrder::Rows, TileOrder::Columns}));
-        std::vector<bool> covered(image.width * image.height);
+        std::vector<Index> covered(image.width * image.height);
         std::set<std::pair<Index, Index>> origins;
         for (Index tile = 0; tile < plan.count(); ++tile) {
             const Box box = plan.box(tile);
             ASSERT_TRUE(origins.emplace(box.x0, box.y0).second);
-            ASSERT_TRUE(image.contains({box.x0, box.y0}) && image.contains({box.x1 - 1, box.y1 - 1}));
+            ASSERT_TRUE(image.contains({box.x0, box.y0}) &&
+                        image.contains({box.x1 - 1, box.y1 - 1}));
             ASSERT_EQ(plan.tileAt(plan.cell(tile)), tile);
-            for (Index y = box.y0; y < box.y1; ++y)
-                std::fill_n(covered.begin() + y * image.width + box.x0, box.size().width, true);
+            for (Index y = box.y0; y < box.y1; ++y) {
+                for (Index x = box.x0; x < box.x1; ++x)
+                    ++covered[y * image.width + x];
+            }
         }
-        ASSERT_THAT(covered, testing::Each(true));
+        ASSERT_THAT(covered, testing::Each(testing::Ge(1)));
+        for (Index i = 0; i < std::ssize(covered); ++i)
+            ASSERT_EQ(plan.x.coverage(i % image.width) * plan.y.coverage(i / image.width),
+                      covered[i]);
     }
 }
 

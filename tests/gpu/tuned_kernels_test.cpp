@@ -93,8 +93,8 @@ TEST_F(TunedKernels, RowCopy) {
         const Shape shape{dice.between(1, 2), dice.between(1, 4), dice.between(1, 30),
                           dice.between(256, 900)};
         const PixelType type = dice.oneOf({PixelType::U8, PixelType::U16, PixelType::F32});
-        const Tensor source =
-            noiseAnywhere(dice, type, shape, seed % 3 == 0 ? Packing::Planar : Packing::Interleaved);
+        const Tensor source = noiseAnywhere(dice, type, shape,
+                                            seed % 3 == 0 ? Packing::Planar : Packing::Interleaved);
         const SlicePlan plan = randomPlan(dice, shape.size());
         const Fill fill = randomFill(dice, source);
         const Operation operation =

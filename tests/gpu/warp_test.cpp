@@ -36,7 +36,8 @@ TEST_P(Warping, EdgesBlendIntoTheFill) {
 
 TEST_P(Warping, FloatArithmeticDoesNotQuantiseTheCoordinate) {
     const Tensor row = tensorOf(PixelType::F32, {1, 1, 1, 2}, {0, 255});
-    EXPECT_NEAR(valuesOf(run(row, Warp{Affine::translation(0.3, 0), {1, 1}}).view())[0], 76.5, 1e-4);
+    EXPECT_NEAR(valuesOf(run(row, Warp{Affine::translation(0.3, 0), {1, 1}}).view())[0], 76.5,
+                1e-4);
 }
 
 TEST_P(Warping, EachPaddingExtendsTheRowItsOwnWay) {
@@ -84,7 +85,8 @@ TEST_P(Warping, CoordinatesStayPreciseInAHugeOutput) {
 TEST_P(Warping, EightBitNoiseIsCloseOnAverage) {
     Dice dice(2);
     for (const Index channels : {1, 3}) {
-        const Tensor noise = dice.noise(PixelType::U8, {1, channels, 150, 170}, Packing::Interleaved);
+        const Tensor noise =
+            dice.noise(PixelType::U8, {1, channels, 150, 170}, Packing::Interleaved);
         for (const Interpolation mode : {Bilinear, Bicubic}) {
             const Warp warp{turnAboutCentre(30, 1 / 1.1, noise.size(), noise.size()), noise.size(),
                             mode, WarpPadding::Reflect};

@@ -53,8 +53,8 @@ Tensor Dice::noise(PixelType type, const Shape& shape, Packing packing) {
     withPixelType(type, [&]<class T>(T) {
         T* values = tensor.mutableView().values<T>();
         for (Index i = 0; i < shape.values(); ++i)
-            values[i] = std::is_integral_v<T> ? static_cast<T>(m_engine())
-                                              : static_cast<T>(real(-1, 1));
+            values[i] =
+                std::is_integral_v<T> ? static_cast<T>(m_engine()) : static_cast<T>(real(-1, 1));
     });
     return tensor;
 }

@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(Warplens VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPLENS_WINDOW "Build the desktop application, which needs Qt" ON)
+include(gpu/settings.cmake)
+
+add_subdirectory(gpu)
+add_subdirectory(app)
+if(WARPLENS_WINDOW)
+    add_subdirectory(ui)
+endif()
+
+if(WARPLENS_TESTS)
+    enable_testing()
+    add_subdirectory(tests/gpu)
+    add_subdirectory(tests/app)
+    if(WARPLENS_WINDOW)
+        add_subdirectory(tests/ui)
+    endif()
+    add_subdirectory(tests/bench)
+endif()

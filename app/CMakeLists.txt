@@ -1,0 +1,50 @@
+# Everything that the product does, with no Qt.
+
+# OpenCVConfig.cmake comes only with all of OpenCV's modules, and three are enough.
+find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
+add_library(warplens_opencv INTERFACE)
+target_include_directories(warplens_opencv SYSTEM INTERFACE "${OPENCV_INCLUDE_DIR}")
+foreach(module core imgproc imgcodecs)
+    find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
+    target_link_libraries(warplens_opencv INTERFACE "${OPENCV_${module}_LIBRARY}")
+endforeach()
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_library(MUPARSER_LIBRARY muparser REQUIRED)
+
+add_library(warplens_text STATIC text/matrix_text.cpp text/numbers.cpp)
+target_link_libraries(warplens_text PUBLIC warplens_core)
+
+add_library(warplens_io STATIC
+    io/files.cpp io/image.cpp io/npy.cpp io/opencv_codec.cpp io/read.cpp io/samples.cpp
+    io/stored_values.cpp io/tiff_codec.cpp io/write.cpp)
+target_link_libraries(warplens_io PUBLIC warplens_text PRIVATE warplens_opencv TIFF::TIFF)
+
+add_library(warplens_document STATIC
+    document/document.cpp document/formula.cpp document/grid_generator.cpp document/grid_recipe.cpp
+    document/input_file.cpp document/job.cpp document/json_text.cpp document/matrix_parts.cpp
+    document/session.cpp document/snippets.cpp document/starter.cpp)
+target_link_libraries(warplens_document
+    PUBLIC warplens_io warplens_backend warplens_compare nlohmann_json::nlohmann_json
+    PRIVATE "${MUPARSER_LIBRARY}")
+
+add_library(warplens_render STATIC render/heatmap.cpp render/picture.cpp)
+target_link_libraries(warplens_render PUBLIC warplens_io warplens_compare PRIVATE warplens_opencv)
+
+add_library(warplens_engine STATIC
+    engine/backends.cpp engine/comparison.cpp engine/engine.cpp engine/grid_survey.cpp
+    engine/lane.cpp engine/preview.cpp engine/probe.cpp engine/sweep.cpp engine/timing_survey.cpp)
+target_link_libraries(warplens_engine PUBLIC warplens_document warplens_render)
+
+add_library(warplens_export STATIC export/export.cpp export/tiles.cpp)
+target_link_libraries(warplens_export PUBLIC warplens_engine)
+
+add_library(warplens_commands STATIC
+    cli/cli.cpp cli/compute_commands.cpp cli/inspect_commands.cpp cli/settings.cpp cli/verdict.cpp)
+target_link_libraries(warplens_commands PUBLIC warplens_export PRIVATE CLI11::CLI11)
+target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
+
+add_executable(warplens-cli cli/main.cpp)
+target_link_libraries(warplens-cli PRIVATE warplens_commands)

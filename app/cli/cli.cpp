@@ -1,0 +1,221 @@
+// The command line's grammar, and the edge where errors become messages and exit statuses.
+
+#include "app/cli/commands.h"
+
+#include <CLI/CLI.hpp>
+
+#include <atomic>
+
+namespace warplens {
+namespace {
+
+using cli::Arguments;
+using Handler = ExitStatus (*)(const cli::Context&);
+
+std::atomic<int> interruption{0};
+
+constexpr const char* kConventions = "forward (default), inverse, theta or theta-aligned";
+constexpr const char* kMatrixHelp =
+    "Six numbers as NumPy, PyTorch or OpenCV prints them, or a file";
+
+class Grammar {
+public:
+    explicit Grammar(Arguments& arguments) : m_arguments(arguments) {
+        m_app.set_version_flag("--version", "Warplens " WARPLENS_VERSION);
+        m_app.require_subcommand(0, 1);
+        m_app.add_flag("--json", arguments.json, "Print one JSON object on standard output");
+        m_app.footer("Exit status: 0 done; 1 a comparison failed; 2 bad usage or input; 3 a device "
+                     "or write failure.");
+        command("devices", "List the backends that this machine has", cli::devices);
+        addWarp();
+        addSample();
+        addSlice();
+        addDiff();
+        addMatrix();
+        addRun();
+    }
+
+    CLI::App& app() { return m_app; }
+    [[nodiscard]] Handler chosen() const { return m_chosen; }
+
+private:
+    void command(const char* name, const char* help, Handler handler) {
+        m_command = m_app.add_subcommand(name, help);
+        m_command->callback([this, handler] { m_chosen = handler; });
+        flag("--json", m_arguments.json, "Print one JSON object on standard output");
+    }
+
+    CLI::Option* option(const char* name, const char* value, cli::Text& target, const char* help) {
+        return m_command
+            ->add_option_function<std::string>(
+                name, [&target](const std::string& text) { target = text; }, help)
+            ->type_name(value);
+    }
+
+    CLI::Option* flag(const char* name, bool& target, const char* help) {
+        return m_command->add_flag(name, target, help);
+    }
+
+    CLI::Option* file(const char* name, const char* help) {
+        return m_command
+            ->add_option_function<std::string>(
+                name, [this](const std::string& text) { m_arguments.files.push_back(text); }, help)
+            ->type_name("");
+    }
+
+    CLI::Option* source() { return file("SRC", "An image, an npy array, or sample:chart"); }
+
+    void addReading() {
+        option("--layout", "L", m_arguments.layout, "An array's axes: hw, hwc, chw, nchw or nhwc");
+        flag("--force", m_arguments.force, "Replace files that exist");
+    }
+
+    void addMode() {
+        option("--mode", "MODE", m_arguments.mode, "nearest, bilinear (default) or bicubic");
+    }
+
+    /// Returns the output option.
+    CLI::Option* addComputing(const char* outputHelp) {
+        option("--backend", "B", m_arguments.backend, "auto (default), cuda, cpu or reference");
+        flag("--check", m_arguments.check, "Also compare the result with the f64 reference");
+        option("--save-session", "FILE", m_arguments.saveSession, "Also write a .warplens session");
+        addReading();
+        return option("-o,--output", "OUT", m_arguments.output, outputHelp);
+    }
+
+    void addWarp() {
+        Arguments& a = m_arguments;
+        command("warp", "Apply an affine matrix", cli::warp);
+        source()->required();
+        option("--matrix", "M", a.matrix, kMatrixHelp)->required();
+        option("--convention", "C", a.convention, kConventions);
+        option("--size", "WxH", a.size, "The output's size (default: the source's)");
+        addMode();
+        option("--padding", "P", a.padding,
+               "constant (default), border, reflect, reflect101 or wrap");
+        option("--fill", "V[,V...]", a.fill,
+               "For constant: one value, or one a channel (default 0)");
+        option("--arithmetic", "A", a.arithmetic, "float");
+        addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
+    }
+
+    void addSample() {
+        Arguments& a = m_arguments;
+        command("sample", "Sample at a grid's points, as grid_sample does", cli::sample);
+        source()->required();
+        option("--grid", "GRID", a.grid,
+               "An npy array [N x] H x W x 2, a preset's name or a recipe")
+            ->required();
+        option("--grid-units", "U", a.gridUnits, "normalized (default), pixels or flow");
+        addMode();
+        option("--padding", "P", a.padding, "zeros (default), border or reflection");
+        flag("--align-corners", a.alignCorners, "-1 and 1 are the corner pixels' centres");
+        addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
+    }
+
+    void addSlice() {
+        Arguments& a = m_arguments;
+        command("slice", "Cut overlapping tiles, as SAHI does", cli::slice);
+        CLI::Option* image = source();
+        option("--tile", "WxH|auto", a.tile, "The tiles' size (default: auto)");
+        option("--overlap", "R[,RY]", a.overlap,
+               "From 0 to below 1 (default 0.2, or auto's choice)");
+        option("--order", "O", a.order, "rows (default) or columns");
+        flag("--pad", a.pad, "Keep the size of a tile that is larger than the image");
+        option("--fill", "V", a.fill, "What a padded tile is filled with (default 114)");
+        CLI::Option* plan = flag("--plan", a.plan, "Print the tiles and cut nothing");
+        option("--source-size", "WxH", a.sourceSize, "With --plan, in place of SRC")
+            ->needs(plan)
+            ->excludes(image);
+        addComputing("A folder for tiles and a manifest, or one .npy batch")->excludes(plan);
+    }
+
+    void addDiff() {
+        Arguments& a = m_arguments;
+        command("diff", "Compare two images or arrays", cli::diff);
+        file("A", "An image or an npy array")->required();
+        file("B", "Another, of the same shape")->required();
+        option("--tolerance", "T", a.tolerance,
+               "Absolute (default: 0 for integers, 1e-5 of the largest magnitude for floats)");
+        option("--heatmap", "OUT.png", a.heatmap, "Write a picture of the errors");
+        addReading();
+    }
+
+    void addMatrix() {
+        Arguments& a = m_arguments;
+        command("matrix", "Write a matrix in all four conventions", cli::matrix);
+        option("M", "", a.matrix, kMatrixHelp)->required();
+        option("--convention", "C", a.convention, kConventions);
+        option("--source-size", "WxH", a.sourceSize, "The source's size")->required();
+        option("--size", "WxH", a.size, "The output's size (default: the source's)");
+    }
+
+    void addRun() {
+        command("run", "Replay a session, on its own source or on others", cli::run);
+        file("SESSION", "A .warplens file")->required();
+        m_command
+            ->add_option_function<std::vector<std::string>>(
+                "SRC",
+                [this](const std::vector<std::string>& names) {
+                    m_arguments.files.insert(m_arguments.files.end(), names.begin(), names.end());
+                },
+                "Sources to use in place of the session's")
+            ->type_name("");
+        addComputing("A file; or a folder, for tiles or for several sources")->required();
+    }
+
+    Arguments& m_arguments;
+    CLI::App m_app{"Affine warps, grid sampling and slicing, on the GPU or the CPU.",
+                   "warplens-cli"};
+    CLI::App* m_command = nullptr;
+    Handler m_chosen = nullptr;
+};
+
+} // namespace
+
+void interruptCli(int signal) {
+    interruption = signal;
+}
+
+int cliInterruption() {
+    return interruption;
+}
+
+ExitStatus cli::reportError(const Error& error, std::ostream& err) {
+    err << "warplens-cli: " << error.what()
+        << (error.field() == "overwrite" ? "; pass --force to replace it"
+            : error.field() == "layout"  ? "; say which with --layout"
+                                         : "")
+        << '\n';
+    return error.kind() == ErrorKind::Input ? kBadInput : kDeviceOrWriteFailure;
+}
+
+ExitStatus runCli(const std::vector<std::string>& arguments, Backends& backends, std::ostream& out,
+                  std::ostream& err) {
+    Arguments given;
+    Grammar grammar(given);
+    try {
+        grammar.app().parse(std::vector(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::ParseError& error) {
+        return grammar.app().exit(error, out, err) == 0 ? kDone : kBadInput;
+    }
+    if (!grammar.chosen()) {
+        err << grammar.app().help();
+        return kBadInput;
+    }
+    try {
+        Json report = Json::object();
+        std::ostream nowhere(nullptr);
+        const ExitStatus status =
+            grammar.chosen()({given, backends, given.json ? nowhere : out, err, report});
+        if (given.json)
+            out << formatJson(report);
+        if (!out.flush())
+            throw Error(ErrorKind::Write, "standard output cannot be written");
+        return status;
+    } catch (...) {
+        return cli::reportError(currentError(), err);
+    }
+}
+
+} // namespace warplens

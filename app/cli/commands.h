@@ -1,0 +1,63 @@
+// What each command does, once its arguments have been gathered as text.
+#pragma once
+
+#include "app/cli/cli.h"
+#include "app/document/json_text.h"
+#include "app/engine/backends.h"
+
+namespace warplens::cli {
+
+using Text = std::optional<std::string>;
+
+/// An option that was not given is empty; each command reads only its own.
+struct Arguments {
+    std::vector<std::string> files;
+    Text output;
+    Text layout;
+    Text backend;
+    Text saveSession;
+    Text matrix;
+    Text convention;
+    Text size;
+    Text sourceSize;
+    Text mode;
+    Text padding;
+    Text fill;
+    Text arithmetic;
+    Text grid;
+    Text gridUnits;
+    Text tile;
+    Text overlap;
+    Text order;
+    Text tolerance;
+    Text heatmap;
+    bool alignCorners = false;
+    bool pad = false;
+    bool plan = false;
+    bool check = false;
+    bool force = false;
+    bool json = false;
+};
+
+struct Context {
+    const Arguments& arguments;
+    Backends& backends;
+    /// For a person; it goes nowhere with --json.
+    std::ostream& out;
+    std::ostream& err;
+    /// What --json prints.
+    Json& report;
+};
+
+/// Prints the error, with the option that would help, and returns its exit status.
+ExitStatus reportError(const Error& error, std::ostream& err);
+
+ExitStatus devices(const Context& context);
+ExitStatus matrix(const Context& context);
+ExitStatus warp(const Context& context);
+ExitStatus sample(const Context& context);
+ExitStatus slice(const Context& context);
+ExitStatus run(const Context& context);
+ExitStatus diff(const Context& context);
+
+} // namespace warplens::cli

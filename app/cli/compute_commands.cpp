@@ -1,0 +1,195 @@
+// warp, sample, slice and run: each makes a document and exports it, as the window does.
+
+#include "app/cli/settings.h"
+#include "app/cli/verdict.h"
+#include "app/document/session.h"
+#include "app/document/snippets.h"
+#include "app/engine/sweep.h"
+#include "app/export/tiles.h"
+#include "app/io/write.h"
+#include "app/text/numbers.h"
+
+#include <set>
+
+namespace warplens::cli {
+namespace {
+
+void stopIfInterrupted(double) {
+    if (cliInterruption() != 0)
+        cancelWork();
+}
+
+Backend& chooseBackend(const Context& context, BackendChoice wanted) {
+    Backend& backend = context.backends.require(wanted);
+    context.err << "backend: " << nameOf(backend.kind()) << " (" << backend.device() << ')';
+    if (!wanted && backend.kind() != BackendKind::Cuda)
+        context.err << ", because " << context.backends.whyUnavailable(BackendKind::Cuda);
+    context.err << '\n';
+    return backend;
+}
+
+/// The document as the command line computes it: one side, against the plain reference.
+Document forChecking(Document document, const Backend& backend) {
+    const Variant variant = document.sides[0].activeVariant();
+    document.sides = {Side{backend.kind(), variant}, Side{BackendKind::Reference, variant}};
+    document.tolerance.reset();
+    return document;
+}
+
+void saveSessionIfAsked(const Context& context, const Document& document) {
+    if (const Text& path = context.arguments.saveSession)
+        saveSession(*path, document, overwriteOf(context.arguments));
+}
+
+ExitStatus compute(const Context& context, Document document, const Path& output) {
+    const Arguments& arguments = context.arguments;
+    if (arguments.backend)
+        document.sides[0].backend = parseBackendChoice(*arguments.backend);
+    loadFiles(document);
+    document = asExportedTo(document, output);
+    const Job job(document);
+    if (arguments.saveSession)
+        requireWritable(*arguments.saveSession, overwriteOf(arguments));
+    Backend& backend = chooseBackend(context, document.sides[0].backend);
+    const Document computed = forChecking(document, backend);
+
+    const Timing timing = exportResult(computed, computed.sides[0].variant, backend,
+                                       {output, overwriteOf(arguments)}, stopIfInterrupted);
+    saveSessionIfAsked(context, document);
+    context.err << "wrote " << output.string() << '\n';
+    context.report.update(Json{{"output", output.string()},
+                               {"backend", nameOf(backend.kind())},
+                               {"device", backend.device()},
+                               {"layout", nameOf(job.source().layout)},
+                               {"upload_ms", timing.uploadMs()},
+                               {"kernel_ms", timing.kernelMs},
+                               {"download_ms", timing.downloadMs}});
+    if (job.sheet())
+        context.report.update(describePlan(document.slice, job.source().pixels.size()));
+    if (!arguments.check)
+        return kDone;
+    return reportVerdict(
+        context, sweep(Comparison(computed), context.backends, {}, stopIfInterrupted).statistics);
+}
+
+ExitStatus computeFromSource(const Context& context, Document document) {
+    document.source = loadInput(context, context.arguments.files.front());
+    return compute(context, document, context.arguments.output.value_or(""));
+}
+
+void printPlan(const Context& context, const SliceSettings& settings, Size source) {
+    const SlicePlan plan = settings.plan(source);
+    const TileParameters parameters = settings.parameters(source);
+    context.err << countOf(plan.count(), "tile") << " of " << plan.tileSize() << " ("
+                << plan.x.count << " across, " << plan.y.count << " down), overlap "
+                << formatList(std::array{parameters.overlapX, parameters.overlapY}) << '\n';
+    if (context.arguments.json) {
+        context.report = describePlan(settings, source);
+        return;
+    }
+    for (Index tile = 0; tile < plan.count(); ++tile) {
+        const Box box = plan.box(tile);
+        context.out << box.x0 << ' ' << box.y0 << ' ' << box.x1 << ' ' << box.y1 << '\n';
+    }
+}
+
+/// Sources from different folders may share a name, and must not share an output.
+Path unusedName(const Path& wanted, std::set<Path>& used) {
+    Path name = wanted;
+    const std::string extension = formatByExtension(wanted) ? wanted.extension().string() : "";
+    const std::string stem = wanted.string().substr(0, wanted.string().size() - extension.size());
+    for (int copy = 2; !used.insert(name).second; ++copy)
+        name = concat(stem, '_', copy, extension);
+    return name;
+}
+
+/// One bad source is reported, and the rest go on.
+ExitStatus runOnEach(const Context& context, Document document, const Path& folder) {
+    const std::vector<std::string>& files = context.arguments.files;
+    if (context.arguments.saveSession)
+        refuse("--save-session", "a session has one source, and several were given");
+    if (formatByExtension(folder))
+        refuse(folder.string(), "several sources need a folder as the output");
+    std::error_code failure;
+    std::filesystem::create_directories(folder, failure);
+    if (failure)
+        throw Error(ErrorKind::Write, concat(folder.string(), ": ", failure.message()));
+
+    const std::optional<Layout> layout = document.source.layout;
+    ExitStatus worst = kDone;
+    std::set<Path> used;
+    for (auto name = files.begin() + 1; name != files.end() && cliInterruption() == 0; ++name) {
+        Json report{{"source", *name}};
+        try {
+            document.source = loadInput(context, *name, layout);
+            const Context own{context.arguments, context.backends, context.out, context.err,
+                              report};
+            worst =
+                std::max(worst, compute(own, document,
+                                        folder / unusedName(suggestedOutputName(document), used)));
+        } catch (const Error& error) {
+            report["error"] = error.what();
+            worst = std::max(worst, reportError(error, context.err));
+        }
+        context.report["results"].push_back(report);
+    }
+    return worst;
+}
+
+} // namespace
+
+ExitStatus warp(const Context& context) {
+    return computeFromSource(
+        context, {.operation = OperationKind::Warp, .warp = warpSettings(context.arguments)});
+}
+
+ExitStatus sample(const Context& context) {
+    return computeFromSource(
+        context, {.operation = OperationKind::Grid, .grid = gridSettings(context.arguments)});
+}
+
+ExitStatus slice(const Context& context) {
+    const Arguments& arguments = context.arguments;
+    if (arguments.files.empty() && !arguments.sourceSize)
+        refuse("slice", "give a source, or --source-size with --plan");
+    if (!arguments.output && !arguments.plan)
+        refuse("slice", "give -o with a folder or a .npy file, or --plan");
+    if (arguments.sourceSize) {
+        if (arguments.saveSession)
+            refuse("--save-session", "a session needs a source, not only its size");
+        const Size size = parseSize(*arguments.sourceSize, "source size");
+        printPlan(context, sliceSettings(arguments, size), size);
+        return kDone;
+    }
+    Document document{loadInput(context, arguments.files.front()), OperationKind::Slice};
+    const Size size = document.source.image->pixels.size();
+    document.slice = sliceSettings(arguments, size);
+    if (!arguments.output) {
+        printPlan(context, document.slice, size);
+        saveSessionIfAsked(context, document);
+        return kDone;
+    }
+    return compute(context, document, *arguments.output);
+}
+
+ExitStatus run(const Context& context) {
+    const std::vector<std::string>& files = context.arguments.files;
+    const Path output = context.arguments.output.value_or("");
+    Document document = readSession(files.front());
+    // A file to compare with, or a grid that is not in use, need not be there for a replay.
+    for (Side& side : document.sides)
+        side = {side.backend, side.activeVariant()};
+    if (document.operation != OperationKind::Grid || document.grid.recipe.base != GridBase::File)
+        document.grid.recipe.file = {};
+
+    const bool intoFolder = document.operation != OperationKind::Slice && files.size() == 2 &&
+                            (!output.has_filename() || std::filesystem::is_directory(output));
+    if (files.size() > 2 || intoFolder)
+        return runOnEach(context, document, output);
+    document.source =
+        loadInput(context, files.size() == 2 ? files[1] : document.source.path.string(),
+                  document.source.layout);
+    return compute(context, document, output);
+}
+
+} // namespace warplens::cli

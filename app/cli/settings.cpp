@@ -1,0 +1,96 @@
+#include "app/cli/settings.h"
+
+#include "app/document/session.h"
+#include "app/io/read.h"
+#include "app/text/matrix_text.h"
+#include "app/text/numbers.h"
+
+#include <algorithm>
+
+namespace warplens::cli {
+namespace {
+
+bool exists(const std::string& name) {
+    std::error_code notAName;
+    return std::filesystem::exists(name, notAName);
+}
+
+Affine matrixOf(const std::string& text) {
+    // One word that is no number can only be meant as a file, and is best refused as one.
+    const bool isOneWord = text.find_first_of(" \t\n,;") == std::string::npos && !toNumber(text);
+    return exists(text) || (isOneWord && !text.empty()) ? readMatrix(text) : parseMatrix(text);
+}
+
+GridRecipe recipeOf(const std::string& text) {
+    if (!exists(text)) {
+        if (text.starts_with('{'))
+            return parseGridRecipe(text);
+        for (const auto& [base, name] : Names<GridBase>::all) {
+            if (name == text)
+                return {.base = base};
+        }
+    }
+    return {.base = GridBase::File, .file = InputFile::loadGrid(text)};
+}
+
+} // namespace
+
+WarpSettings warpSettings(const Arguments& arguments) {
+    WarpSettings warp;
+    warp.matrix = matrixOf(arguments.matrix.value_or(""));
+    warp.convention = choice(arguments.convention, "convention", warp.convention);
+    warp.mode = choice(arguments.mode, "mode", warp.mode);
+    if (arguments.size)
+        warp.size = parseSize(*arguments.size, "size");
+    if (arguments.padding)
+        warp.padding = parseWarpPadding(*arguments.padding, warp.convention);
+    if (arguments.fill)
+        warp.fill = parseNumbers(*arguments.fill, "fill");
+    if (arguments.padding == "zeros" &&
+        std::any_of(warp.fill.begin(), warp.fill.end(), [](double value) { return value != 0; }))
+        refuse("fill", "the padding zeros fills with 0; use --padding constant for another value");
+    if (const std::string arithmetic = arguments.arithmetic.value_or("float");
+        arithmetic != "float")
+        refuse("arithmetic", '"', arithmetic, "\" is not available; this version has float");
+    return warp;
+}
+
+GridSettings gridSettings(const Arguments& arguments) {
+    const GridOptions options{choice(arguments.mode, "mode", Interpolation::Bilinear),
+                              choice(arguments.padding, "padding", GridPadding::Zeros),
+                              arguments.alignCorners};
+    GridRecipe recipe = recipeOf(arguments.grid.value_or(""));
+    recipe.units = choice(arguments.gridUnits, "grid units", recipe.units);
+    return {recipe, options};
+}
+
+SliceSettings sliceSettings(const Arguments& arguments, Size source) {
+    SliceSettings slice;
+    const std::string tile = arguments.tile.value_or("auto");
+    slice.automatic = tile == "auto" && !arguments.overlap;
+    slice.manual.tile =
+        tile == "auto" ? automaticTileParameters(source).tile : parseSize(tile, "tile");
+    if (arguments.overlap) {
+        const std::vector<double> ratios = parseNumbers(*arguments.overlap, "overlap");
+        if (ratios.size() > 2)
+            refuse("overlap", "give one ratio, or two for x and y, not ", ratios.size());
+        slice.manual.overlapX = ratios.front();
+        slice.manual.overlapY = ratios.back();
+    }
+    slice.order = choice(arguments.order, "order", slice.order);
+    slice.pad = arguments.pad;
+    if (arguments.fill)
+        slice.fill = parseNumbers(*arguments.fill, "fill");
+    return slice;
+}
+
+InputFile loadInput(const Context& context, const std::string& name,
+                    std::optional<Layout> fallback) {
+    const Text& layout = context.arguments.layout;
+    InputFile file =
+        InputFile::load(name, layout ? parseName<Layout>(*layout, "--layout") : fallback);
+    context.err << name << ": " << file.image->describe() << '\n';
+    return file;
+}
+
+} // namespace warplens::cli

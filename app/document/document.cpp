@@ -1,0 +1,75 @@
+#include "app/document/document.h"
+
+namespace warplens {
+
+void Document::setMatrix(const Affine& matrix) {
+    if (operation == OperationKind::Grid) {
+        grid.recipe.base = GridBase::Affine;
+        grid.recipe.theta = matrix;
+    } else {
+        operation = OperationKind::Warp;
+        warp.matrix = matrix;
+    }
+}
+
+Document withVariant(Document document, const Variant& variant) {
+    WarpSettings& warp = document.warp;
+    GridSettings& grid = document.grid;
+    warp.mode = variant.mode.value_or(warp.mode);
+    warp.padding = variant.warpPadding.value_or(warp.padding);
+    grid.options.mode = variant.mode.value_or(grid.options.mode);
+    grid.options.padding = variant.gridPadding.value_or(grid.options.padding);
+    const bool aligned = document.alignsCorners();
+    if (variant.alignCorners.value_or(aligned) == aligned)
+        return document;
+    if (document.operation == OperationKind::Grid) {
+        grid.recipe.alignCorners = grid.recipe.alignCorners.value_or(aligned);
+        grid.options.alignCorners = !aligned;
+    } else if (document.operation == OperationKind::Warp) {
+        if (!aligned)
+            warp.matrix = warp.matrixAs(Convention::Theta, document.source.image->pixels.size());
+        warp.convention = aligned ? Convention::Theta : Convention::ThetaAligned;
+    }
+    return document;
+}
+
+void loadFiles(Document& document) {
+    for (InputFile* file : document.files()) {
+        if (file->path.empty() || file->image)
+            continue;
+        *file = file == &document.grid.recipe.file ? InputFile::loadGrid(file->path)
+                                                   : InputFile::load(file->path, file->layout);
+    }
+}
+
+BackendChoice parseBackendChoice(std::string_view text) {
+    if (text == "auto")
+        return std::nullopt;
+    for (const auto& [kind, name] : Names<BackendKind>::all) {
+        if (name == text)
+            return kind;
+    }
+    refuse("backend", '"', text, "\" is not one of auto, cuda, cpu, reference");
+}
+
+std::string nameOf(BackendChoice choice) {
+    return choice ? nameOf<BackendKind>(*choice) : "auto";
+}
+
+std::string describe(const Variant& variant, OperationKind operation) {
+    std::string text;
+    const auto add = [&](const std::string& word) { text += (text.empty() ? "" : ", ") + word; };
+    if (operation == OperationKind::Slice)
+        return text;
+    if (variant.mode)
+        add(nameOf(*variant.mode));
+    if (variant.warpPadding && operation == OperationKind::Warp)
+        add(nameOf(*variant.warpPadding));
+    if (variant.gridPadding && operation == OperationKind::Grid)
+        add(nameOf(*variant.gridPadding));
+    if (variant.alignCorners)
+        add(*variant.alignCorners ? "aligned" : "not aligned");
+    return text;
+}
+
+} // namespace warplens

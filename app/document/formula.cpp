@@ -1,0 +1,53 @@
+#include "app/document/formula.h"
+
+#include "app/text/numbers.h"
+#include "gpu/core/error.h"
+
+#include <muParser.h>
+
+#include <cmath>
+#include <mutex>
+#include <numbers>
+
+namespace warplens {
+
+struct Formula::State {
+    FormulaVariables variables;
+    mu::Parser parser;
+};
+
+Formula::Formula(const std::string& text, const std::string& field) {
+    // muParser shares a locale and its message table between all parsers, unguarded.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    m_state = std::make_unique<State>();
+    mu::Parser& parser = m_state->parser;
+    FormulaVariables& v = m_state->variables;
+    try {
+        parser.DefineVar("x", &v.normalized.x);
+        parser.DefineVar("y", &v.normalized.y);
+        parser.DefineVar("col", &v.pixel.x);
+        parser.DefineVar("row", &v.pixel.y);
+        parser.DefineVar("W", &v.size.x);
+        parser.DefineVar("H", &v.size.y);
+        parser.DefineConst("pi", std::numbers::pi);
+        parser.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
+        parser.SetExpr(plainText(text));
+        parser.Eval();
+    } catch (const mu::ParserError& error) {
+        refuse(field, error.GetMsg());
+    }
+    if (parser.GetNumResults() != 1)
+        refuse(field, "a comma separates two results; write decimals with a point");
+}
+
+Formula::Formula(Formula&&) noexcept = default;
+Formula& Formula::operator=(Formula&&) noexcept = default;
+Formula::~Formula() = default;
+
+double Formula::operator()(const FormulaVariables& variables) {
+    m_state->variables = variables;
+    return m_state->parser.Eval();
+}
+
+} // namespace warplens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/io/image.h"
+
+namespace warplens {
+
+/// A file that a document names, and its pixels once they are loaded.
+struct InputFile {
+    Path path;
+    std::optional<Layout> layout{};
+    SharedImage image{};
+
+    /// Loads an image, an array or a built-in sample.
+    static InputFile load(const Path& path, std::optional<Layout> layout = std::nullopt);
+    static InputFile loadGrid(const Path& path);
+
+    /// For titles and tile names: without the folder, the extension or "sample:".
+    [[nodiscard]] std::string stem() const;
+    bool operator==(const InputFile&) const = default;
+};
+
+} // namespace warplens

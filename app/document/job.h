@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/document/document.h"
+#include "app/document/grid_generator.h"
+#include "gpu/compare/tolerance.h"
+#include "gpu/reference/footprint.h"
+
+namespace warplens {
+
+/// The values of one window of one batch item.
+struct Piece {
+    Tensor values;
+    Window window;
+    Timing timing{};
+    Tensor grid{}; ///< the window's points, for a grid sample
+};
+
+/// A document's operation, checked and ready to run. Making one touches no pixels. The window and
+/// the command line both compute through it.
+class Job {
+public:
+    /// Refuses a document that cannot be computed, naming the field.
+    explicit Job(const Document& base, const Variant& variant = {});
+
+    [[nodiscard]] const Image& source() const { return *m_source; }
+    /// Slices count as one sheet of all the tiles.
+    [[nodiscard]] const Shape& outputShape() const { return m_outputShape; }
+
+    /// Each is null for the other operations.
+    [[nodiscard]] const Warp* warp() const { return std::get_if<Warp>(&m_operation); }
+    [[nodiscard]] const TileSheet* sheet() const { return std::get_if<TileSheet>(&m_operation); }
+    [[nodiscard]] const GridGenerator* grid() const { return m_grid.get(); }
+    [[nodiscard]] const GridOptions& gridOptions() const {
+        return std::get<GridSample>(m_operation).options;
+    }
+
+    [[nodiscard]] bool alignsCorners() const { return m_alignsCorners; }
+
+    Piece evaluate(Backend& backend, const Window& window, Index item) const;
+    /// The same into memory of the caller's; the piece's `values` stay empty.
+    Piece evaluateInto(Backend& backend, const Window& window, Index item,
+                       const MutableTensorView& output) const;
+
+    /// How far a correct backend may be from the reference in a piece that this job made.
+    [[nodiscard]] Tolerance tolerance(const Piece& piece, Index item) const;
+
+    [[nodiscard]] reference::Footprint footprint(Pixel output, Index item) const;
+    /// What lies beyond the source's edge, tap by tap.
+    [[nodiscard]] WarpPadding surroundPadding() const;
+    [[nodiscard]] double fill(Index channel) const;
+
+private:
+    SharedImage m_source;
+    Operation m_operation; ///< a grid sample's grid is left empty, and made for each window
+    std::shared_ptr<const GridGenerator> m_grid;
+    Shape m_outputShape;
+    bool m_alignsCorners = false;
+};
+
+} // namespace warplens

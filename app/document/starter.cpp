@@ -1,0 +1,36 @@
+#include "app/document/starter.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace warplens {
+
+Document starterDocument(Size source) {
+    Document document;
+    document.warp.matrix = turnAboutCentre(15, 0.9, source, source);
+    document.grid.recipe.base = GridBase::Affine;
+    document.grid.recipe.theta = {{1.3, 0.15, 0, -0.15, 1.3, 0}};
+    const auto most = static_cast<std::uint64_t>(std::min(source.width, source.height) * 2 / 3);
+    const Index tile = std::clamp<Index>(static_cast<Index>(std::bit_floor(most)), 1, 512);
+    document.slice.manual.tile = {tile, tile};
+    return document;
+}
+
+Document withSource(Document document, const InputFile& source, bool refitStarters) {
+    const SharedImage previous = std::exchange(document.source, source).image;
+    if (!refitStarters)
+        return document;
+    const Document before = previous ? starterDocument(previous->pixels.size()) : Document{};
+    const Document after = starterDocument(source.image->pixels.size());
+    if (document.warp.matrix == before.warp.matrix && !document.warp.size &&
+        document.warp.convention == before.warp.convention)
+        document.warp.matrix = after.warp.matrix;
+    if (document.grid.recipe == before.grid.recipe)
+        document.grid.recipe = after.grid.recipe;
+    if (document.slice.manual == before.slice.manual)
+        document.slice.manual = after.slice.manual;
+    return document;
+}
+
+} // namespace warplens

@@ -1,0 +1,76 @@
+#include "app/engine/comparison.h"
+
+#include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
+
+namespace warplens {
+namespace {
+
+std::string describe(const Shape& shape) {
+    return concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "", shape.size(), " with ",
+                  countOf(shape.channels, "channel"));
+}
+
+} // namespace
+
+Comparison::Comparison(const Document& document)
+    : m_document(document), m_jobs{Job(document, document.sides[0].activeVariant()),
+                                   Job(document, document.sides[1].activeVariant())} {
+    const Shape& shape = job().outputShape();
+    requireMemory(job().source().pixels.type(), shape, job().sheet() ? "tile" : "size");
+    if (!(document.tolerance.value_or(0) >= 0))
+        refuse("tolerance", "it must be 0 or more");
+    for (const Side& side : document.sides) {
+        if (!side.isFile())
+            continue;
+        const std::string name = side.file.path.filename().string();
+        if (!side.file.image)
+            refuse("compare", name, " is not loaded");
+        if (const Shape& theirs = side.file.image->pixels.shape(); theirs != shape)
+            refuse("compare", name, " is ", describe(theirs), ", but the output is ",
+                   describe(shape));
+    }
+}
+
+Backend* Comparison::backend(int side, Backends& backends) const {
+    const Side& chosen = m_document.sides[side];
+    return chosen.isFile() ? nullptr : &backends.nearest(chosen.backend);
+}
+
+std::string Comparison::label(int side, const Backend* backend) const {
+    const Side& chosen = m_document.sides[side];
+    if (!backend)
+        return chosen.file.path.filename().string();
+    const std::string variant = describe(chosen.variant, m_document.operation);
+    return titleOf(backend->kind()) + (variant.empty() ? "" : " · " + variant);
+}
+
+Piece Comparison::evaluate(int side, Backend* backend, const Window& window, Index item) const {
+    if (backend)
+        return job(side).evaluate(*backend, window, item);
+    return {m_document.sides[side].file.image->pixels.item(item).crop(window), window};
+}
+
+Diff Comparison::compare(const Piece& first, const Piece& second, Index item) const {
+    const auto& sides = m_document.sides;
+    Tolerance tolerance;
+    if (m_document.tolerance)
+        tolerance.absolute = *m_document.tolerance;
+    else if (!sides[1].isFile())
+        tolerance = job(1).tolerance(second, item);
+    else if (!sides[0].isFile())
+        tolerance = job(0).tolerance(first, item);
+    else
+        tolerance.absolute = fileTolerance(*sides[0].file.image, *sides[1].file.image);
+    Diff result = diff(first.values.view(), second.values.view(), tolerance, first.window);
+    result.statistics.worst.item = item;
+    return result;
+}
+
+double fileTolerance(const Image& a, const Image& b) {
+    if (a.storedType.kind != 'f' && b.storedType.kind != 'f')
+        return 0;
+    return 1e-5 * std::max(a.range.largestMagnitude(), b.range.largestMagnitude());
+}
+
+} // namespace warplens

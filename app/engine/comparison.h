@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/document/job.h"
+#include "app/engine/backends.h"
+#include "gpu/compare/diff.h"
+
+namespace warplens {
+
+/// The two sides of a document, checked and ready to run. Making one touches no pixels.
+class Comparison {
+public:
+    /// Refuses a document that cannot be computed or held in memory, naming the field.
+    explicit Comparison(const Document& document);
+
+    [[nodiscard]] const Document& document() const { return m_document; }
+    /// A side that is a file has the document's own job.
+    [[nodiscard]] const Job& job(int side = 0) const { return m_jobs[side]; }
+
+    /// Null for a side that is a file.
+    Backend* backend(int side, Backends& backends) const;
+    /// Says what made the side, such as "CUDA · border" or "theirs.npy".
+    [[nodiscard]] std::string label(int side, const Backend* backend) const;
+
+    Piece evaluate(int side, Backend* backend, const Window& window, Index item) const;
+    [[nodiscard]] Diff compare(const Piece& first, const Piece& second, Index item) const;
+
+private:
+    Document m_document;
+    std::array<Job, 2> m_jobs;
+};
+
+/// For two results of unknown origin: 0 for integers, 1e-5 of the largest magnitude for floats.
+double fileTolerance(const Image& a, const Image& b);
+
+} // namespace warplens

@@ -1,0 +1,43 @@
+// Why one output pixel has its value.
+#pragma once
+
+#include "app/engine/comparison.h"
+#include "app/render/picture.h"
+
+namespace warplens {
+
+struct PixelProbe {
+    /// In source pixels.
+    static constexpr Index kSurroundSide = 8;
+
+    Pixel pixel;
+    /// The side whose sampling is explained: the first that is not a file.
+    int side = 0;
+    Size sourceSize;
+    reference::Footprint footprint;
+    Point normalized;
+    bool alignCorners = false; ///< the convention of `normalized`
+    /// The source around the taps, with its padding drawn in. Empty if nothing is sampled.
+    Picture surround{Window{}};
+    /// Each side's value in every channel, computed at step 1.
+    std::array<std::vector<double>, 2> values;
+    std::array<std::string, 2> labels;
+    ErrorCell difference;
+};
+
+PixelProbe probePixel(const Comparison& comparison, Backends& backends, Pixel pixel, Index item,
+                      const Display& display);
+
+/// Both sides along one row or one column of the output.
+struct LineProfile {
+    Window line;
+    bool vertical = false;
+    Index channel = 0;
+    std::array<std::vector<double>, 2> values;
+    std::array<std::string, 2> labels;
+};
+
+LineProfile profileLine(const Comparison& comparison, Backends& backends, const Window& line,
+                        Index item, Index channel);
+
+} // namespace warplens

@@ -1,0 +1,86 @@
+// What the window asks the engine for, and what it gets back.
+#pragma once
+
+#include "app/engine/probe.h"
+#include "app/engine/sweep.h"
+#include "app/render/heatmap.h"
+
+namespace warplens {
+
+/// Counts the changes of what is computed. Only results of one revision are compared.
+using Revision = std::uint64_t;
+
+struct PreviewRequest {
+    std::shared_ptr<const Comparison> comparison;
+    Index item = 0;
+    Display display{};
+    /// The visible parts; empty where nothing is.
+    Window sourceWindow{};
+    Window outputWindow{};
+    /// The output's visible part again, at a step that leaves each cell a screen pixel or more.
+    Window heatmapWindow{};
+    HeatmapMode heatmapMode = HeatmapMode::Absolute;
+    bool markGridFindings = false;
+    /// Further pictures of the output window, for the Modes view.
+    std::vector<Variant> variants{};
+
+    bool operator==(const PreviewRequest&) const = default;
+};
+
+struct ProbeRequest {
+    std::optional<Pixel> pixel{};
+    Window line{}; ///< empty for no profile
+    bool operator==(const ProbeRequest&) const = default;
+};
+
+struct SidePreview {
+    Revision revision;
+    std::string label;
+    Picture picture;
+    Timing timing;
+    const Backend* backend; ///< null for a file
+};
+
+struct DiffPreview {
+    Revision revision;
+    Picture heatmap;
+    HeatmapMode mode;
+    double scale;
+    /// Of the visible samples alone, until the sweep has finished.
+    DiffStatistics statistics;
+    bool sampled;
+    std::optional<Picture> gridFindings;
+};
+
+struct VariantPreviews {
+    Revision revision;
+    std::vector<Picture> pictures;
+    std::string backendTitle;
+};
+
+struct BackendReport {
+    /// By BackendKind; empty where it is available.
+    std::array<std::string, 3> problems;
+    bool gpuFailed = false; ///< it worked at first
+    bool operator==(const BackendReport&) const = default;
+};
+
+/// The newest of everything. Each part is immutable, and is replaced when a newer one is ready.
+struct Results {
+    Revision revision = 0; ///< the one last asked for
+    std::shared_ptr<const BackendReport> backends{};
+    std::shared_ptr<const Picture> source{};
+    std::array<std::shared_ptr<const SidePreview>, 2> sides{};
+    std::shared_ptr<const DiffPreview> diff{};
+    std::shared_ptr<const VariantPreviews> variants{};
+    std::shared_ptr<const PixelProbe> probe{};
+    std::shared_ptr<const LineProfile> profile{};
+    /// These three always belong to `revision`.
+    std::shared_ptr<const Sweep> sweep{};
+    double sweepProgress = 0;
+    std::string failure{};
+
+    bool operator==(const Results&) const = default;
+};
+
+} // namespace warplens

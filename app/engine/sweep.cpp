@@ -1,0 +1,89 @@
+#include "app/engine/sweep.h"
+
+#include "app/engine/bands.h"
+#include "gpu/core/memory_budget.h"
+
+namespace warplens {
+namespace {
+
+/// Serves one side's short bands, in order, from the taller ones that its backend prefers.
+class BandSource {
+public:
+    BandSource(const Comparison& comparison, int side, Backend* backend, Timing& timing)
+        : m_comparison(comparison), m_side(side), m_backend(backend), m_timing(timing) {}
+
+    Piece read(const Window& band, Index item) {
+        if (band.y == 0 || band.y >= m_held.window.y + m_held.window.height) {
+            const Job& job = m_comparison.job();
+            const Index rows = bandRows(job.outputShape(), job.source().pixels.type(), m_backend);
+            m_held = {};
+            m_held = m_comparison.evaluate(m_side, m_backend,
+                                           bandAt(band.y, rows, job.outputShape().size()), item);
+            m_timing.add(m_held.timing);
+        }
+        const Window part{0, band.y - m_held.window.y, band.width, band.height};
+        return {m_held.values.crop(part),
+                band,
+                {},
+                m_held.grid.empty() ? Tensor() : m_held.grid.crop(part)};
+    }
+
+private:
+    const Comparison& m_comparison;
+    int m_side;
+    Backend* m_backend;
+    Timing& m_timing;
+    Piece m_held;
+};
+
+ErrorMap pooledMap(Size size, Index maxCells) {
+    Index step = 1;
+    while (ceilDiv(size.width, step) * ceilDiv(size.height, step) > maxCells)
+        ++step;
+    const Window window{0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step};
+    requireMemory(PixelType::U8, Shape{1, sizeof(ErrorCell)}.withSize(window.size()), "heatmap");
+    return ErrorMap(window);
+}
+
+} // namespace
+
+Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions& options,
+            const Progress& progress) {
+    const Job& job = comparison.job();
+    const Shape& shape = job.outputShape();
+    Sweep result;
+    if (options.mapCells > 0)
+        result.map = pooledMap(shape.size(), options.mapCells);
+    const auto sourceOf = [&](int side) {
+        Backend* backend = comparison.backend(side, backends);
+        result.backends[side] = backend;
+        return BandSource(comparison, side, backend, result.timings[side]);
+    };
+    std::array sources{sourceOf(0), sourceOf(1)};
+
+    const Index rows = cpuBandRows(shape);
+    for (Index item = 0; item < shape.batch; ++item) {
+        const bool mapped = options.item.value_or(item) == item;
+        std::optional<GridSurvey> survey;
+        if (mapped && options.surveyGrid && job.grid())
+            survey.emplace(job, item);
+        for (Index top = 0; top < shape.height; top += rows) {
+            progress(static_cast<double>(item * shape.height + top) /
+                     static_cast<double>(shape.batch * shape.height));
+            const Window band = bandAt(top, rows, shape.size());
+            const Piece first = sources[0].read(band, item);
+            const Diff diff = comparison.compare(first, sources[1].read(band, item), item);
+            result.statistics.merge(diff.statistics);
+            if (mapped && options.mapCells > 0)
+                result.map.absorb(diff.map);
+            if (survey) {
+                const Tensor points =
+                    first.grid.empty() ? job.grid()->generate(band, item) : first.grid;
+                survey->inspect(points.view(), band, result.gridCounts);
+            }
+        }
+    }
+    return result;
+}
+
+} // namespace warplens

@@ -1,0 +1,104 @@
+#include "app/export/export.h"
+
+#include "app/engine/bands.h"
+#include "app/engine/sweep.h"
+#include "app/export/tiles.h"
+#include "app/io/npy.h"
+#include "app/io/write.h"
+
+#include <limits>
+
+namespace warplens {
+namespace {
+
+/// The rest is the encoder's, which cannot report.
+constexpr double kComputingShare = 0.8;
+
+double shareOf(Index item, Index top, const Shape& shape) {
+    return static_cast<double>(item * shape.height + top) /
+           static_cast<double>(shape.batch * shape.height);
+}
+
+void finish(AtomicFile& file, const Image& image, const Progress& progress) {
+    progress(kComputingShare);
+    writeImage(file, image);
+    // The last chance to cancel.
+    progress(1);
+    file.commit();
+}
+
+Timing exportImage(const Job& job, Backend& backend, const Destination& destination,
+                   const Progress& progress) {
+    const Shape& shape = job.outputShape();
+    Image image = job.source();
+    const PixelType type = image.pixels.type();
+    image.pixels = Tensor(type, shape, image.pixels.view().packing());
+    requireFormatFits(destination.path, type, shape);
+    AtomicFile file(destination.path, destination.overwrite);
+
+    Timing timing;
+    const Index rows = bandRows(shape, type, &backend);
+    for (Index item = 0; item < shape.batch; ++item) {
+        for (Index top = 0; top < shape.height; top += rows) {
+            progress(kComputingShare * shareOf(item, top, shape));
+            const Window band = bandAt(top, rows, shape.size());
+            timing.add(job.evaluateInto(backend, band, item,
+                                        image.pixels.mutableView().items(item, 1).crop(band))
+                           .timing);
+        }
+    }
+    finish(file, image, progress);
+    return timing;
+}
+
+} // namespace
+
+Document asExportedTo(Document document, const Path& path) {
+    if (document.operation == OperationKind::Slice && formatByExtension(path) == FileFormat::Npy)
+        document.slice.pad = true;
+    return document;
+}
+
+Timing exportResult(const Document& document, const Variant& variant, Backend& backend,
+                    const Destination& destination, const Progress& progress) {
+    const Job job(asExportedTo(document, destination.path), variant);
+    if (!job.sheet())
+        return exportImage(job, backend, destination, progress);
+    const std::optional<FileFormat> format = formatByExtension(destination.path);
+    if (format == FileFormat::Npy)
+        return exportTileBatch(job, backend, destination, progress);
+    if (format)
+        refuse(destination.path.string(), "tiles go to a folder, or to one .npy file");
+    return exportTileFolder(document, backend, destination, progress);
+}
+
+void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode mode,
+                   const Destination& destination, const Progress& progress) {
+    requireFormatFits(destination.path, PixelType::U8,
+                      Shape{1, 3}.withSize(comparison.job().outputShape().size()));
+    AtomicFile file(destination.path, destination.overwrite);
+    const Sweep all = sweep(comparison, backends, {.mapCells = std::numeric_limits<Index>::max()},
+                            stageOf(progress, 0, kComputingShare));
+    finish(file, toImage(renderHeatmap(all.map, mode, all.statistics.maxError)), progress);
+}
+
+void exportGrid(const Job& job, const Destination& destination, const Progress& progress) {
+    if (formatByExtension(destination.path) != FileFormat::Npy)
+        refuse(destination.path.string(), "a grid's name must end in .npy");
+    const GridGenerator& grid = *job.grid();
+    const Shape shape = Shape{grid.batch(), 2}.withSize(grid.size());
+    const StoredType type = StoredType::of(PixelType::F32);
+    AtomicFile file(destination.path, destination.overwrite);
+    writeNpyHeader(file, type, dimensionsOf(shape, Layout::NHWC));
+    const Index rows = cpuBandRows(shape);
+    for (Index item = 0; item < shape.batch; ++item) {
+        for (Index top = 0; top < shape.height; top += rows) {
+            progress(shareOf(item, top, shape));
+            writeNpyValues(file, type, grid.generate(bandAt(top, rows, shape.size()), item).view(),
+                           Packing::Interleaved);
+        }
+    }
+    file.commit();
+}
+
+} // namespace warplens

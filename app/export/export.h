@@ -1,0 +1,35 @@
+// Writes results at full resolution. An export that fails or is cancelled leaves no file behind,
+// and leaves any earlier file of that name whole.
+#pragma once
+
+#include "app/engine/comparison.h"
+#include "app/engine/progress.h"
+#include "app/io/files.h"
+#include "app/render/heatmap.h"
+
+namespace warplens {
+
+struct Destination {
+    Path path;
+    Overwrite overwrite = Overwrite::Refuse;
+};
+
+constexpr std::string_view kManifestName = "manifest.json";
+
+/// The document with what the destination implies: a batch of tiles goes to a network, which wants
+/// each at the size that was asked for, so it is padded.
+Document asExportedTo(Document document, const Path& path);
+
+/// Writes an image or an array. Slices become one array if the name ends in .npy, and otherwise a
+/// folder of tiles with a manifest.
+Timing exportResult(const Document& document, const Variant& variant, Backend& backend,
+                    const Destination& destination, const Progress& progress);
+
+/// The difference between the two sides; for a batch, the worst of its items.
+void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode mode,
+                   const Destination& destination, const Progress& progress);
+
+/// The normalised float32 grid, of shape (N, H, W, 2).
+void exportGrid(const Job& job, const Destination& destination, const Progress& progress);
+
+} // namespace warplens

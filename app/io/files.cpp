@@ -1,0 +1,152 @@
+#include "app/io/files.h"
+
+#include "gpu/core/error.h"
+#include "gpu/core/memory_budget.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <fcntl.h>
+#include <random>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace warplens {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string lastSystemError() {
+    return std::generic_category().message(errno);
+}
+
+Path folderOf(const Path& path) {
+    return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// Short, so that it fits wherever the final name does.
+Path partialNameIn(const Path& folder) {
+    return folder / concat(".warplens-", std::hex, std::random_device()(), getpid(), ".partial");
+}
+
+void moveInto(const Path& from, const Path& to) {
+    if (std::rename(from.c_str(), to.c_str()) != 0)
+        failWrite(to);
+}
+
+} // namespace
+
+FileReader::FileReader(const Path& path) : m_name(path.string()) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0)
+        refuse(m_name, "it cannot be read: ", lastSystemError());
+    if (!S_ISREG(status.st_mode))
+        refuse(m_name, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    m_file.reset(std::fopen(path.c_str(), "rbe"));
+    if (!m_file)
+        refuse(m_name, "it cannot be read: ", lastSystemError());
+    m_size = status.st_size;
+    if (m_size == 0)
+        refuse(m_name, "the file is empty");
+}
+
+void FileReader::read(std::int64_t offset, std::span<std::byte> into) {
+    if (fseeko(m_file.get(), offset, SEEK_SET) != 0 ||
+        std::fread(into.data(), 1, into.size(), m_file.get()) != into.size())
+        refuse(m_name, std::ferror(m_file.get()) ? "it cannot be read: " + lastSystemError()
+                                                 : "the file is cut short");
+}
+
+std::string FileReader::readText(std::int64_t offset, std::int64_t length) {
+    std::string text(std::clamp<std::int64_t>(m_size - offset, 0, length), '\0');
+    read(offset, std::as_writable_bytes(std::span(text)));
+    return text;
+}
+
+std::string readTextFile(const Path& path, std::int64_t maxBytes) {
+    FileReader file(path);
+    if (file.size() > maxBytes)
+        refuse(file.name(), "it holds ", describeBytes(static_cast<double>(file.size())),
+               ", and the limit for such a file is ", describeBytes(static_cast<double>(maxBytes)));
+    return file.readText(0, maxBytes);
+}
+
+void requireWritable(const Path& path, Overwrite overwrite) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path, ignored);
+    if (fs::exists(status) && !fs::is_regular_file(status))
+        refuse(path.string(),
+               fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
+    if (overwrite == Overwrite::Refuse && fs::exists(status))
+        throw Error(ErrorKind::Input, path.string() + ": it already exists", "overwrite");
+    if (access(folderOf(path).c_str(), W_OK) != 0)
+        failWrite(path);
+}
+
+void failWrite(const Path& path) {
+    throw Error(ErrorKind::Write,
+                concat(path.string(), ": it cannot be written: ", lastSystemError()),
+                path.string());
+}
+
+AtomicFile::AtomicFile(Path path, Overwrite overwrite)
+    : m_path(std::move(path)), m_partial(partialNameIn(folderOf(m_path))) {
+    requireWritable(m_path, overwrite);
+    m_file.reset(std::fopen(m_partial.c_str(), "w+bxe"));
+    if (!m_file)
+        failWrite(m_path);
+}
+
+AtomicFile::~AtomicFile() {
+    if (!m_partial.empty())
+        unlink(m_partial.c_str());
+}
+
+void AtomicFile::write(std::span<const std::byte> bytes) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), m_file.get()) != bytes.size())
+        failWrite(m_path);
+}
+
+void AtomicFile::commit(bool sync) {
+    if (std::fflush(m_file.get()) != 0 || (sync && fsync(descriptor()) != 0) ||
+        std::fclose(m_file.release()) != 0)
+        failWrite(m_path);
+    moveInto(m_partial, m_path);
+    m_partial.clear();
+}
+
+AtomicFolder::AtomicFolder(const Path& folder)
+    : m_folder(folder.has_filename() ? folder : folder.parent_path()) {
+    std::error_code ignored;
+    const bool exists = fs::exists(m_folder, ignored);
+    if (exists && !fs::is_directory(m_folder, ignored))
+        refuse(m_folder.string(), "it is a file, and tiles need a folder");
+    if (!exists)
+        fs::create_directories(folderOf(m_folder), ignored);
+    m_staging = partialNameIn(exists ? m_folder : folderOf(m_folder));
+    if (mkdir(m_staging.c_str(), 0777) != 0)
+        failWrite(m_folder);
+}
+
+AtomicFolder::~AtomicFolder() {
+    std::error_code ignored;
+    fs::remove_all(m_staging, ignored);
+}
+
+void AtomicFolder::commit(const Path& lastFile) {
+    const int descriptor = open(m_staging.c_str(), O_RDONLY | O_CLOEXEC);
+    const bool synced = descriptor >= 0 && syncfs(descriptor) == 0;
+    close(descriptor);
+    if (!synced)
+        failWrite(m_folder);
+    if (!fs::exists(m_folder)) {
+        moveInto(m_staging, m_folder);
+        return;
+    }
+    for (const Path& file : std::vector<Path>(fs::directory_iterator(m_staging), {})) {
+        if (file.filename() != lastFile)
+            moveInto(file, m_folder / file.filename());
+    }
+    moveInto(m_staging / lastFile, m_folder / lastFile);
+}
+
+} // namespace warplens

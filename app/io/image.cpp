@@ -1,0 +1,82 @@
+#include "app/io/image.h"
+
+#include "app/text/numbers.h"
+
+namespace warplens {
+
+StoredType StoredType::of(PixelType type) {
+    return {type == PixelType::F32 ? 'f' : 'u', static_cast<int>(bytesPerValue(type))};
+}
+
+PixelType StoredType::pixelType() const {
+    if (kind == 'b' || (kind == 'u' && bytes == 1))
+        return PixelType::U8;
+    return kind == 'u' && bytes == 2 ? PixelType::U16 : PixelType::F32;
+}
+
+std::string StoredType::name() const {
+    if (kind == 'b')
+        return "bool";
+    return concat(kind == 'f' ? "float" : kind == 'u' ? "uint" : "int", bytes * 8);
+}
+
+Image Image::of(const Tensor& pixels) {
+    return {pixels, pixels.shape().channels == 1 ? Layout::HW : Layout::HWC,
+            StoredType::of(pixels.type()), finiteRange(pixels.view())};
+}
+
+std::string Image::describe() const {
+    const Shape& shape = pixels.shape();
+    const bool converted = storedType != StoredType::of(pixels.type());
+    return concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "", shape.size(), ", ",
+                  countOf(shape.channels, "channel"), ", ", storedType.name(),
+                  converted ? " as " + nameOf(pixels.type()) : "",
+                  lostPrecision ? " (rounded)" : "", ", ", nameOf(layout));
+}
+
+std::string formatDimensions(const Dimensions& dimensions) {
+    std::string text;
+    for (const Index length : dimensions)
+        text += concat(text.empty() ? "" : ", ", length);
+    return concat('(', text, dimensions.size() == 1 ? ",)" : ")");
+}
+
+std::optional<Layout> guessLayout(const Dimensions& d) {
+    if (d.size() == 2)
+        return Layout::HW;
+    if (d.size() == 3 && (d[0] <= 4) != (d[2] <= 4))
+        return d[0] <= 4 ? Layout::CHW : Layout::HWC;
+    if (d.size() == 4)
+        return (d[3] == 1 || d[3] == 3 || d[3] == 4) && d[1] > 16 && d[2] > 16 ? Layout::NHWC
+                                                                               : Layout::NCHW;
+    return std::nullopt;
+}
+
+int rankOf(Layout layout) {
+    return static_cast<int>(nameOf(layout).size());
+}
+
+Packing packingOf(Layout layout) {
+    return layout == Layout::HWC || layout == Layout::NHWC ? Packing::Interleaved : Packing::Planar;
+}
+
+Shape shapeOf(const Dimensions& dimensions, Layout layout) {
+    const std::string axes = nameOf(layout);
+    const auto length = [&](char axis) {
+        const std::size_t at = axes.find(axis);
+        return at == std::string::npos ? 1 : dimensions.at(at);
+    };
+    return {length('n'), length('c'), length('h'), length('w')};
+}
+
+Dimensions dimensionsOf(const Shape& shape, Layout layout) {
+    Dimensions dimensions;
+    for (const char axis : nameOf(layout))
+        dimensions.push_back(axis == 'n'   ? shape.batch
+                             : axis == 'c' ? shape.channels
+                             : axis == 'h' ? shape.height
+                                           : shape.width);
+    return dimensions;
+}
+
+} // namespace warplens

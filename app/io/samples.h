@@ -1,0 +1,26 @@
+// Built-in images. They are opened like files, by names such as "sample:chart".
+#pragma once
+
+#include "app/io/image.h"
+
+namespace warplens {
+
+enum class Sample { Chart, Numbered, Checkerboard, ZonePlate, Ramp };
+
+template <>
+struct Names<Sample> {
+    static constexpr auto all =
+        std::to_array<Named<Sample>>({{Sample::Chart, "chart"},
+                                      {Sample::Numbered, "numbered"},
+                                      {Sample::Checkerboard, "checkerboard"},
+                                      {Sample::ZonePlate, "zone-plate"},
+                                      {Sample::Ramp, "ramp"}});
+};
+
+Path pathOf(Sample sample);
+/// The sample that `path` names, if it starts with "sample:".
+std::optional<Sample> sampleNamedBy(const Path& path);
+
+Image makeSample(Sample sample);
+
+} // namespace warplens

@@ -1,0 +1,85 @@
+#include "app/io/stored_values.h"
+
+#include <opencv2/core/cvdef.h>
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace warplens {
+namespace {
+
+/// Calls `visit` with a zero of the C++ type. Returns false if there is none.
+template <class Visitor>
+bool withStoredType(StoredType type, const Visitor& visit) {
+    const auto match = [&](char kind, auto zero) {
+        const bool matches = type == StoredType{kind, sizeof zero};
+        if (matches)
+            visit(zero);
+        return matches;
+    };
+    return match('b', std::uint8_t{}) || match('u', std::uint8_t{}) ||
+           match('u', std::uint16_t{}) || match('u', std::uint32_t{}) ||
+           match('u', std::uint64_t{}) || match('i', std::int8_t{}) || match('i', std::int16_t{}) ||
+           match('i', std::int32_t{}) || match('i', std::int64_t{}) ||
+           match('f', cv::float16_t{}) || match('f', float{}) || match('f', double{});
+}
+
+template <class Stored>
+Stored fromFloat(float value) {
+    if constexpr (std::is_integral_v<Stored>) {
+        using Limits = std::numeric_limits<Stored>;
+        const double whole = std::floor(static_cast<double>(value) + 0.5);
+        if (whole >= static_cast<double>(Limits::max()))
+            return Limits::max();
+        if (whole <= static_cast<double>(Limits::min()))
+            return Limits::min();
+        return std::isnan(whole) ? 0 : static_cast<Stored>(whole);
+    } else {
+        return Stored(value);
+    }
+}
+
+} // namespace
+
+bool isSupported(StoredType type) {
+    return withStoredType(type, [](auto) {});
+}
+
+bool decodeValues(StoredType type, const std::byte* stored, Index count, std::byte* pixels,
+                  Index stride) {
+    if (stride == 1 && type.bytes == bytesPerValue(type.pixelType()) && type.kind != 'i') {
+        std::memcpy(pixels, stored, count * type.bytes);
+        return true;
+    }
+    bool exact = true;
+    withStoredType(type, [&]<class Stored>(Stored value) {
+        using Pixel =
+            std::conditional_t<std::is_unsigned_v<Stored> && sizeof(Stored) <= 2, Stored, float>;
+        for (Index i = 0; i < count; ++i) {
+            std::memcpy(static_cast<void*>(&value), stored + i * sizeof value, sizeof value);
+            const auto pixel = static_cast<Pixel>(value);
+            if constexpr (sizeof(Stored) >= 4)
+                exact = exact && (static_cast<long double>(pixel) == value || std::isnan(pixel));
+            std::memcpy(pixels + i * stride * sizeof pixel, &pixel, sizeof pixel);
+        }
+    });
+    return exact;
+}
+
+void encodeValues(StoredType type, const std::byte* pixels, Index count, std::byte* stored) {
+    if (type.pixelType() != PixelType::F32) {
+        std::memcpy(stored, pixels, count * type.bytes);
+        return;
+    }
+    withStoredType(type, [&]<class Stored>(Stored) {
+        for (Index i = 0; i < count; ++i) {
+            float pixel = 0;
+            std::memcpy(&pixel, pixels + i * sizeof pixel, sizeof pixel);
+            const auto value = fromFloat<Stored>(pixel);
+            std::memcpy(stored + i * sizeof value, &value, sizeof value);
+        }
+    });
+}
+
+} // namespace warplens

@@ -1,0 +1,108 @@
+#include "app/render/picture.h"
+
+#include "gpu/core/parallel.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warplens {
+namespace {
+
+template <class T>
+class Shader {
+public:
+    explicit Shader(const ValueRange& range)
+        : m_lowest(range.lowest),
+          m_gain(range.highest == range.lowest ? 0 : 255 / (range.highest - range.lowest)) {
+        for (unsigned value = 0; value < m_table.size(); ++value)
+            m_table[value] = scale(value);
+    }
+
+    unsigned operator()(T value) const {
+        if constexpr (sizeof(T) == 1)
+            return m_table[value];
+        else
+            return scale(value);
+    }
+
+private:
+    [[nodiscard]] unsigned scale(double value) const {
+        const double level = m_gain == 0 ? 128 : (value - m_lowest) * m_gain + 0.5;
+        return level >= 255 ? 255 : level > 0 ? static_cast<unsigned>(level) : 0;
+    }
+
+    double m_lowest;
+    double m_gain;
+    std::array<unsigned, 256> m_table{};
+};
+
+Colour nonFiniteColour(float red, float green, float blue) {
+    if (std::isnan(red) || std::isnan(green) || std::isnan(blue))
+        return kNanColour;
+    return std::max({red, green, blue}) == HUGE_VALF ? kPositiveInfinityColour
+                                                     : kNegativeInfinityColour;
+}
+
+template <class T>
+void shade(const TensorView& values, const Display& display, Picture& picture) {
+    const Shader<T> shader(display.range);
+    const Index channels = values.shape.channels;
+    const bool grey = display.channel || channels == 1;
+    const Index first = std::min(display.channel.value_or(0), channels - 1);
+    const Index next = grey ? 0 : values.strides.channel;
+    const bool hasBlue = grey || channels > 2;
+    parallelRows(values.shape, [&](Index, Index y) {
+        const T* pixel = values.values<T>() + values.offset(0, first, y, 0);
+        Colour* out = &picture.colours[y * values.shape.width];
+        for (Index x = 0; x < values.shape.width; ++x, pixel += values.strides.column) {
+            const T red = pixel[0];
+            const T green = pixel[next];
+            const T blue = pixel[hasBlue ? 2 * next : 0];
+            out[x] = rgb(shader(red), shader(green), hasBlue ? shader(blue) : 0);
+            if constexpr (std::is_floating_point_v<T>) {
+                if (!std::isfinite(red) || !std::isfinite(green) || !std::isfinite(blue))
+                    out[x] = nonFiniteColour(red, green, blue);
+            }
+        }
+    });
+}
+
+} // namespace
+
+std::optional<Pixel> Picture::sampleOf(Pixel pixel) const {
+    const Pixel sample{(pixel.x - window.x) / window.step, (pixel.y - window.y) / window.step};
+    const bool shown = window.size().contains(sample) &&
+                       Pixel{window.pixelX(sample.x), window.pixelY(sample.y)} == pixel;
+    return shown ? std::optional(sample) : std::nullopt;
+}
+
+ValueRange defaultRange(const Image& image) {
+    if (image.storedType.kind == 'b')
+        return {0, 1};
+    if (image.pixels.type() != PixelType::F32)
+        return {0, image.pixels.type() == PixelType::U8 ? 255.0 : 65535.0};
+    const ValueRange& range = image.range;
+    if (range.lowest >= 0 && range.highest <= 1)
+        return {0, 1};
+    // With zero in it, so that zero padding never looks like the darkest pixel.
+    return {std::min(range.lowest, 0.0), std::max(range.highest, 0.0)};
+}
+
+Picture render(const Tensor& values, const Window& window, const Display& display) {
+    Picture picture(window);
+    picture.values = values;
+    withPixelType(values.type(), [&]<class T>(T) { shade<T>(values.view(), display, picture); });
+    return picture;
+}
+
+Image toImage(const Picture& picture) {
+    Tensor pixels(PixelType::U8, Shape{1, 3}.withSize(picture.window.size()), Packing::Interleaved);
+    auto* next = pixels.mutableView().values<std::uint8_t>();
+    for (const Colour colour : picture.colours) {
+        for (const int shift : {16, 8, 0})
+            *next++ = static_cast<std::uint8_t>(colour >> shift);
+    }
+    return Image::of(pixels);
+}
+
+} // namespace warplens

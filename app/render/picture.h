@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/io/image.h"
+
+#include <cstdint>
+
+namespace warplens {
+
+/// 0xAARRGGBB, as QImage holds it.
+using Colour = std::uint32_t;
+
+constexpr Colour rgb(unsigned red, unsigned green, unsigned blue) {
+    return 0xFF000000 | red << 16 | green << 8 | blue;
+}
+
+constexpr Colour kNanColour = rgb(255, 0, 255);
+constexpr Colour kPositiveInfinityColour = rgb(255, 230, 0);
+constexpr Colour kNegativeInfinityColour = rgb(0, 200, 255);
+
+/// A window of an image, ready to paint.
+struct Picture {
+    Window window;
+    std::vector<Colour> colours;
+    Tensor values{}; ///< the numbers behind the colours, if there are any
+    bool opaque = true;
+
+    explicit Picture(const Window& covered)
+        : window(covered), colours(covered.width * covered.height) {}
+
+    /// The sample that shows this very pixel, if the window has one.
+    [[nodiscard]] std::optional<Pixel> sampleOf(Pixel pixel) const;
+};
+
+/// How values become colours.
+struct Display {
+    std::optional<Index> channel{}; ///< by default the first three are red, green and blue
+    ValueRange range{0, 255};
+    bool operator==(const Display&) const = default;
+};
+
+/// The type's whole range; for floats, 0 to 1 unless the values lie outside that.
+ValueRange defaultRange(const Image& image);
+
+/// `values` is one batch item, holding `window`.
+Picture render(const Tensor& values, const Window& window, const Display& display);
+
+/// 8-bit RGB, for writing to a file.
+Image toImage(const Picture& picture);
+
+} // namespace warplens

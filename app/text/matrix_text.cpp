@@ -1,0 +1,145 @@
+#include "app/text/matrix_text.h"
+
+#include "app/text/numbers.h"
+#include "gpu/core/error.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace warplens {
+namespace {
+
+constexpr auto kNowhere = std::string_view::npos;
+
+bool isDigit(char c) {
+    return std::isdigit(static_cast<unsigned char>(c)) != 0;
+}
+
+bool startsName(char c) {
+    return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+/// Drops comments, and any title or header lines above the numbers.
+std::string withoutProse(std::string_view text) {
+    std::string kept;
+    for (std::string_view line : splitAny(text, "\r\n")) {
+        line = line.substr(0, std::min(line.find('#'), line.find("//")));
+        const auto words = splitAny(line, " \t,;\"");
+        const bool isTitle = kept.empty() && line.find_first_of("[({=<") == kNowhere &&
+                             !words.empty() && startsName(words[0][0]) && !toNumber(words[0]);
+        if (!isTitle && !words.empty())
+            kept.append(line).push_back('\n');
+    }
+    return kept;
+}
+
+/// The part that holds the values: without a declaration before it or keyword arguments after it.
+std::string_view valuesPart(std::string_view text) {
+    for (const auto& [open, close] :
+         {std::pair("data:", "]"), {"<data>", "<"}, {"\"data\":", "]"}}) {
+        if (const std::size_t at = text.find(open); at != kNowhere) {
+            text.remove_prefix(at + std::string_view(open).size());
+            return text.substr(0, text.find(close));
+        }
+    }
+    for (const char* keyword :
+         {"dtype", "device", "grad_fn", "requires_grad", "np.float32)", "np.float64)"})
+        text = text.substr(0, text.find(keyword));
+    if (const std::size_t at = text.rfind("<<"); at != kNowhere)
+        return text.substr(at + 2);
+    return text.substr(text.rfind('=') + 1);
+}
+
+/// A spreadsheet's cells, if the text is six or nine of them written with decimal commas.
+std::optional<std::vector<double>> decimalCommaCells(std::string_view text) {
+    std::vector<double> numbers;
+    // A comma-separated file puts such cells in quotes.
+    const bool quoted = text.find('"') != kNowhere;
+    for (const std::string_view piece : splitAny(text, quoted ? "\"; \t\n" : "; \t\n")) {
+        if (quoted && piece == ",")
+            continue;
+        std::string cell(piece);
+        std::replace(cell.begin(), cell.end(), ',', '.');
+        const auto number = toNumber(cell);
+        if (!number || piece.find('.') != kNowhere || !isDigit(piece.back()))
+            return std::nullopt;
+        numbers.push_back(*number);
+    }
+    return numbers.size() == 6 || numbers.size() == 9 ? std::optional(numbers) : std::nullopt;
+}
+
+/// Drops "array(", "np.float64(" and the like. Any other call would change the number, and stays.
+std::string_view withoutConstructors(std::string_view word) {
+    for (std::size_t open = 0; (open = word.find('(')) != kNowhere; word.remove_prefix(open + 1)) {
+        const auto isCalled = [name = word.substr(0, open)](const char* part) {
+            return name.find(part) != kNowhere;
+        };
+        constexpr std::array kNames{"array", "Array", "tensor", "Tensor",
+                                    "float", "int",   "matrix", "Mat"};
+        if (open > 0 &&
+            (!startsName(word[0]) || std::none_of(kNames.begin(), kNames.end(), isCalled)))
+            break;
+    }
+    return word;
+}
+
+std::vector<double> numbersIn(std::string_view row, const std::string& field) {
+    std::vector<double> numbers;
+    for (std::string_view word : splitAny(row, " \t,[{)\"")) {
+        word = withoutConstructors(word);
+        if (word.empty())
+            continue;
+        auto number = toNumber(word);
+        if (!number && (word.ends_with('f') || word.ends_with('F')))
+            number = toNumber(word.substr(0, word.size() - 1));
+        if (!number)
+            refuse(field, '"', word.substr(0, 40), "\" is not a number");
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+} // namespace
+
+Affine matrixFromNumbers(std::span<const double> numbers, const std::string& field) {
+    if (numbers.size() != 6 && numbers.size() != 9)
+        refuse(field, "6 numbers are needed (two rows of three), or 9 that end in 0 0 1; there ",
+               numbers.size() == 1 ? "is " : "are ", numbers.size());
+    if (numbers.size() == 9 && (numbers[6] != 0 || numbers[7] != 0 || numbers[8] != 1))
+        refuse(field, "the third row is ", formatList(numbers.subspan(6), " "),
+               ", not 0 0 1, so it is a perspective or a transposed matrix");
+    Affine matrix;
+    std::copy_n(numbers.begin(), 6, matrix.m.begin());
+    if (!matrix.isFinite())
+        refuse(field, "it holds a value that is not finite");
+    return matrix;
+}
+
+Affine parseMatrix(std::string_view text, const std::string& field) {
+    const std::string plain = plainText(text);
+    const std::string content = plain.find("data:") != kNowhere ? plain : withoutProse(plain);
+    const std::string_view values = valuesPart(content);
+    if (const auto cells = decimalCommaCells(values))
+        return matrixFromNumbers(*cells, field);
+
+    std::vector<double> numbers;
+    std::vector<std::size_t> rowLengths;
+    for (const std::string_view row : splitAny(values, "]};\r\n")) {
+        const std::vector<double> inRow = numbersIn(row, field);
+        numbers.insert(numbers.end(), inRow.begin(), inRow.end());
+        if (!inRow.empty())
+            rowLengths.push_back(inRow.size());
+    }
+    // Storage formats wrap their one long row wherever it suits them.
+    if (rowLengths == std::vector<std::size_t>{2, 2, 2} && content.find("data") == kNowhere)
+        refuse(field, "it has three rows of two; transpose it to two rows of three");
+    return matrixFromNumbers(numbers, field);
+}
+
+std::string formatMatrix(const Affine& matrix) {
+    const std::span<const double> values(matrix.m);
+    return concat("[[", formatList(values.first(3), ", "), "], [", formatList(values.last(3), ", "),
+                  "]]");
+}
+
+} // namespace warplens

@@ -1,0 +1,39 @@
+// Numbers as people type and read them, the same in every locale.
+#pragma once
+
+#include "gpu/core/geometry.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warplens {
+
+/// Drops a byte-order mark, and replaces the typographic minus, times sign and no-break space.
+std::string plainText(std::string_view text);
+std::string_view trimmed(std::string_view text);
+/// Leaves out empty pieces.
+std::vector<std::string_view> splitAny(std::string_view text, std::string_view separators);
+
+/// The whole text as a number with a decimal point, or nothing.
+std::optional<double> toNumber(std::string_view text);
+
+/// Also takes a decimal comma, unless it could be a thousands separator.
+double parseNumber(std::string_view text, const std::string& field);
+/// Separated by commas or spaces; or by semicolons, and then a comma is a decimal comma.
+std::vector<double> parseNumbers(std::string_view text, const std::string& field);
+/// "640x480", or "640" for a square.
+Size parseSize(std::string_view text, const std::string& field);
+
+/// The shortest text that reads back as the same number.
+std::string formatExact(double value);
+std::string formatNumber(double value, int significantDigits = 6);
+std::string formatList(std::span<const double> values, std::string_view separator = ",");
+/// "1,234,567"
+std::string formatCount(Index count);
+/// "1 tile", "2 tiles"
+std::string countOf(Index count, std::string_view noun);
+
+} // namespace warplens

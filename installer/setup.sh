@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Shared by the other scripts here: installs what is missing, and builds.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+BUILD_PACKAGES=(
+    g++ cmake ninja-build
+    qt6-base-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
+    libopencv-imgcodecs-dev libopencv-imgproc-dev libtiff-dev
+    libhwy-dev libcli11-dev nlohmann-json3-dev libmuparser-dev libgtest-dev libgmock-dev
+)
+
+# Needs root, or sudo, only if one of the packages is missing.
+install_missing() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu, so install the equivalents of these yourself: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
+            grep -x installed >/dev/null || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing: ${missing[*]}"
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# One compiler can take a gigabyte, so memory limits the jobs as well as cores do.
+job_count() {
+    local gigabytes cores
+    gigabytes=$(awk '/MemAvailable/ { print int($2 / 1000000) }' /proc/meminfo)
+    cores=$(nproc)
+    echo $((gigabytes < 1 ? 1 : gigabytes < cores ? gigabytes : cores))
+}
+
+# build PRESET [TARGET...]
+build() {
+    local preset=$1
+    shift
+    cmake --preset "$preset" --log-level=WARNING ${CI:+-DWARPLENS_WERROR=ON} >/dev/null
+    cmake --build "build/$preset" --parallel "$(job_count)" --target "${@:-all}"
+}
+
+explain_missing_cuda() {
+    grep -q '^CMAKE_CUDA_COMPILER:.*nvcc' build/release/CMakeCache.txt && return
+    cat >&2 <<'NOTE'
+
+No nvcc of CUDA 12 or later was found, so this build computes on the CPU alone. For the GPU, install
+the CUDA Toolkit from https://developer.nvidia.com/cuda-downloads and run this command again.
+
+NOTE
+}

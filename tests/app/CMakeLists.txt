@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+add_library(warplens_app_test_support STATIC ../support/fake_gpu.cpp ../support/scratch.cpp)
+target_link_libraries(warplens_app_test_support PUBLIC warplens_export warplens_test_support)
+
+add_executable(app_tests cli_test.cpp document_test.cpp export_test.cpp io_test.cpp text_test.cpp)
+target_link_libraries(app_tests PRIVATE warplens_commands)
+# Apart, so that ThreadSanitizer needs only this one built.
+add_executable(engine_tests engine_test.cpp)
+
+foreach(tests app_tests engine_tests)
+    target_link_libraries(${tests} PRIVATE warplens_app_test_support GTest::gmock GTest::gtest_main)
+    # One process each: loading OpenCV's codecs takes longer than most of these tests.
+    add_test(NAME ${tests} COMMAND ${tests})
+endforeach()

@@ -1,0 +1,103 @@
+#include "app/document/json_text.h"
+#include "app/export/export.h"
+#include "app/io/read.h"
+#include "tests/support/fake_gpu.h"
+#include "tests/support/scratch.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <sys/resource.h>
+
+namespace warplens::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Exports : public testing::Test {
+protected:
+    std::string run(const std::string& name, const Progress& progress = ignoreProgress) {
+        return refusal([&] {
+            exportResult(document, {}, backends.nearest(std::nullopt),
+                         {folder / name, Overwrite::Allow}, progress);
+        });
+    }
+
+    void slice(Size tile) {
+        document.operation = OperationKind::Slice;
+        document.slice.manual.tile = tile;
+    }
+
+    Scratch folder;
+    Backends backends{withoutGpu};
+    Document document = documentOn(
+        Dice(1).noise(PixelType::U16, {1, 3, 700, 900}, Packing::Interleaved), "/in/photo.v2.png");
+};
+
+TEST_F(Exports, JoinTheirBandsSeamlessly) {
+    document.warp.matrix = Affine::translation(0, -3);
+    ASSERT_EQ(run("out.png"), "");
+    EXPECT_EQ(valuesOf(readImage(folder / "out.png").pixels.view().crop({0, 0, 900, 697})),
+              valuesOf(document.source.image->pixels.view().crop({0, 3, 900, 697})));
+}
+
+TEST_F(Exports, TilesAreNamedAsSahiNamesThemAndListedInTheManifest) {
+    slice({512, 800});
+    ASSERT_EQ(run("tiles"), "");
+    EXPECT_THAT(folder.listing(),
+                ElementsAre("tiles", "tiles/manifest.json", "tiles/photo.v2_0_0_512_700.png",
+                            "tiles/photo.v2_388_0_900_700.png"));
+    const Json manifest = Json::parse(folder.read("tiles/manifest.json"));
+    EXPECT_EQ(manifest["version"], 1);
+    EXPECT_EQ(manifest["tiles"], Json::parse("[[0, 0, 512, 700], [388, 0, 900, 700]]"));
+    const Image tile = readImage(folder.path() / "tiles" / manifest["files"][1].get<std::string>());
+    EXPECT_EQ(valuesOf(tile.pixels.view()),
+              valuesOf(document.source.image->pixels.view().crop({388, 0, 512, 700})));
+}
+
+TEST_F(Exports, ABatchIsPadded) {
+    slice({512, 800});
+    ASSERT_EQ(run("batch.npy"), "");
+    const Image batch = readImage(folder / "batch.npy");
+    EXPECT_EQ(batch.pixels.shape(), (Shape{2, 3, 800, 512}));
+    EXPECT_EQ(valueAt(batch.pixels.view(), 1, 2, 699, 0),
+              valueAt(document.source.image->pixels.view(), 0, 2, 699, 388));
+    EXPECT_EQ(valueAt(batch.pixels.view(), 1, 2, 700, 0), 114);
+}
+
+TEST_F(Exports, CancellingAtAnyStepLeavesTheFolderAsItWas) {
+    folder.write("out.npy", "earlier");
+    for (const auto& [kind, name] : {std::pair(OperationKind::Warp, "out.npy"),
+                                     {OperationKind::Slice, "out.npy"},
+                                     {OperationKind::Slice, "tiles"},
+                                     {OperationKind::Slice, "."}}) {
+        document.operation = kind;
+        for (const double share : {0.0, 0.5}) {
+            EXPECT_EQ(run(name, [&](double done) { done >= share ? cancelWork() : void(); }),
+                      "cancelled");
+            EXPECT_THAT(folder.listing(), ElementsAre("out.npy"));
+            EXPECT_EQ(folder.read("out.npy"), "earlier");
+        }
+    }
+}
+
+TEST_F(Exports, AFailedWriteLeavesTheFolderAsItWas) {
+    folder.write("out.tif", "earlier");
+    std::signal(SIGXFSZ, SIG_IGN);
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    const rlimit small{100'000, before.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &small);
+    std::vector problems{run("out.tif"), run("out.png"), run("out.npy")};
+    slice({512, 512});
+    problems.push_back(run("tiles"));
+    setrlimit(RLIMIT_FSIZE, &before);
+
+    EXPECT_THAT(problems, testing::Each(HasSubstr("cannot be written: File too large")));
+    EXPECT_THAT(folder.listing(), ElementsAre("out.tif"));
+    EXPECT_EQ(folder.read("out.tif"), "earlier");
+}
+
+} // namespace
+} // namespace warplens::test

@@ -1,0 +1,109 @@
+#include "tests/ui/window_fixture.h"
+
+#include "ui/plots/plot.h"
+
+#include <QTabBar>
+
+namespace warplens::test {
+
+class Comparing : public WindowFixture {
+    Q_OBJECT
+
+    const ui::PlotContent& plot(const QString& name) { return dynamic_cast<ui::Plot&>(widget(name)).content(); }
+
+    void openPlot(int tab) {
+        auto* tabs = widget("plots").findChild<QTabBar*>();
+        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+    }
+
+    void launchAgainstAFile() {
+        launchOn(tensorOf(PixelType::U8, {1, 1, 1, 4}, {10, 20, 30, 40}));
+        answerFile(save("theirs.png", tensorOf(PixelType::U8, {1, 1, 1, 4}, {10, 21, 26, 48})));
+        pick("side.second", {"My own file"});
+    }
+
+private slots:
+    void eitherSideIsABackendOrAnotherSetting() {
+        launchOn(rowOf({10, 20, 30, 40}), true);
+        type("warp.matrix2", "-0.25");
+        pick("side.first", {"SIMD"});
+        pick("side.second", {"CUDA"});
+        pick("side.second", {"Mode", "nearest"});
+        QCOMPARE(text("first.title"), "Output · SIMD");
+        QCOMPARE(text("second.title"), "Output · CUDA · nearest");
+        QCOMPARE(values("difference"), Values({2.5, 2.5, 2.5, -10}));
+    }
+
+    void comparesWithTheUsersFileUnderATolerance() {
+        launchAgainstAFile();
+        QCOMPARE(text("second.title"), "Output · theirs.png");
+        QCOMPARE(text("verdict"), "✗ 2 of 4 pixels mismatch");
+        type("tolerance", "8");
+        QCOMPARE(text("verdict"), "✓ Within the tolerance");
+        type("tolerance", "0");
+        QCOMPARE(text("verdict"), "✗ 3 of 4 pixels mismatch");
+        type("warp.size", "5x1");
+        VERIFY_CONTAINS(text("verdict"), "theirs.png is 4x1 with 1 channel, but the output is 5x1");
+    }
+
+    void hasThreeHeatmaps() {
+        launchAgainstAFile();
+        QCOMPARE(colourAt("difference", {0, 0}), QColor(0, 0, 0));
+        QCOMPARE(colourAt("difference", {2, 0}).rgb(), heatColour(0.5, HeatmapMode::Absolute));
+        choose("heatmap", "Signed");
+        QVERIFY(colourAt("difference", {2, 0}).red() > colourAt("difference", {2, 0}).blue());
+        QVERIFY(colourAt("difference", {3, 0}).red() < colourAt("difference", {3, 0}).blue());
+        choose("heatmap", "Classes");
+        QCOMPARE(colourAt("difference", {1, 0}).rgb(), colourOf(DiffClass::Rounding));
+        QCOMPARE(colourAt("difference", {2, 0}).rgb(), colourOf(DiffClass::Mismatch));
+    }
+
+    void wipesFlickersAndSwapsOnShift() {
+        launchAgainstAFile();
+        view("first").setFocus();
+        QTest::keyPress(&view("first"), Qt::Key_Shift);
+        QCOMPARE(colourAt("first", {3, 0}).red(), 48);
+        QCOMPARE(text("first.title"), "Output · theirs.png");
+        QTest::keyRelease(&view("first"), Qt::Key_Shift);
+        QCOMPARE(colourAt("first", {3, 0}).red(), 40);
+
+        choose("style", "Wipe");
+        QCOMPARE(colourAt("first", {1, 0}).red(), 20);
+        QCOMPARE(colourAt("first", {2, 0}).red(), 26);
+        dragInImage("first", {1.5, 0}, {2.6, 0});
+        QCOMPARE(colourAt("first", {2, 0}).red(), 30);
+
+        choose("style", "Flicker");
+        QTRY_COMPARE(colourAt("first", {3, 0}).red(), 48);
+        QTRY_COMPARE(colourAt("first", {3, 0}).red(), 40);
+    }
+
+    void plotsTheErrorsAndAProfile() {
+        launchAgainstAFile();
+        const ui::Series bars = plot("histogram").series[1];
+        QCOMPARE(bars.y.mid(0, 4), QList<double>({1, 0.5, 1, 1}));
+        QCOMPARE(plot("histogram").xTicks[bars.x[3]], "8–15");
+        openPlot(1);
+        QCOMPARE(plot("profile").series[0].y, QList<double>({10, 20, 30, 40}));
+        QCOMPARE(plot("profile").series[1].y, QList<double>({10, 21, 26, 48}));
+        choose("profile.direction", "Column");
+        clickPixel("first", {3, 0});
+        QCOMPARE(plot("profile").series[1].y, QList<double>({48}));
+    }
+
+    void plotsTimesAcrossSizes() {
+        launchOn(countingImage({8, 8}), true);
+        choose("warp.mode", "nearest");
+        openPlot(2);
+        QTRY_COMPARE_WITH_TIMEOUT(plot("timing").series.size(), 5, 60'000);
+        QCOMPARE(plot("timing").series[0].x, QList<double>({32, 64, 128, 256, 512, 1024, 2048, 4096}));
+        QCOMPARE(plot("timing").series[1].y, QList<double>(8, 0.875));
+        VERIFY_CONTAINS(text("timing.note"), "the GPU pays from");
+    }
+};
+
+const RegisterGroup<Comparing> kComparing("comparing");
+
+} // namespace warplens::test
+
+#include "comparing_test.moc"

@@ -1,0 +1,106 @@
+#include "tests/ui/window_fixture.h"
+
+#include "app/document/session.h"
+#include "ui/common/qt_text.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDir>
+#include <QSlider>
+#include <QStandardPaths>
+
+namespace warplens::test {
+
+class Sessions : public WindowFixture {
+    Q_OBJECT
+
+    void saveShiftedRow(const std::string& name) {
+        launchOn(rowOf({1, 2, 3}));
+        type("warp.matrix2", "1");
+        answerFile(*folder / name);
+        press(QKeySequence::Save);
+    }
+
+private slots:
+    void undoesOneStepForEachGesture() {
+        launchOn(countingImage({101, 101}));
+        dragInImage("source", {50, 50}, {60, 45});
+        const Affine dragged = document().warp.matrix;
+        auto& slider = widget<QSlider>("warp.rotation.slider");
+        drag(slider, QRectF(slider.rect()).center(), QRectF(slider.rect()).center() + QPointF(30, 0));
+        QVERIFY(document().warp.matrix != dragged);
+
+        press(QKeySequence::Undo);
+        QVERIFY(document().warp.matrix == dragged);
+        press(QKeySequence::Undo);
+        QVERIFY(document().warp.matrix == Affine{});
+        QCOMPARE(values("first"), values("source"));
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
+        QCOMPARE(text("warp.matrix2"), "-10");
+    }
+
+    void savesAndReopensFromTheRecentFiles() {
+        saveShiftedRow("work");
+        QVERIFY(!window->isWindowModified());
+        QVERIFY(folder->read("work.warplens").find("\"path\": \"source.npy\"") != std::string::npos);
+        launch();
+        pickInMenuBar({"File", "Open recent", "work.warplens"});
+        QCOMPARE(values("first"), Values({0, 1, 2}));
+    }
+
+    void asksBeforeUnsavedWorkIsLost() {
+        saveShiftedRow("work.warplens");
+        type("warp.fill", "9");
+        QVERIFY(window->isWindowModified());
+        answer("Cancel");
+        QVERIFY(!window->close());
+        answer("Save");
+        QVERIFY(window->close());
+        QCOMPARE(readSession(*folder / "work.warplens").warp.fill, Fill{9});
+    }
+
+    void relocatesAMovedSource() {
+        saveShiftedRow("work.warplens");
+        window.reset();
+        std::filesystem::rename(*folder / "source.npy", *folder / "moved.npy");
+        answer("Locate…");
+        answerFile(*folder / "moved.npy");
+        launch({*folder / "work.warplens"});
+        QCOMPARE(values("first"), Values({0, 1, 2}));
+        QVERIFY(window->isWindowModified());
+    }
+
+    void recoversAfterACrash() {
+        const QDir copies(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery");
+        const auto kept = [&] { return copies.entryInfoList({"*.warplens"}); };
+        launchOn(rowOf({1, 2, 3}));
+        type("warp.matrix2", "1");
+        QTRY_VERIFY(kept().size() == 1 && readSession(ui::toPath(kept()[0].filePath())).warp.matrix.m[2] == 1);
+        QVERIFY2(!ui::Recovery::findLeftover(), "a running window's copy is not a leftover");
+
+        // What a crash leaves is a copy whose owner is gone.
+        QVERIFY(QFile::copy(kept()[0].filePath(), copies.filePath("crashed.warplens")));
+        launch();
+        QCOMPARE(kept().size(), 1);
+        click("recovery.Recover");
+        QCOMPARE(values("first"), Values({0, 1, 2}));
+        QVERIFY(window->isWindowModified());
+        QVERIFY(!copies.exists("crashed.warplens"));
+    }
+
+    void copiesTheCommand() {
+        launchOn(rowOf({1, 2, 3}));
+        type("warp.matrix2", "1");
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_C);
+        QCOMPARE(QApplication::clipboard()->text(),
+                 ui::toQt("warplens-cli warp " + *folder / "source.npy" +
+                          " --matrix '[[1, 0, 1], [0, 1, 0]]' --convention forward --mode bilinear --padding constant "
+                          "--fill=0 -o source_warped.npy"));
+    }
+};
+
+const RegisterGroup<Sessions> kSessions("sessions");
+
+} // namespace warplens::test
+
+#include "sessions_test.moc"

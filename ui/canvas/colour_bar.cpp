@@ -1,0 +1,84 @@
+#include "ui/canvas/colour_bar.h"
+
+#include "ui/canvas/drawing.h"
+#include "ui/common/qt_text.h"
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kRampWidth = 110;
+
+std::vector<LegendEntry> classLegend(std::initializer_list<DiffClass> classes) {
+    std::vector<LegendEntry> entries;
+    for (const DiffClass diffClass : classes)
+        entries.push_back(
+            {QColor::fromRgb(colourOf(diffClass)),
+             diffClass == DiffClass::NonFiniteMismatch ? "NaN" : toQt(nameOf(diffClass))});
+    return entries;
+}
+
+std::vector<LegendEntry> allClasses() {
+    using enum DiffClass;
+    return classLegend({Equal, Rounding, Tie, Mismatch, NonFiniteMismatch});
+}
+
+} // namespace
+
+ColourBar::ColourBar() {
+    QFont small = font();
+    small.setPointSizeF(small.pointSizeF() * 0.9);
+    setFont(small);
+    setToolTip("Black is equal. The error is the first side minus the second, in a pixel's worst "
+               "channel. Zoomed out, each point shows the worst pixel under it.");
+}
+
+void ColourBar::setScale(HeatmapMode mode, double scale, bool hasNonFinite) {
+    if (std::tie(mode, scale, hasNonFinite) == std::tie(m_mode, m_scale, m_hasNonFinite))
+        return;
+    std::tie(m_mode, m_scale, m_hasNonFinite) = std::tie(mode, scale, hasNonFinite);
+    update();
+}
+
+QSize ColourBar::sizeHint() const {
+    return {static_cast<int>(legendWidth(QFontMetricsF(font()), allClasses())),
+            fontMetrics().height()};
+}
+
+void ColourBar::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    const QFontMetricsF metrics(font());
+    const double middle = height() / 2.0;
+    double right = width();
+    const auto legend = [&](const std::vector<LegendEntry>& entries) {
+        right -= legendWidth(metrics, entries);
+        drawLegend(painter, {std::max(right, 0.0), middle}, entries);
+    };
+    const auto label = [&](const QString& text) {
+        right -= metrics.horizontalAdvance(text) + 8;
+        painter.drawText(QPointF(right + 4, middle + metrics.capHeight() / 2), text);
+    };
+    if (m_mode == HeatmapMode::Classes) {
+        legend(allClasses());
+        return;
+    }
+    if (m_hasNonFinite)
+        legend(classLegend({DiffClass::NonFiniteMismatch}));
+    if (m_scale == 0) {
+        legend(classLegend({DiffClass::Equal}));
+        return;
+    }
+
+    const bool isSigned = m_mode == HeatmapMode::Signed;
+    const QString scale = numberText(m_scale, 3);
+    label(isSigned ? "+" + scale : scale);
+    const int ramp = std::min(kRampWidth, static_cast<int>(right * 0.6)) / 2 * 2;
+    right -= ramp;
+    for (int x = 0; x < ramp; ++x) {
+        const double share = static_cast<double>(x) / ramp;
+        painter.fillRect(QRectF(right + x, middle - 5, 1, 10),
+                         QColor::fromRgb(heatColour(isSigned ? 2 * share - 1 : share, m_mode)));
+    }
+    label(isSigned ? "−" + scale : "0");
+}
+
+} // namespace warplens::ui

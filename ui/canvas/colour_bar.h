@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/render/heatmap.h"
+
+#include <QWidget>
+
+namespace warplens::ui {
+
+/// Says what the heatmap's colours mean.
+class ColourBar : public QWidget {
+public:
+    ColourBar();
+
+    void setScale(HeatmapMode mode, double scale, bool hasNonFinite);
+    [[nodiscard]] QSize sizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    HeatmapMode m_mode = HeatmapMode::Absolute;
+    double m_scale = 0;
+    bool m_hasNonFinite = false;
+};
+
+} // namespace warplens::ui

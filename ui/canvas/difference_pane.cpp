@@ -1,0 +1,29 @@
+#include "ui/canvas/difference_pane.h"
+
+#include "ui/canvas/colour_bar.h"
+#include "ui/model/model.h"
+#include "ui/overlays/output_marks.h"
+
+namespace warplens::ui {
+
+DifferencePane::DifferencePane(const QString& name, Model& model, Viewport& viewport)
+    : Pane(name, viewport, false) {
+    auto* bar = new ColourBar;
+    addToHeading(bar);
+    setTitle("Difference");
+    view().addOverlay(std::make_unique<WorstPixelMarker>(model));
+    probeWith(model);
+
+    const auto refresh = [this, &model, bar] {
+        const auto& diff = model.results().diff;
+        view().setPicture(pictureIn(diff, &DiffPreview::heatmap));
+        view().setStale(model.stale());
+        if (diff)
+            bar->setScale(diff->mode, diff->scale,
+                          diff->statistics.count(DiffClass::NonFiniteMismatch) > 0);
+    };
+    connect(&model, &Model::resultsChanged, this, refresh);
+    connect(&model.workspace(), &Workspace::problemChanged, this, refresh);
+}
+
+} // namespace warplens::ui

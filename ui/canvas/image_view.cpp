@@ -1,0 +1,275 @@
+#include "ui/canvas/image_view.h"
+
+#include "ui/canvas/drawing.h"
+#include "ui/common/theme.h"
+
+#include <QApplication>
+#include <QToolTip>
+#include <QWheelEvent>
+
+#include <cmath>
+
+namespace warplens::ui {
+namespace {
+
+constexpr double kGridScale = 12;
+constexpr double kNumberScale = 30;
+constexpr double kZoomPerNotch = 1.25;
+constexpr double kKeyboardPan = 40;
+constexpr int kSmallestFont = 9;
+
+Box coveredBy(const Window& window) {
+    return {window.x, window.y, window.pixelX(window.width), window.pixelY(window.height)};
+}
+
+} // namespace
+
+ImageView::ImageView(Viewport& viewport, bool leads) : m_viewport(viewport), m_leads(leads) {
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    connect(&viewport, &Viewport::changed, this, qOverload<>(&QWidget::update));
+}
+
+void ImageView::setPicture(SharedPicture picture) {
+    if (picture == m_picture)
+        return;
+    m_picture = std::move(picture);
+    update();
+}
+
+void ImageView::setStale(bool stale) {
+    if (std::exchange(m_stale, stale) != stale)
+        update();
+}
+
+void ImageView::setNumberedChannel(std::optional<Index> channel) {
+    m_numberedChannel = channel;
+}
+
+void ImageView::addOverlay(std::unique_ptr<Overlay> overlay) {
+    m_overlays.push_back(std::move(overlay));
+}
+
+QPointF ImageView::middle() const {
+    return QRectF(rect()).center();
+}
+
+QPointF ImageView::toWidget(Point point) const {
+    return middle() + m_viewport.offsetOf(point);
+}
+
+QPointF ImageView::toWidget(Pixel pixel) const {
+    return toWidget(Point{static_cast<double>(pixel.x), static_cast<double>(pixel.y)});
+}
+
+QRectF ImageView::toWidget(const Box& box) const {
+    const QPointF halfPixel = QPointF(0.5, 0.5) * m_viewport.scale();
+    return {toWidget(Pixel{box.x0, box.y0}) - halfPixel,
+            toWidget(Pixel{box.x1, box.y1}) - halfPixel};
+}
+
+Point ImageView::toImage(QPointF position) const {
+    return m_viewport.pointAt(position - middle());
+}
+
+std::optional<Pixel> ImageView::pixelAt(QPointF position) const {
+    const Point point = toImage(position);
+    const Pixel pixel{std::llround(std::floor(point.x + 0.5)),
+                      std::llround(std::floor(point.y + 0.5))};
+    return m_viewport.imageSize().contains(pixel) ? std::optional(pixel) : std::nullopt;
+}
+
+void ImageView::paintPicture(QPainter& painter, const Picture& picture, bool withNumbers) const {
+    const Window& window = picture.window;
+    if (window.empty())
+        return;
+    // Only the samples in sight: scaled up, the rest would overflow the painter's coordinates.
+    const auto sampleAt = [&](double pixel, Index origin, Index count) {
+        const double sample =
+            (pixel + 0.5 - static_cast<double>(origin)) / static_cast<double>(window.step);
+        return static_cast<int>(std::clamp(sample, 0.0, static_cast<double>(count - 1)));
+    };
+    const Point first = toImage({0, 0});
+    const Point last = toImage(QRectF(rect()).bottomRight());
+    const QRect samples(QPoint(sampleAt(first.x, window.x, window.width),
+                               sampleAt(first.y, window.y, window.height)),
+                        QPoint(sampleAt(last.x, window.x, window.width),
+                               sampleAt(last.y, window.y, window.height)));
+    const Window inSight{window.pixelX(samples.x()), window.pixelY(samples.y()), samples.width(),
+                         samples.height(), window.step};
+    const QRectF target = toWidget(coveredBy(inSight));
+    if (!target.intersects(rect()))
+        return;
+
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    // Enlarged pixels stay square; only a reduction is smoothed.
+    painter.setRenderHint(QPainter::SmoothPixmapTransform,
+                          m_viewport.zoom() * static_cast<double>(window.step) < 0.999);
+    if (window.step > 1) {
+        const Size size = m_viewport.imageSize();
+        painter.setClipRect(toWidget(Box{0, 0, size.width, size.height}) & rect(),
+                            Qt::IntersectClip);
+    }
+    painter.drawImage(target, imageOf(picture), samples);
+    if (window.step == 1 && withNumbers && m_viewport.scale() >= kGridScale) {
+        paintPixelGrid(painter, inSight);
+        if (m_viewport.scale() >= kNumberScale && !picture.values.empty())
+            paintNumbers(painter, picture, inSight);
+    }
+    painter.restore();
+}
+
+void ImageView::paintPixelGrid(QPainter& painter, const Window& window) const {
+    const QRectF area = toWidget(coveredBy(window));
+    const double scale = m_viewport.scale();
+    painter.setPen(QPen(QColor(128, 128, 128, 110), 0));
+    for (int column = 0; column <= window.width; ++column)
+        painter.drawLine(QLineF(area.topLeft(), area.bottomLeft()).translated(column * scale, 0));
+    for (int row = 0; row <= window.height; ++row)
+        painter.drawLine(QLineF(area.topLeft(), area.topRight()).translated(0, row * scale));
+}
+
+void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Window& part) const {
+    const TensorView values = picture.values.view();
+    const Index first = std::min(m_numberedChannel.value_or(0), values.shape.channels - 1);
+    const int lines =
+        m_numberedChannel ? 1 : static_cast<int>(std::min<Index>(values.shape.channels, 4));
+    const double scale = m_viewport.scale();
+    const int fontSize =
+        static_cast<int>(std::min({scale / (1.3 * lines + 0.4), scale / 3.3, 14.0}));
+    if (fontSize < kSmallestFont)
+        return;
+    QFont font = painter.font();
+    font.setPixelSize(fontSize);
+    painter.setFont(font);
+    const QFontMetricsF metrics(font);
+
+    for (Index y = part.y; y < part.y + part.height; ++y) {
+        for (Index x = part.x; x < part.x + part.width; ++x) {
+            const Pixel sample{x - picture.window.x, y - picture.window.y};
+            painter.setPen(inkOn(picture.colours[sample.y * picture.window.width + sample.x]));
+            for (int line = 0; line < lines; ++line) {
+                const QString text = fittedNumber(
+                    valueAt(values, 0, first + line, sample.y, sample.x), metrics, scale - 4);
+                const QPointF offset(-metrics.horizontalAdvance(text) / 2,
+                                     (line - (lines - 1) / 2.0) * 1.25 * fontSize +
+                                         metrics.capHeight() / 2);
+                painter.drawText(toWidget(Pixel{x, y}) + offset, text);
+            }
+        }
+    }
+}
+
+void ImageView::paintEvent(QPaintEvent*) {
+    // Moving to another screen changes the pixel ratio without a resize.
+    if (m_leads)
+        m_viewport.setViewSize(size(), devicePixelRatioF());
+    QPainter painter(this);
+    painter.setClipRect(rect());
+    painter.fillRect(rect(), kCanvasColour);
+    if (m_picture)
+        paintPicture(painter, *m_picture);
+    for (const auto& overlay : m_overlays) {
+        painter.save();
+        overlay->paint(painter, *this);
+        painter.restore();
+    }
+    if (m_stale) {
+        painter.fillRect(rect(), QColor(40, 40, 40, 110));
+        drawTag(painter, {width() - 6.0, 6}, m_picture ? "Stale" : "No output",
+                Qt::AlignRight | Qt::AlignTop, kOutlineColour);
+    }
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+        painter.setPen(QPen(palette().color(QPalette::Highlight), 2));
+        painter.drawRect(rect().adjusted(1, 1, -1, -1));
+    }
+    emit painted();
+}
+
+void ImageView::resizeEvent(QResizeEvent*) {
+    if (m_leads)
+        m_viewport.setViewSize(size(), devicePixelRatioF());
+}
+
+bool ImageView::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    // Only over a handle: anywhere else a tooltip would cover the pixel that is being studied.
+    const auto* help = static_cast<QHelpEvent*>(event);
+    Overlay* overlay = overlayAt(help->pos());
+    QToolTip::showText(help->globalPos(),
+                       overlay ? overlay->dragHint(help->pos(), *this) : QString(), this);
+    return true;
+}
+
+Overlay* ImageView::overlayAt(QPointF position) const {
+    for (const auto& overlay : m_overlays) {
+        if (!overlay->dragHint(position, *this).isEmpty())
+            return overlay.get();
+    }
+    return nullptr;
+}
+
+void ImageView::wheelEvent(QWheelEvent* event) {
+    m_viewport.zoomBy(std::pow(kZoomPerNotch, event->angleDelta().y() / 120.0),
+                      event->position() - middle());
+    emit hovered(pixelAt(event->position()));
+}
+
+void ImageView::mousePressEvent(QMouseEvent* event) {
+    if (m_drag != Drag::None || event->button() == Qt::RightButton)
+        return;
+    m_lastPosition = event->position();
+    m_dragged = event->button() == Qt::LeftButton ? overlayAt(m_lastPosition) : nullptr;
+    m_drag = m_dragged ? Drag::Overlay : Drag::Undecided;
+    if (m_dragged)
+        m_dragged->beginDrag(m_lastPosition, *this);
+}
+
+void ImageView::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF position = event->position();
+    if (m_drag == Drag::Undecided &&
+        (position - m_lastPosition).manhattanLength() >= QApplication::startDragDistance() / 2.0)
+        m_drag = Drag::Pan;
+    if (m_drag == Drag::Pan) {
+        setCursor(Qt::ClosedHandCursor);
+        m_viewport.panBy(position - std::exchange(m_lastPosition, position));
+    } else if (m_drag == Drag::Overlay) {
+        m_dragged->drag(position, *this);
+        update();
+    } else {
+        setCursor(overlayAt(position) ? Qt::SizeAllCursor : Qt::CrossCursor);
+        emit hovered(pixelAt(position));
+    }
+}
+
+void ImageView::mouseReleaseEvent(QMouseEvent* event) {
+    if (event->buttons() != Qt::NoButton)
+        return;
+    const Drag finished = std::exchange(m_drag, Drag::None);
+    setCursor(Qt::CrossCursor);
+    if (finished == Drag::Overlay)
+        m_dragged->endDrag();
+    else if (finished == Drag::Undecided)
+        emit clicked(pixelAt(event->position()));
+}
+
+void ImageView::leaveEvent(QEvent*) {
+    emit hovered(std::nullopt);
+}
+
+void ImageView::keyPressEvent(QKeyEvent* event) {
+    const int across = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
+    const int down = event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0;
+    if (across == 0 && down == 0)
+        QWidget::keyPressEvent(event);
+    else if (event->modifiers().testFlag(Qt::ControlModifier))
+        m_viewport.panBy(QPointF(-across, -down) * kKeyboardPan);
+    else
+        emit stepped(across, down);
+}
+
+} // namespace warplens::ui

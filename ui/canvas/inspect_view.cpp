@@ -1,0 +1,142 @@
+#include "ui/canvas/inspect_view.h"
+
+#include "app/text/numbers.h"
+#include "ui/canvas/difference_pane.h"
+#include "ui/common/qt_text.h"
+#include "ui/model/model.h"
+#include "ui/overlays/grid_mesh.h"
+#include "ui/overlays/matrix_handles.h"
+#include "ui/overlays/output_marks.h"
+#include "ui/overlays/probe_taps.h"
+#include "ui/overlays/tiles.h"
+#include "ui/overlays/wipe.h"
+
+#include <QGridLayout>
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kFlickerMs = 450;
+
+/// Where the sheet shows a source pixel, in the tile that holds it nearest to its middle.
+Pixel sheetPixelOf(const SlicePlan& plan, Pixel source) {
+    const auto along = [](const AxisPlan& axis, Index pixel) {
+        const auto offCentre = [&](Index i) {
+            return std::abs(2 * pixel + 1 - axis.start(i) - axis.end(i));
+        };
+        Index best = axis.firstHolding(pixel);
+        while (best < axis.lastHolding(pixel) && offCentre(best + 1) < offCentre(best))
+            ++best;
+        return best * axis.tileLength + pixel - axis.start(best);
+    };
+    return {along(plan.x, source.x), along(plan.y, source.y)};
+}
+
+} // namespace
+
+InspectView::InspectView(Model& model)
+    : m_model(model), m_source(new Pane("source", model.sourceViewport(), true)) {
+    ImageView& source = m_source->view();
+    source.addOverlay(std::make_unique<MatrixHandles>(model));
+    source.addOverlay(std::make_unique<GridMesh>(model));
+    source.addOverlay(std::make_unique<TileOverlay>(model));
+    source.addOverlay(std::make_unique<ProbeTaps>(model));
+    connectSource();
+
+    for (const int side : {0, 1}) {
+        m_outputs[side] =
+            new Pane(side == 0 ? "first" : "second", model.outputViewport(), side == 0);
+        ImageView& view = m_outputs[side]->view();
+        if (side == 0)
+            view.addOverlay(std::make_unique<Wipe>(model));
+        else
+            view.addOverlay(std::make_unique<GridFindings>(model));
+        view.addOverlay(std::make_unique<TileFrames>(model));
+        m_outputs[side]->probeWith(model);
+    }
+
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(4);
+    layout->addWidget(m_source, 0, 0);
+    layout->addWidget(m_outputs[0], 0, 1);
+    layout->addWidget(m_outputs[1], 1, 0);
+    layout->addWidget(new DifferencePane("difference", model, model.outputViewport()), 1, 1);
+
+    m_flicker.setInterval(kFlickerMs);
+    connect(&m_flicker, &QTimer::timeout, this, [this] {
+        m_flickerPhase = !m_flickerPhase;
+        refresh();
+    });
+    connect(&model, &Model::resultsChanged, this, &InspectView::refresh);
+    connect(&model, &Model::viewChanged, this, &InspectView::refresh);
+    connect(&model.workspace(), &Workspace::problemChanged, this, &InspectView::refresh);
+}
+
+void InspectView::connectSource() {
+    ImageView* source = &m_source->view();
+    const auto repaint = qOverload<>(&QWidget::update);
+    connect(&m_model.workspace(), &Workspace::documentChanged, source, repaint);
+    connect(&m_model, &Model::viewChanged, source, repaint);
+
+    // Only a tile has one certain place in the output for a source pixel.
+    const auto inOutput = [this](std::optional<Pixel> pixel) -> std::optional<Pixel> {
+        const Job* job = m_model.job();
+        if (!pixel || !job || !job->sheet())
+            return std::nullopt;
+        return sheetPixelOf(job->sheet()->plan, *pixel);
+    };
+    connect(source, &ImageView::hovered, this, [this, inOutput](std::optional<Pixel> pixel) {
+        m_model.changeView([&](ViewOptions& view) {
+            view.hoveredInSource = pixel;
+            view.hovered = inOutput(pixel);
+        });
+    });
+    connect(source, &ImageView::clicked, this, [this, inOutput](std::optional<Pixel> pixel) {
+        if (const auto output = inOutput(pixel))
+            m_model.pin(output);
+    });
+    connect(source, &ImageView::stepped, &m_model, &Model::stepProbe);
+}
+
+void InspectView::refresh() {
+    const ViewOptions& options = m_model.view();
+    const Results& results = m_model.results();
+    if (const InputFile& file = m_model.document().source; file.image)
+        m_source->setTitle("Source", toQt(file.image->describe()));
+    m_source->view().setPicture(results.source);
+    m_source->view().setNumberedChannel(options.channel);
+    if (std::exchange(m_drawnProbe, results.probe) != results.probe)
+        m_source->view().update();
+    if (std::exchange(m_drawnDiff, results.diff) != results.diff) {
+        if (options.style == CompareStyle::Wipe)
+            m_outputs[0]->view().update();
+        if (results.diff && results.diff->gridFindings)
+            m_outputs[1]->view().update();
+    }
+
+    const bool flickers = options.style == CompareStyle::Flicker;
+    if (flickers != m_flicker.isActive())
+        flickers ? m_flicker.start() : m_flicker.stop();
+    showSide(*m_outputs[0], options.sidesSwapped != (flickers && m_flickerPhase) ? 1 : 0);
+    showSide(*m_outputs[1], options.sidesSwapped ? 0 : 1);
+}
+
+void InspectView::showSide(Pane& pane, int side) {
+    const auto& preview = m_model.results().sides[side];
+    pane.view().setPicture(pictureIn(preview, &SidePreview::picture));
+    pane.view().setNumberedChannel(m_model.view().channel);
+    pane.view().setStale(m_model.stale());
+    const Job* job = m_model.job();
+    if (!preview || !job) {
+        pane.setTitle("Output");
+        return;
+    }
+    const QString extent = job->sheet() ? toQt(countOf(job->sheet()->plan.count(), "tile")) +
+                                              " of " + sizeText(job->sheet()->plan.tileSize())
+                                        : sizeText(job->outputShape().size());
+    pane.setTitle((job->sheet() ? "Tiles · " : "Output · ") + toQt(preview->label),
+                  preview->backend ? toQt(preview->backend->device()) + "  ·  " + extent : extent);
+}
+
+} // namespace warplens::ui

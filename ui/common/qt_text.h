@@ -1,0 +1,36 @@
+// Crossing between the application's plain types and Qt's.
+#pragma once
+
+#include "gpu/core/tensor_view.h"
+
+#include <QFile>
+#include <QString>
+
+#include <filesystem>
+#include <span>
+
+namespace warplens::ui {
+
+inline QString toQt(std::string_view text) {
+    return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+inline QString pathText(const std::filesystem::path& path) {
+    return QFile::decodeName(path.c_str());
+}
+
+inline std::filesystem::path toPath(const QString& text) {
+    return QFile::encodeName(text).toStdString();
+}
+
+QString numberText(double value, int significantDigits = 6);
+/// "640 × 480"
+QString sizeText(Size size);
+/// "131, 90, 52"; a long list is cut short.
+QString valuesText(std::span<const double> values);
+/// With a capital letter, for a message that stands by itself.
+QString sentence(std::string_view text);
+/// Tooltips guess at markup; this keeps a file's name literal.
+QString literalToolTip(const QString& text);
+
+} // namespace warplens::ui

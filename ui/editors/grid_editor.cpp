@@ -1,0 +1,178 @@
+#include "ui/editors/grid_editor.h"
+
+#include "app/text/numbers.h"
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/editors/grid_table.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QTableView>
+
+namespace warplens::ui {
+namespace {
+
+Form::Condition baseIs(GridBase base) {
+    return [=](const Document& document) { return document.grid.recipe.base == base; };
+}
+
+QPushButton* buttonFor(QAction* action, const QString& text, const QString& name) {
+    return button(text, name, action->toolTip(), [action] { action->trigger(); });
+}
+
+QString findingsText(const Results& results) {
+    if (!results.sweep)
+        return "Touching padding: …\nFolded over: …\nNot finite: …";
+    const GridCounts& counts = results.sweep->gridCounts;
+    return toQt(concat("Touching padding: ", formatCount(counts.touchingPadding), " of ",
+                       formatCount(counts.points),
+                       "\nFolded over: ", formatCount(counts.foldedOver),
+                       "\nNot finite: ", formatCount(counts.notFinite)));
+}
+
+} // namespace
+
+GridEditor::GridEditor(Model& model, QAction* openGrid, QAction* exportGrid)
+    : Form(model.workspace(), "grid"), m_model(model) {
+    addChoice(
+        {"Grid", "grid", "What the grid is made from. Dragged and typed points are added to it."},
+        bindTo([](auto& document) -> auto& { return document.grid.recipe.base; }));
+    addBaseSettings(openGrid);
+    showNextWhen();
+    addChoice({"Mode", "mode", "grid_sample's mode"},
+              bindTo([](auto& document) -> auto& { return document.grid.options.mode; }));
+    addChoice({"Padding", "padding", "grid_sample's padding_mode"},
+              bindTo([](auto& document) -> auto& { return document.grid.options.padding; }));
+    addCheck({"align_corners", "align_corners",
+              "On: −1 and +1 are the centres of the corner pixels. Off: their outer edges."},
+             bindTo([](auto& document) -> auto& { return document.grid.options.alignCorners; }));
+    addIndexChoice({"Made for", "made for",
+                    "The align_corners that the grid was built with, as in affine_grid. One that "
+                    "differs from the sampler's is the classic mistake."},
+                   {"the same align_corners", "align_corners = False", "align_corners = True"},
+                   {[](const Document& document) {
+                        const auto& aligned = document.grid.recipe.alignCorners;
+                        return !aligned ? 0 : *aligned ? 2 : 1;
+                    },
+                    [](Document& document, int index) {
+                        document.grid.recipe.alignCorners =
+                            index == 0 ? std::nullopt : std::optional(index == 2);
+                    }});
+    showNextWhen(std::not_fn(baseIs(GridBase::File)));
+    addSize(bindTo([](auto& document) -> auto& { return document.grid.recipe.size; }));
+    showNextWhen();
+    addEdits(exportGrid);
+    addFindings();
+}
+
+void GridEditor::addBaseSettings(QAction* openGrid) {
+    showNextWhen(baseIs(GridBase::Affine));
+    addMatrix({{}, "theta", "affine_grid's theta. Paste a whole matrix into any field."},
+              bindTo([](auto& document) -> auto& { return document.grid.recipe.theta; }));
+
+    for (const PresetParameter& parameter : presetParameters()) {
+        showNextWhen(baseIs(parameter.base));
+        const SliderRange range{parameter.lowest, parameter.highest,
+                                parameter.highest > 100  ? 1
+                                : parameter.highest > 10 ? 0.1
+                                                         : 0.01};
+        addSlider(
+            {toQt(parameter.label), std::string(parameter.key), toQt(parameter.help)},
+            [=](const Document&) { return range; },
+            {[&](const Document& document) { return document.grid.recipe.parameter(parameter); },
+             [&](Document& document, double value) {
+                 document.grid.recipe.parameters[std::string(parameter.key)] = value;
+             }});
+    }
+
+    showNextWhen(baseIs(GridBase::Formula));
+    const QString help =
+        "The normalised source coordinate. x and y run from −1 to 1 over the output; col "
+        "and row count its pixels; W and H are its size. There are pi, sin, cos, atan2, "
+        "sqrt, abs, floor, min, max, ^ and a ? b : c.";
+    addText({"x =", "x formula", help},
+            bindTo([](auto& document) -> auto& { return document.grid.recipe.formulaX; }));
+    addText({"y =", "y formula", help},
+            bindTo([](auto& document) -> auto& { return document.grid.recipe.formulaY; }));
+
+    showNextWhen(baseIs(GridBase::File));
+    auto* name = new ElidedLabel("grid.file");
+    onRefresh([name](const Document& document) {
+        const Path& path = document.grid.recipe.file.path;
+        name->setFullText(path.empty() ? "none" : pathText(path.filename()));
+    });
+    addRow({"File", {}, openGrid->toolTip()},
+           rowOf({name, nullptr, buttonFor(openGrid, "Open…", "grid.open")}));
+    addChoice({"Units", "units",
+               "normalized: −1 to 1\npixels: source coordinates, as cv::remap takes them\n"
+               "flow: pixels to move from each output pixel"},
+              bindTo([](auto& document) -> auto& { return document.grid.recipe.units; }));
+}
+
+void GridEditor::addEdits(QAction* exportGrid) {
+    addHeading("Points");
+    auto* table =
+        described(new QTableView, "grid.table",
+                  "Each cell is a normalised x, y. Type over it; nan and inf work too. Typed "
+                  "cells are bold, and emptying one restores it.");
+    auto* points = new GridTable(m_model, table);
+    table->setModel(points);
+    table->setTabKeyNavigation(false);
+    table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    table->setFixedHeight(6 * (fontMetrics().height() + 7));
+    QLabel* hint = paragraph();
+    hint->setText(QString("Drag the control points on the source. A grid of up to %1 × %1 can also "
+                          "be typed into a table here.")
+                      .arg(GridTable::kMaxSide));
+    setTone(hint, Tone::Quiet);
+    addRow({{}, "point", {}}, rowOf({table, hint}));
+    table->hide();
+    connect(points, &GridTable::modelReset, this, [=] {
+        table->setVisible(points->rowCount({}) > 0);
+        hint->setVisible(points->rowCount({}) == 0);
+    });
+
+    QPushButton* reset =
+        button("Reset points", "grid.reset", "Undo all dragged and typed points", [this] {
+            workspace().edit("Reset the points", [](Document& document) {
+                document.grid.recipe.meshOffsets = {};
+                document.grid.recipe.typedPoints.clear();
+            });
+        });
+    onRefresh(
+        [reset](const Document& document) { reset->setEnabled(document.grid.recipe.hasEdits()); });
+    addRow({}, rowOf({reset, buttonFor(exportGrid, "Export grid…", "grid.export")}));
+}
+
+void GridEditor::addFindings() {
+    addHeading("Findings");
+    QLabel* counts = paragraph("grid.findings");
+    addRow({}, counts);
+    QLabel* warning = paragraph("grid.warning");
+    warning->setText(
+        "These points give NaN here and in PyTorch on the CPU, but 0 in PyTorch on CUDA.");
+    setTone(warning, Tone::Warning);
+    warning->hide();
+    addRow({}, warning);
+    connect(&m_model, &Model::resultsChanged, this, [this, counts, warning] {
+        const Results& results = m_model.results();
+        const GridOptions& options = m_model.document().grid.options;
+        counts->setText(findingsText(results));
+        warning->setVisible(results.sweep && results.sweep->gridCounts.notFinite > 0 &&
+                            options.mode == Interpolation::Bilinear &&
+                            options.padding == GridPadding::Zeros);
+    });
+
+    auto* mark = described(new QCheckBox("Mark them on the second output"), "grid.mark",
+                           "Tint the points that touch padding, fold over or are not finite");
+    mark->setChecked(m_model.view().markGridFindings);
+    connect(mark, &QCheckBox::toggled, this, [this](bool on) {
+        m_model.changeView([=](ViewOptions& view) { view.markGridFindings = on; });
+    });
+    addRow({}, mark);
+}
+
+} // namespace warplens::ui

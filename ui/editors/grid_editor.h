@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/editors/form.h"
+
+class QAction;
+
+namespace warplens::ui {
+
+class Model;
+
+class GridEditor : public Form {
+public:
+    GridEditor(Model& model, QAction* openGrid, QAction* exportGrid);
+
+private:
+    void addBaseSettings(QAction* openGrid);
+    void addFindings();
+    void addEdits(QAction* exportGrid);
+
+    Model& m_model;
+};
+
+} // namespace warplens::ui

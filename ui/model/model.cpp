@@ -1,0 +1,187 @@
+#include "ui/model/model.h"
+
+#include "ui/common/qt_text.h"
+
+#include <QScopedValueRollback>
+
+#include <cmath>
+
+namespace warplens::ui {
+namespace {
+
+/// Widget units for each pixel at which three channels' numbers fit.
+constexpr double kReadableScale = 56;
+
+} // namespace
+
+Model::Model(Backends& backends)
+    : m_backends(backends), m_engine(backends, [this] {
+          // However many results arrive meanwhile, the UI thread is woken once.
+          if (!m_collectQueued.exchange(true))
+              QMetaObject::invokeMethod(this, &Model::collect, Qt::QueuedConnection);
+      }) {
+    m_sourceViewport.link(m_outputViewport);
+    connect(&m_workspace, &Workspace::documentChanged, this, &Model::followDocument);
+    for (const Viewport* viewport : {&m_sourceViewport, &m_outputViewport, &m_modesViewport})
+        connect(viewport, &Viewport::changed, this, &Model::request);
+}
+
+const Job* Model::job() const {
+    return m_workspace.hasOutput() ? &m_workspace.shown()->job() : nullptr;
+}
+
+void Model::changeView(const std::function<void(ViewOptions&)>& change) {
+    const ViewOptions before = m_view;
+    change(m_view);
+    if (m_view == before)
+        return;
+    request();
+    emit viewChanged();
+}
+
+Display Model::display() const {
+    const SharedImage& source = document().source.image;
+    return {m_view.channel,
+            m_view.range.value_or(source ? defaultRange(*source) : ValueRange{0, 255})};
+}
+
+std::optional<Point> Model::sampledPoint(Pixel pixel) const {
+    if (!job() || !job()->outputShape().size().contains(pixel))
+        return std::nullopt;
+    const reference::Footprint footprint = job()->footprint(pixel, m_view.item);
+    const Point point{footprint.x.padded, footprint.y.padded};
+    return std::abs(point.x) + std::abs(point.y) < 1e9 ? std::optional(point) : std::nullopt;
+}
+
+void Model::pin(std::optional<Pixel> pixel) {
+    if (pixel && !m_outputViewport.imageSize().contains(*pixel))
+        pixel.reset();
+    changeView([&](ViewOptions& view) { view.pinned = pixel; });
+    if (!pixel)
+        return;
+    const Point place{static_cast<double>(pixel->x), static_cast<double>(pixel->y)};
+    if (!visibleOutputViewport().shows(place))
+        visibleOutputViewport().centreOn(place);
+    // Zoomed out, a point off the view is far outside the image, and there is nothing to see.
+    const auto sampled = sampledPoint(*pixel);
+    if (sampled && !m_sourceViewport.shows(*sampled) && m_sourceViewport.scale() >= 2)
+        m_sourceViewport.centreOn(*sampled);
+}
+
+void Model::stepProbe(int across, int down) {
+    const Viewport& viewport = visibleOutputViewport();
+    const Pixel middle{std::llround(viewport.centre().x) - across,
+                       std::llround(viewport.centre().y) - down};
+    const Pixel from = m_view.probed().value_or(middle);
+    pin(Pixel{std::clamp<Index>(from.x + across, 0, viewport.imageSize().width - 1),
+              std::clamp<Index>(from.y + down, 0, viewport.imageSize().height - 1)});
+}
+
+void Model::goTo(Pixel pixel) {
+    Viewport& output = visibleOutputViewport();
+    if (output.scale() < kReadableScale)
+        output.zoomBy(kReadableScale / output.scale());
+    output.centreOn({static_cast<double>(pixel.x), static_cast<double>(pixel.y)});
+    if (const auto sampled = sampledPoint(pixel); sampled && !m_view.modesOpen)
+        m_sourceViewport.centreOn(*sampled);
+    pin(pixel);
+}
+
+std::vector<Variant> Model::modeVariants() const {
+    std::vector<Variant> variants;
+    for (const bool aligned : {false, true}) {
+        if (m_operation == OperationKind::Grid) {
+            for (const GridPadding padding : choicesOf<GridPadding>())
+                variants.push_back({.gridPadding = padding, .alignCorners = aligned});
+        } else if (m_operation == OperationKind::Warp) {
+            for (const WarpPadding padding : choicesOf<WarpPadding>())
+                variants.push_back({.warpPadding = padding, .alignCorners = aligned});
+        }
+    }
+    return variants;
+}
+
+bool Model::complete() {
+    if (!m_workspace.shown() || !m_engine.idle())
+        return false;
+    collect();
+    return m_engine.idle();
+}
+
+void Model::followDocument() {
+    if (!m_workspace.shown())
+        return;
+    const Comparison& shown = *m_workspace.shown();
+    const Shape& shape = shown.job().outputShape();
+    {
+        // Half-way through, the viewports and the view would not fit the document.
+        const QScopedValueRollback following(m_followingDocument, true);
+        const bool newOperation = m_operation != shown.document().operation;
+        m_operation = shown.document().operation;
+        const bool newSpace = m_sourceViewport.imageSize() != m_workspace.sourceSize() ||
+                              (newOperation && m_outputViewport.imageSize() != shape.size());
+        m_sourceViewport.setImageSize(m_workspace.sourceSize());
+        for (Viewport* viewport : {&m_outputViewport, &m_modesViewport}) {
+            viewport->setImageSize(shape.size());
+            if (newSpace)
+                viewport->fit();
+        }
+        changeView([&](ViewOptions& view) {
+            view.item = std::min(view.item, shape.batch - 1);
+            if (view.channel >= shape.channels)
+                view.channel.reset();
+            if (view.pinned && (newSpace || !shape.size().contains(*view.pinned)))
+                view.pinned.reset();
+            view.modesOpen = view.modesOpen && m_operation != OperationKind::Slice;
+        });
+    }
+    request();
+}
+
+Window Model::profileLine() {
+    Window line = visibleOutputViewport().window();
+    if (line.empty())
+        return {};
+    const Pixel through =
+        m_view.probed().value_or(Pixel{line.pixelX(line.width / 2), line.pixelY(line.height / 2)});
+    return m_view.profileColumn ? Window{through.x, line.y, 1, line.height, line.step}
+                                : Window{line.x, through.y, line.width, 1, line.step};
+}
+
+void Model::request() {
+    if (!m_workspace.shown() || m_followingDocument)
+        return;
+    PreviewRequest request{m_workspace.shown(), m_view.item, display(), m_sourceViewport.window()};
+    ProbeRequest probe;
+    if (job()) {
+        request.outputWindow = visibleOutputViewport().window();
+        request.heatmapWindow = visibleOutputViewport().pooledWindow();
+        request.heatmapMode = m_view.heatmap;
+        request.markGridFindings = m_view.markGridFindings;
+        if (m_view.modesOpen)
+            request.variants = modeVariants();
+        probe = {m_view.probed(), profileLine()};
+    }
+    m_engine.request(request);
+    m_engine.probe(probe);
+    collect();
+}
+
+void Model::collect() {
+    m_collectQueued = false;
+    Results fresh = m_engine.results();
+    if (!job())
+        fresh = {.revision = fresh.revision, .backends = fresh.backends, .source = fresh.source};
+    if (fresh == m_results)
+        return;
+    const Results previous = std::exchange(m_results, std::move(fresh));
+    const auto gpuProblem = [](const Results& results) {
+        return results.backends->problems[static_cast<int>(BackendKind::Cuda)];
+    };
+    if (m_results.backends && m_results.backends != previous.backends &&
+        m_results.backends->gpuFailed)
+        emit notice(sentence(gpuProblem(m_results)) + ". The work goes on on the CPU.");
+    emit resultsChanged();
+}
+
+} // namespace warplens::ui

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "app/engine/engine.h"
+#include "ui/model/view_options.h"
+#include "ui/model/viewport.h"
+#include "ui/model/workspace.h"
+
+#include <atomic>
+
+namespace warplens::ui {
+
+/// What the widgets share. It turns the document and the view into requests to the engine, and
+/// brings the results back to the UI thread. Widgets talk to it, never to each other.
+class Model : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Model(Backends& backends);
+
+    Backends& backends() { return m_backends; }
+    Workspace& workspace() { return m_workspace; }
+    [[nodiscard]] const Workspace& workspace() const { return m_workspace; }
+    [[nodiscard]] const Document& document() const { return m_workspace.document(); }
+    /// The job behind the pictures; null while there is no output.
+    [[nodiscard]] const Job* job() const;
+
+    Viewport& sourceViewport() { return m_sourceViewport; }
+    Viewport& outputViewport() { return m_outputViewport; }
+    Viewport& modesViewport() { return m_modesViewport; }
+    Viewport& visibleOutputViewport() {
+        return m_view.modesOpen ? m_modesViewport : m_outputViewport;
+    }
+
+    [[nodiscard]] const ViewOptions& view() const { return m_view; }
+    void changeView(const std::function<void(ViewOptions&)>& change);
+    [[nodiscard]] Display display() const;
+
+    /// Pins the probe, and brings the place that it samples into the source view.
+    void pin(std::optional<Pixel> pixel);
+    /// Pins a neighbour of the probed pixel, or else the pixel in the middle of the view.
+    void stepProbe(int across, int down);
+    /// Pins the probe, and zooms in far enough to read the pixel's numbers.
+    void goTo(Pixel pixel);
+
+    /// Every padding, without align_corners and then with it.
+    [[nodiscard]] std::vector<Variant> modeVariants() const;
+
+    [[nodiscard]] const Results& results() const { return m_results; }
+    /// Whether the pictures show something other than the settings ask for.
+    [[nodiscard]] bool stale() const { return m_workspace.problem() || !m_results.failure.empty(); }
+    /// Whether `results` holds everything for the present document and view.
+    [[nodiscard]] bool complete();
+
+signals:
+    void viewChanged();
+    void resultsChanged();
+    /// News for the user that belongs to no field.
+    void notice(const QString& text);
+
+private:
+    void followDocument();
+    void request();
+    void collect();
+    [[nodiscard]] std::optional<Point> sampledPoint(Pixel pixel) const;
+    [[nodiscard]] Window profileLine();
+
+    Backends& m_backends;
+    Workspace m_workspace;
+    Viewport m_sourceViewport;
+    Viewport m_outputViewport;
+    Viewport m_modesViewport;
+    ViewOptions m_view;
+    OperationKind m_operation = OperationKind::Warp;
+    bool m_followingDocument = false;
+    Results m_results;
+    std::atomic<bool> m_collectQueued{false};
+    // Last, so that its lanes stop before anything that they call goes.
+    Engine m_engine;
+};
+
+} // namespace warplens::ui

@@ -1,0 +1,139 @@
+#include "ui/model/workspace.h"
+
+#include "app/document/session.h"
+#include "app/document/starter.h"
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kUndoLimit = 500;
+
+/// History holds no source, so that closed images are freed.
+Document withoutSource(Document document) {
+    document.source = {};
+    return document;
+}
+
+} // namespace
+
+class Workspace::Step : public QUndoCommand {
+public:
+    Step(Workspace& workspace, const QString& title, const Document& after)
+        : QUndoCommand(title), m_workspace(workspace), m_gesture(workspace.m_gesture),
+          m_before(withoutSource(workspace.m_document)), m_after(withoutSource(after)) {}
+
+    void undo() override { restore(m_before); }
+    void redo() override { restore(m_after); }
+    [[nodiscard]] int id() const override { return m_gesture == 0 ? -1 : m_gesture; }
+
+    bool mergeWith(const QUndoCommand* next) override {
+        m_after = static_cast<const Step*>(next)->m_after;
+        setObsolete(m_after == m_before);
+        return true;
+    }
+
+private:
+    void restore(Document document) {
+        document.source = m_workspace.m_document.source;
+        m_workspace.apply(document);
+    }
+
+    Workspace& m_workspace;
+    int m_gesture;
+    Document m_before;
+    Document m_after;
+};
+
+Size Workspace::sourceSize() const {
+    return hasSource() ? m_document.source.image->pixels.size() : Size{1, 1};
+}
+
+void Workspace::presetBackend(BackendChoice backend) {
+    m_document.sides[0].backend = backend;
+    m_saved = m_document;
+}
+
+void Workspace::edit(const QString& title, const Edit& change) {
+    Document edited = m_document;
+    try {
+        change(edited);
+    } catch (const Error& error) {
+        m_problem = error;
+        emit problemChanged();
+        return;
+    }
+    if (m_history.count() == 0)
+        m_history.setUndoLimit(kUndoLimit);
+    if (edited != m_document)
+        m_history.push(new Step(*this, title, edited));
+    else if (m_problem)
+        apply(edited);
+}
+
+void Workspace::beginGesture() {
+    m_gesture = ++m_gestureCount;
+}
+
+void Workspace::setSource(const InputFile& source) {
+    const bool untitled = m_sessionPath.empty();
+    if (m_saved && untitled)
+        m_saved = withSource(*m_saved, source, true);
+    apply(withSource(m_document, source, untitled));
+}
+
+void Workspace::refreshFile(const InputFile& file) {
+    Document document = m_document;
+    for (InputFile* use : document.files()) {
+        if (use->path == file.path && use->layout == file.layout)
+            use->image = file.image;
+    }
+    apply(document);
+}
+
+void Workspace::openSession(const Document& document, const Path& path, bool saved) {
+    m_history.clear();
+    m_shown.reset();
+    m_sessionPath = path;
+    m_saved = saved ? std::optional(document) : std::nullopt;
+    apply(document);
+}
+
+void Workspace::markSaved(const Path& path) {
+    m_sessionPath = path;
+    m_saved = m_document;
+    emit savedStateChanged();
+}
+
+bool Workspace::hasUnsavedWork() const {
+    if (!m_saved)
+        return true;
+    // Looking at another operation, or at another file, loses nothing.
+    Document saved = *m_saved;
+    saved.operation = m_document.operation;
+    saved.source = m_document.source;
+    // As text, in which NaN equals itself and a reloaded file is the same file.
+    return saved != m_document && formatSession(saved, {}) != formatSession(m_document, {});
+}
+
+void Workspace::apply(const Document& document) {
+    m_document = document;
+    if (m_saved)
+        m_saved->source = document.source;
+    m_problem.reset();
+    try {
+        m_shown = std::make_shared<const Comparison>(document);
+        m_hasOutput = true;
+    } catch (const Error& error) {
+        m_problem = error;
+        if (hasSource() && (!m_shown || m_shown->document().source != document.source)) {
+            m_shown = std::make_shared<const Comparison>(
+                Document{.source = document.source, .warp = {.size = Size{1, 1}}});
+            m_hasOutput = false;
+        }
+    }
+    emit documentChanged();
+    emit problemChanged();
+    emit savedStateChanged();
+}
+
+} // namespace warplens::ui

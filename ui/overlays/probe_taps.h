@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/engine/probe.h"
+#include "ui/overlays/output_marks.h"
+
+#include <QRectF>
+
+namespace warplens::ui {
+
+/// Draws the probe's taps, their weights and the sampled point. `firstCell` is where the first
+/// pixel of the probe's surround lies.
+void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell);
+
+/// On the source: where the probed pixel sampled, and the padding that its taps landed in.
+class ProbeTaps : public ModelOverlay {
+public:
+    using ModelOverlay::ModelOverlay;
+    void paint(QPainter& painter, const ImageView& view) override;
+};
+
+} // namespace warplens::ui

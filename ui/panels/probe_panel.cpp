@@ -1,0 +1,164 @@
+#include "ui/panels/probe_panel.h"
+
+#include "app/render/heatmap.h"
+#include "ui/canvas/drawing.h"
+#include "ui/common/qt_text.h"
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/model/model.h"
+#include "ui/overlays/probe_taps.h"
+
+#include <QGridLayout>
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kLoupeSide = 132;
+
+QString pairText(double x, double y) {
+    return numberText(x, 7) + ", " + numberText(y, 7);
+}
+
+QString placeText(const PixelProbe& probe, bool pinned, const Job& job) {
+    const reference::Footprint& footprint = probe.footprint;
+    QString text = QString("Output %1, %2%3")
+                       .arg(probe.pixel.x)
+                       .arg(probe.pixel.y)
+                       .arg(pinned ? " (pinned)" : "");
+    if (const TileSheet* sheet = job.sheet()) {
+        const Size size = sheet->plan.tileSize();
+        text =
+            QString("Tile %1, at %2, %3%4")
+                .arg(sheet->plan.tileAt({probe.pixel.x / size.width, probe.pixel.y / size.height}))
+                .arg(probe.pixel.x % size.width)
+                .arg(probe.pixel.y % size.height)
+                .arg(pinned ? " (pinned)" : "");
+    }
+    text += "\nSource pixel\n    " + pairText(footprint.x.coordinate, footprint.y.coordinate);
+    if (!footprint.isNotANumber() && (footprint.x.padded != footprint.x.coordinate ||
+                                      footprint.y.padded != footprint.y.coordinate))
+        text += "\nPadded to\n    " + pairText(footprint.x.padded, footprint.y.padded);
+    if (!job.sheet())
+        text +=
+            QString("\nNormalised, %1\n    ").arg(probe.alignCorners ? "aligned" : "not aligned") +
+            pairText(probe.normalized.x, probe.normalized.y);
+    return text;
+}
+
+QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
+    QString text;
+    for (const int side : {0, 1}) {
+        std::span<const double> values = probe.values[side];
+        if (channel && *channel < std::ssize(values))
+            values = values.subspan(*channel, 1);
+        text += toQt(probe.labels[side]) + ": " + valuesText(values) + '\n';
+    }
+    text += "Class: " + toQt(nameOf(probe.difference.diffClass));
+    return probe.difference.error == 0 ? text
+                                       : text + ", off by " + numberText(probe.difference.error, 4);
+}
+
+QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
+    if (probe.footprint.isNotANumber())
+        return "The coordinate is not finite, so the result is NaN.";
+    const Window& surround = probe.surround.window;
+    const TensorView values = probe.surround.values.view();
+    QStringList lines{"Weight × value, from source pixel"};
+    for (const auto& row : probe.footprint.y) {
+        for (const auto& column : probe.footprint.x) {
+            std::vector<double> read;
+            for (Index c = 0; c < values.shape.channels; ++c) {
+                if (channel.value_or(c) == c)
+                    read.push_back(valueAt(values, 0, c, row.position - surround.y,
+                                           column.position - surround.x));
+            }
+            const bool isFill =
+                column.source == reference::kOutside || row.source == reference::kOutside;
+            const bool moved = column.source != column.position || row.source != row.position;
+            QString place = QString("%1, %2").arg(column.position).arg(row.position);
+            if (isFill || moved)
+                place +=
+                    isFill ? " → fill" : QString(" → %1, %2").arg(column.source).arg(row.source);
+            lines << QString("%1 × (%2) from %3")
+                         .arg(QString::number(row.weight * column.weight + 0.0, 'f', 4),
+                              valuesText(read), place);
+        }
+    }
+    return lines.join('\n');
+}
+
+} // namespace
+
+/// The taps up close, however far the source view is zoomed out.
+class ProbePanel::Loupe : public QWidget {
+public:
+    explicit Loupe(const std::shared_ptr<const PixelProbe>& probe) : m_probe(probe) {
+        setFixedSize(kLoupeSide, kLoupeSide);
+        setToolTip(
+            "The source around the taps, with their weights. The dot is the sampled point, and "
+            "hatched pixels are padding.");
+    }
+
+protected:
+    void paintEvent(QPaintEvent*) override {
+        QPainter painter(this);
+        painter.fillRect(rect(), kCanvasColour);
+        if (!m_probe || m_probe->surround.window.empty())
+            return;
+        const Window& window = m_probe->surround.window;
+        const double scale = kLoupeSide / 4.0;
+        // The surround has its taps in the middle; a single tap lies just before the middle.
+        const double margin = m_probe->footprint.x.count == 1 ? 1.5 : 2;
+        const QRectF firstCell(-margin * scale, -margin * scale, scale, scale);
+        for (int y = 0; y < window.height; ++y) {
+            for (int x = 0; x < window.width; ++x) {
+                const QRectF cell = firstCell.translated(x * scale, y * scale);
+                painter.fillRect(cell,
+                                 QColor::fromRgb(m_probe->surround.colours[y * window.width + x]));
+                if (!m_probe->sourceSize.contains({window.x + x, window.y + y}))
+                    painter.fillRect(cell, QBrush(QColor(140, 140, 140, 170), Qt::BDiagPattern));
+            }
+        }
+        drawTaps(painter, *m_probe, firstCell);
+    }
+
+private:
+    const std::shared_ptr<const PixelProbe>& m_probe;
+};
+
+ProbePanel::ProbePanel(Model& model)
+    : m_model(model), m_loupe(new Loupe(m_probe)), m_place(paragraph("probe.place")),
+      m_values(paragraph("probe.values")), m_taps(paragraph("probe.taps")) {
+    m_place->setAlignment(Qt::AlignTop);
+    setTone(m_taps, Tone::Quiet);
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(8, 4, 8, 4);
+    layout->addWidget(m_loupe, 0, 0, Qt::AlignTop);
+    layout->addWidget(m_place, 0, 1);
+    layout->addWidget(m_values, 1, 0, 1, 2);
+    layout->addWidget(m_taps, 2, 0, 1, 2);
+    layout->setRowStretch(3, 1);
+    connect(&model, &Model::resultsChanged, this, &ProbePanel::refresh);
+    connect(&model, &Model::viewChanged, this, &ProbePanel::refresh);
+    refresh();
+}
+
+void ProbePanel::refresh() {
+    const ViewOptions& view = m_model.view();
+    if (m_probe != m_model.results().probe)
+        m_loupe->update();
+    m_probe = m_model.results().probe;
+    if (!m_probe || !m_model.job()) {
+        m_place->setText(
+            "Point at an output pixel to see where it sampled.\n\nA click pins it, and W "
+            "goes to the worst one.");
+        m_values->clear();
+        m_taps->clear();
+        return;
+    }
+    m_place->setText(placeText(*m_probe, view.pinned.has_value(), *m_model.job()));
+    m_values->setText(valuesOf(*m_probe, view.channel));
+    m_taps->setText(tapsText(*m_probe, view.channel));
+}
+
+} // namespace warplens::ui

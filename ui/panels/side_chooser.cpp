@@ -1,0 +1,116 @@
+#include "ui/panels/side_chooser.h"
+
+#include "ui/common/qt_text.h"
+#include "ui/common/widgets.h"
+#include "ui/model/model.h"
+
+#include <QActionGroup>
+#include <QMenu>
+
+namespace warplens::ui {
+namespace {
+
+QAction* addOption(QMenu& menu, QActionGroup* group, const QString& text, bool checked,
+                   Workspace& workspace, int side, const std::function<void(Side&)>& change) {
+    QAction* action = menu.addAction(text, &menu, [&workspace, side, change] {
+        workspace.edit("Choose what to compare", [&](Document& document) {
+            document.sides[side].file = {};
+            change(document.sides[side]);
+        });
+    });
+    action->setCheckable(true);
+    action->setChecked(checked);
+    group->addAction(action);
+    return action;
+}
+
+template <class Value>
+void addOverride(QMenu& parent, const QString& title, Workspace& workspace, int side,
+                 std::optional<Value> Variant::*member) {
+    QMenu* menu = parent.addMenu(title);
+    auto* group = new QActionGroup(menu);
+    const auto add = [&](const QString& text, std::optional<Value> value) {
+        addOption(*menu, group, text, workspace.document().sides[side].variant.*member == value,
+                  workspace, side, [=](Side& chosen) { chosen.variant.*member = value; });
+    };
+    add("As in Parameters", std::nullopt);
+    if constexpr (std::is_enum_v<Value>) {
+        for (const Value value : choicesOf<Value>())
+            add(toQt(nameOf(value)), value);
+    } else {
+        add("False", false);
+        add("True", true);
+    }
+}
+
+} // namespace
+
+SideChooser::SideChooser(Model& model, int side, QAction* openFile)
+    : m_model(model), m_side(side), m_openFile(openFile) {
+    described(
+        this, side == 0 ? "side.first" : "side.second",
+        QString(
+            "The %1 side: a backend, another mode, padding or align_corners, or a file of your own")
+            .arg(side == 0 ? "first" : "second"));
+    setPopupMode(QToolButton::InstantPopup);
+    setFocusPolicy(Qt::TabFocus);
+    setMenu(new QMenu(this));
+    menu()->setToolTipsVisible(true);
+    connect(menu(), &QMenu::aboutToShow, this, &SideChooser::fillMenu);
+    connect(&model, &Model::resultsChanged, this, &SideChooser::refresh);
+    connect(&model.workspace(), &Workspace::documentChanged, this, &SideChooser::refresh);
+    refresh();
+}
+
+void SideChooser::fillMenu() {
+    menu()->clear();
+    qDeleteAll(menu()->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+    qDeleteAll(menu()->findChildren<QActionGroup*>(Qt::FindDirectChildrenOnly));
+    Workspace& workspace = m_model.workspace();
+    const Document& document = workspace.document();
+    const Results& results = m_model.results();
+    const Backend* used = results.sides[m_side] ? results.sides[m_side]->backend : nullptr;
+
+    auto* group = new QActionGroup(menu());
+    for (const BackendKind kind : choicesOf<BackendKind>()) {
+        const std::string problem =
+            results.backends ? results.backends->problems[static_cast<int>(kind)] : "";
+        addOption(*menu(), group,
+                  toQt(titleOf(kind) + (problem.empty() ? "" : " (" + problem + ')')),
+                  used && used->kind() == kind, workspace, m_side,
+                  [kind](Side& side) { side.backend = kind; })
+            ->setEnabled(problem.empty());
+    }
+    menu()->addAction(m_openFile);
+    if (document.operation == OperationKind::Slice)
+        return;
+    menu()->addSeparator();
+    addOverride(*menu(), "Mode", workspace, m_side, &Variant::mode);
+    if (document.operation == OperationKind::Warp)
+        addOverride(*menu(), "Padding", workspace, m_side, &Variant::warpPadding);
+    else
+        addOverride(*menu(), "Padding", workspace, m_side, &Variant::gridPadding);
+    addOverride(*menu(), "align_corners", workspace, m_side, &Variant::alignCorners);
+    menu()
+        ->addAction("Same settings as Parameters", this,
+                    [this] {
+                        m_model.workspace().edit("Choose what to compare", [&](Document& edited) {
+                            edited.sides[m_side].variant = {};
+                        });
+                    })
+        ->setEnabled(document.sides[m_side].variant != Variant{});
+}
+
+void SideChooser::refresh() {
+    const Side& side = m_model.document().sides[m_side];
+    const auto& preview = m_model.results().sides[m_side];
+    const QString label = side.isFile() ? pathText(side.file.path.filename())
+                          : preview     ? toQt(preview->label)
+                                        : "…";
+    const QString shown =
+        fontMetrics().elidedText(label, Qt::ElideMiddle, 230).replace('&', "&&") + "  ";
+    if (shown != text())
+        setText(shown);
+}
+
+} // namespace warplens::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QToolButton>
+
+namespace warplens::ui {
+
+class Model;
+
+/// Chooses what one side of the comparison is: a backend, another setting, or a file.
+class SideChooser : public QToolButton {
+public:
+    SideChooser(Model& model, int side, QAction* openFile);
+
+private:
+    void fillMenu();
+    void refresh();
+
+    Model& m_model;
+    int m_side;
+    QAction* m_openFile;
+};
+
+} // namespace warplens::ui

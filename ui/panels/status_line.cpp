@@ -1,0 +1,113 @@
+#include "ui/panels/status_line.h"
+
+#include "ui/common/qt_text.h"
+#include "ui/common/widgets.h"
+#include "ui/model/model.h"
+#include "ui/model/worker.h"
+
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace warplens::ui {
+namespace {
+
+QString pixelText(const Model& model) {
+    const ViewOptions& view = model.view();
+    const SharedImage& source = model.document().source.image;
+    if (const auto pixel = view.hoveredInSource;
+        pixel && source && source->pixels.size().contains(*pixel)) {
+        std::vector<double> values;
+        for (Index channel = 0; channel < source->pixels.shape().channels; ++channel) {
+            if (view.channel.value_or(channel) == channel)
+                values.push_back(
+                    valueAt(source->pixels.view(), view.item, channel, pixel->y, pixel->x));
+        }
+        return QString("source x %1  y %2  (%3)")
+            .arg(pixel->x)
+            .arg(pixel->y)
+            .arg(valuesText(values));
+    }
+    if (const auto& probe = model.results().probe)
+        return QString("x %1  y %2  (%3)")
+            .arg(probe->pixel.x)
+            .arg(probe->pixel.y)
+            .arg(valuesText(probe->values[0]));
+    return {};
+}
+
+QString milliseconds(double time) {
+    return QString::number(time, 'f', time < 1 ? 3 : time < 100 ? 2 : 0);
+}
+
+QString timingText(const Results& results) {
+    const auto kindOf = [&](int side) {
+        const auto& preview = results.sides[side];
+        return preview && preview->backend ? static_cast<int>(preview->backend->kind()) : 3;
+    };
+    // The faster side's, which is the GPU's wherever it takes part.
+    const int side = kindOf(1) < kindOf(0) ? 1 : 0;
+    const auto& preview = results.sides[side];
+    if (!preview || !preview->backend)
+        return {};
+    const Backend& backend = *preview->backend;
+    const bool whole = results.sweep && results.sweep->backends[side] == &backend;
+    const Timing& timing = whole ? results.sweep->timings[side] : preview->timing;
+    const QString extent = whole ? "whole output" : "visible part";
+    if (backend.kind() == BackendKind::Cuda)
+        return QString("%1: upload %2  kernel %3  download %4 ms, %5")
+            .arg(toQt(backend.device()), milliseconds(timing.uploadMs()),
+                 milliseconds(timing.kernelMs), milliseconds(timing.downloadMs), extent);
+    const std::string problem =
+        results.backends ? results.backends->problems[static_cast<int>(BackendKind::Cuda)] : "";
+    return (problem.empty() ? "" : "No GPU: " + toQt(problem) + "  ·  ") +
+           QString("%1: %2 ms, %3")
+               .arg(toQt(titleOf(backend.kind())), milliseconds(timing.kernelMs), extent);
+}
+
+} // namespace
+
+StatusLine::StatusLine(Model& model, Worker& exporter)
+    : m_model(model), m_pixel(new ElidedLabel("status.pixel")),
+      m_zoom(new ElidedLabel("status.zoom")), m_timing(new ElidedLabel("status.timing")) {
+    setSizeGripEnabled(false);
+    m_pixel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_timing->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_timing->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_zoom->setFixedWidth(fontMetrics().horizontalAdvance("Zoom 000000%"));
+    m_pixel->setContentsMargins(6, 0, 0, 0);
+    m_timing->setContentsMargins(0, 0, 6, 0);
+
+    auto* progress = described(new QProgressBar, "export.progress", "The export's progress");
+    progress->setFormat("Exporting %p%");
+    progress->setFixedWidth(150);
+    QPushButton* cancel =
+        button("Cancel", "export.cancel", "Stop the export; no partial file is left",
+               [&exporter] { exporter.cancel(); });
+    QWidget* exporting = rowOf({progress, cancel});
+    exporting->setFixedHeight(fontMetrics().height() + 6);
+    setMinimumHeight(exporting->height() + 6);
+    addWidget(m_pixel, 4);
+    addPermanentWidget(exporting);
+    addPermanentWidget(m_zoom);
+    addPermanentWidget(m_timing, 5);
+    exporting->hide();
+    connect(&exporter, &Worker::progressed, progress, &QProgressBar::setValue);
+    connect(&exporter, &Worker::busyChanged, this, [=, &exporter] {
+        progress->setValue(0);
+        exporting->setVisible(exporter.busy());
+    });
+
+    connect(&model, &Model::resultsChanged, this, &StatusLine::refresh);
+    connect(&model, &Model::viewChanged, this, &StatusLine::refresh);
+    for (const Viewport* viewport : {&model.outputViewport(), &model.modesViewport()})
+        connect(viewport, &Viewport::changed, this, &StatusLine::refresh);
+}
+
+void StatusLine::refresh() {
+    const double percent = m_model.visibleOutputViewport().zoom() * 100;
+    m_pixel->setFullText(pixelText(m_model));
+    m_zoom->setFullText(QString("Zoom %1%").arg(percent, 0, 'f', percent < 10 ? 1 : 0));
+    m_timing->setFullText(timingText(m_model.results()));
+}
+
+} // namespace warplens::ui

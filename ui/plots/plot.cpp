@@ -1,0 +1,160 @@
+#include "ui/plots/plot.h"
+
+#include "ui/common/qt_text.h"
+#include "ui/common/theme.h"
+
+#include <qcustomplot.h>
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kRedrawMs = 120;
+
+/// Powers of ten, written as 0.01 or 10k whatever the locale.
+class DecadeTicker : public QCPAxisTickerLog {
+protected:
+    QString getTickLabel(double tick, const QLocale&, QChar, int) override {
+        return tick >= 1e6   ? numberText(tick / 1e6) + 'M'
+               : tick >= 1e3 ? numberText(tick / 1e3) + 'k'
+                             : numberText(tick);
+    }
+};
+
+void setUpAxis(QCPAxis& axis, const QString& label, bool logarithmic,
+               const QMap<double, QString>& ticks) {
+    axis.setLabel(label);
+    axis.setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    axis.setSubTicks(false);
+    if (!ticks.isEmpty()) {
+        auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+        ticker->setTicks(ticks);
+        axis.setTicker(ticker);
+    } else if (logarithmic) {
+        axis.setTicker(QSharedPointer<DecadeTicker>::create());
+    } else {
+        axis.setTicker(QSharedPointer<QCPAxisTicker>::create());
+    }
+    axis.ticker()->setTickCount(axis.orientation() == Qt::Vertical ? 3 : 8);
+}
+
+} // namespace
+
+Plot::Plot(const QString& name) : m_plot(new QCustomPlot), m_redraw(new QTimer(this)) {
+    setObjectName(name);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(m_plot);
+    m_plot->setLocale(QLocale::c());
+    m_plot->setFocusPolicy(Qt::NoFocus);
+    m_plot->setMinimumHeight(70);
+    m_plot->axisRect()->setMinimumMargins({4, 8, 4, 2});
+
+    // Beside the data, not over it.
+    auto* beside = new QCPLayoutGrid;
+    m_plot->plotLayout()->addElement(0, 1, beside);
+    beside->addElement(0, 0, m_plot->legend);
+    beside->addElement(1, 0, new QCPLayoutElement(m_plot));
+    beside->setRowSpacing(0);
+    beside->setRowStretchFactor(0, 0.001);
+    m_plot->plotLayout()->setColumnStretchFactor(1, 0.001);
+    m_plot->legend->setVisible(true);
+    m_plot->legend->setRowSpacing(-3);
+    m_plot->legend->setIconSize(16, 12);
+    m_plot->legend->setBorderPen(Qt::NoPen);
+    m_plot->legend->setBrush(Qt::NoBrush);
+
+    m_redraw->setSingleShot(true);
+    m_redraw->setInterval(kRedrawMs);
+    connect(m_redraw, &QTimer::timeout, this, &Plot::flush);
+}
+
+void Plot::setContent(PlotContent content) {
+    m_content = std::move(content);
+    if (isVisible() && !m_redraw->isActive())
+        m_redraw->start();
+}
+
+void Plot::addSeries(const Series& series) {
+    QCPAbstractPlottable* added = nullptr;
+    if (series.style == Series::Style::Bars) {
+        auto* bars = new QCPBars(m_plot->xAxis, m_plot->yAxis);
+        bars->setBaseValue(m_content.logY ? 0.5 : 0);
+        QList<double> heights = series.y;
+        for (double& height : heights)
+            height -= bars->baseValue();
+        bars->setData(series.x, heights, true);
+        bars->setBrush(series.colour);
+        bars->setPen(Qt::NoPen);
+        added = bars;
+    } else {
+        QCPGraph* graph = m_plot->addGraph();
+        graph->setData(series.x, series.y, true);
+        // Wider pens take Qt's slow path, which a profile of a thousand points would feel.
+        const bool few = series.x.size() <= 64;
+        graph->setPen(QPen(series.colour, few ? 1.6 : 1,
+                           series.style == Series::Style::Dashed ? Qt::DashLine : Qt::SolidLine));
+        if (few && series.style != Series::Style::Dashed)
+            graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 5));
+        added = graph;
+    }
+    added->setName(series.name);
+    if (series.name.isEmpty())
+        added->removeFromLegend();
+}
+
+void Plot::applyColours() {
+    QFont small = font();
+    small.setPointSizeF(small.pointSizeF() * 0.9);
+    const QColor ink = colourOf(Tone::Plain);
+    QColor faint = ink;
+    faint.setAlpha(36);
+    m_plot->setBackground(palette().base());
+    m_plot->legend->setTextColor(ink);
+    m_plot->legend->setFont(small);
+    for (QCPAxis* axis : {m_plot->xAxis, m_plot->yAxis}) {
+        axis->setBasePen(colourOf(Tone::Quiet));
+        axis->setTickPen(colourOf(Tone::Quiet));
+        axis->setTickLabelColor(ink);
+        axis->setLabelColor(ink);
+        axis->setTickLabelFont(small);
+        axis->setLabelFont(small);
+        axis->setLabelPadding(2);
+        axis->setPadding(2);
+        axis->grid()->setPen(faint);
+        axis->grid()->setZeroLinePen(faint);
+    }
+}
+
+void Plot::flush() {
+    m_redraw->stop();
+    m_plot->clearPlottables();
+    m_plot->clearItems();
+    setUpAxis(*m_plot->xAxis, m_content.xLabel, m_content.logX, m_content.xTicks);
+    setUpAxis(*m_plot->yAxis, m_content.yLabel, m_content.logY, {});
+    m_plot->xAxis->setRange(1, 10);
+    m_plot->yAxis->setRange(1, 10);
+    for (const Series& series : m_content.series)
+        addSeries(series);
+    m_plot->rescaleAxes();
+    m_plot->xAxis->scaleRange(1.04);
+    m_plot->yAxis->scaleRange(1.1);
+    if (m_content.markedX) {
+        auto* mark = new QCPItemStraightLine(m_plot);
+        mark->point1->setCoords(*m_content.markedX, 1);
+        mark->point2->setCoords(*m_content.markedX, 2);
+        mark->setPen(colourOf(Tone::Good));
+    }
+    applyColours();
+    m_plot->replot(QCustomPlot::rpQueuedRefresh);
+}
+
+void Plot::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        m_redraw->start();
+}
+
+void Plot::showEvent(QShowEvent*) {
+    flush();
+}
+
+} // namespace warplens::ui

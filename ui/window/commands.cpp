@@ -1,0 +1,400 @@
+#include "ui/window/commands.h"
+
+#include "app/document/session.h"
+#include "app/document/snippets.h"
+#include "app/io/read.h"
+#include "app/io/samples.h"
+#include "ui/editors/warp_editor.h"
+#include "ui/panels/file_list.h"
+#include "ui/window/dialogs.h"
+#include "ui/window/preferences.h"
+
+#include <QActionGroup>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QStatusBar>
+#include <QUrl>
+
+namespace warplens::ui {
+namespace {
+
+constexpr double kZoomPerKey = 1.5;
+constexpr double kWipePerKey = 0.05;
+constexpr int kNoteMs = 5000;
+
+} // namespace
+
+Commands::Commands(const Targets& targets) : m_to(targets) {
+    addFileMenu();
+    addEditMenu();
+    addViewMenu();
+    addHelpMenu();
+    connect(&m_to.model.workspace(), &Workspace::problemChanged, this, &Commands::refresh);
+    connect(&m_to.model, &Model::viewChanged, this, &Commands::refresh);
+    connect(&m_to.exporter.worker(), &Worker::busyChanged, this, &Commands::refresh);
+    refresh();
+}
+
+QAction* Commands::action(const QString& name) const {
+    return m_to.window.findChild<QAction*>(name, Qt::FindDirectChildrenOnly);
+}
+
+QAction* Commands::add(QMenu* menu, const Description& description,
+                       const std::function<void()>& act, const Condition& enabled) {
+    auto* made = new QAction(description.text, &m_to.window);
+    made->setObjectName(description.name);
+    made->setShortcut(description.key);
+    made->setToolTip(description.toolTip +
+                     (description.key.isEmpty() ? "" : " (" + description.key.toString() + ')'));
+    connect(made, &QAction::triggered, this, act);
+    if (menu) {
+        menu->addAction(made);
+        menu->setToolTipsVisible(true);
+    }
+    m_to.window.addAction(made);
+    if (enabled)
+        m_conditions.emplace_back(made, enabled);
+    return made;
+}
+
+void Commands::refresh() {
+    for (const auto& [action, enabled] : m_conditions)
+        action->setEnabled(enabled());
+    m_operations[static_cast<int>(m_to.model.document().operation)]->setChecked(true);
+    m_modes->setChecked(m_to.model.view().modesOpen);
+}
+
+void Commands::openAny(const std::vector<Path>& paths) {
+    const auto session = std::find_if(paths.begin(), paths.end(), [](const Path& path) {
+        return path.extension() == kSessionExtension;
+    });
+    if (session != paths.end())
+        m_to.sessions.open(*session);
+    else if (!paths.empty())
+        m_to.opener.open(paths);
+}
+
+void Commands::take(const QMimeData& data) {
+    std::vector<Path> files;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            files.push_back(toPath(url.toLocalFile()));
+    }
+    const QString text = data.text().trimmed();
+    if (files.empty() && text.startsWith('/') && QFile::exists(text))
+        files.push_back(toPath(text));
+
+    const QStringList matrixFiles{".txt", ".csv", ".yml", ".yaml", ".xml"};
+    // A spreadsheet offers its cells as a picture too.
+    const bool isPicture = data.hasImage() && !text.contains('\t');
+    if (files.size() == 1 &&
+        matrixFiles.contains(pathText(files[0].extension()), Qt::CaseInsensitive))
+        m_to.opener.openMatrix(files[0]);
+    else if (!files.empty())
+        openAny(files);
+    else if (isPicture)
+        m_to.opener.openPasted(qvariant_cast<QImage>(data.imageData()));
+    else if (!text.isEmpty())
+        pasteMatrix(m_to.model.workspace(), text);
+}
+
+void Commands::addFileMenu() {
+    QMenu* menu = m_to.window.menuBar()->addMenu("&File");
+    QWidget* window = &m_to.window;
+    const auto near = [this] { return m_to.model.document().source.path; };
+    const auto hasSource = [this] { return m_to.model.workspace().hasSource(); };
+
+    add(menu, {"open", "&Open…", QKeySequence::Open, "Open images, npy arrays or a session"},
+        [=, this] {
+            openAny(askFilesToOpen(
+                window, "Open",
+                QString(kImageFilter).replace("arrays (", "arrays, and sessions (*.warplens "),
+                near()));
+        });
+    add(menu, {"open.folder", "Open &folder…", {}, "List a folder's images and open the first"},
+        [=, this] {
+            if (const auto folder = askFolder(window, "Open a folder", near()))
+                m_to.opener.open({*folder});
+        });
+    QMenu* samples = menu->addMenu("Open s&ample");
+    for (const Sample sample : choicesOf<Sample>())
+        samples->addAction(sentence(nameOf(sample)).replace('-', ' '), this,
+                           [=, this] { m_to.opener.open({pathOf(sample)}); });
+    QMenu* recent = menu->addMenu("Open &recent");
+    connect(recent, &QMenu::aboutToShow, this, [=, this] {
+        recent->clear();
+        for (const QString& file : preferences::recentFiles())
+            recent->addAction(QString(file).replace('&', "&&"), this,
+                              [=, this] { openAny({toPath(file)}); });
+        if (recent->isEmpty())
+            recent->addAction("Nothing yet")->setEnabled(false);
+    });
+    add(
+        menu,
+        {"open.grid", "Open &grid…", {}, "Open an npy array of shape [N ×] H × W × 2 as the grid"},
+        [=, this] {
+            if (const auto file = askFileToOpen(window, "Open a grid",
+                                                "NumPy arrays (*.npy);;All files (*)", near()))
+                m_to.opener.openGrid(*file);
+        },
+        hasSource);
+    add(
+        menu,
+        {"open.matrix",
+         "Open &matrix…",
+         {},
+         "Read a matrix from text, OpenCV's YAML or XML, or an npy array"},
+        [=, this] {
+            if (const auto file = askFileToOpen(window, "Open a matrix", "All files (*)", near()))
+                m_to.opener.openMatrix(*file);
+        },
+        hasSource);
+    for (const int side : {0, 1}) {
+        add(
+            nullptr,
+            {side == 0 ? "open.first" : "open.second",
+             "My own file…",
+             {},
+             "Compare with an image or array that your own code made"},
+            [=, this] {
+                if (const auto file =
+                        askFileToOpen(window, "Compare with a file", kImageFilter, near()))
+                    m_to.opener.openSide(side, *file);
+            },
+            hasSource);
+    }
+
+    menu->addSeparator();
+    add(menu, {"previous", "&Previous file", Qt::Key_PageUp, "Open the previous file of the list"},
+        [this] { m_to.files.step(-1); });
+    add(menu, {"next", "&Next file", Qt::Key_PageDown, "Open the next file of the list"},
+        [this] { m_to.files.step(1); });
+    add(
+        menu, {"reload", "Re&load", Qt::Key_F5, "Read the files again, keeping the view"},
+        [this] { m_to.opener.reload(); }, hasSource);
+    menu->addSeparator();
+    add(
+        menu,
+        {"save", "&Save session", QKeySequence::Save, "Save the settings and the files' names"},
+        [this] { m_to.sessions.save(); }, hasSource);
+    add(
+        menu,
+        {"save.as", "Save session as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+         "Save the session under another name"},
+        [this] { m_to.sessions.saveAs(); }, hasSource);
+    menu->addSeparator();
+    addExportActions(menu);
+    menu->addSeparator();
+    add(menu, {"quit", "&Quit", Qt::CTRL | Qt::Key_Q, "Close the window"},
+        [window] { window->close(); });
+}
+
+void Commands::addExportActions(QMenu* menu) {
+    Exporter& exporter = m_to.exporter;
+    const Model& model = m_to.model;
+    const auto ready = [&] {
+        return model.job() && !model.workspace().problem() && !exporter.worker().busy();
+    };
+    add(
+        menu,
+        {"export", "&Export output or tiles…", Qt::CTRL | Qt::Key_E,
+         "Write the first side at full size; for slices, the tiles and a manifest"},
+        [&] { exporter.exportResult(); }, ready)
+        ->setIconText("Export");
+    add(
+        menu,
+        {"export.batch", "Export tiles as one &batch…", {}, "Write all tiles as one npy array"},
+        [&] { exporter.exportTileBatch(); },
+        [=, &model] { return ready() && model.job()->sheet(); });
+    add(
+        menu, {"export.heatmap", "Export &heatmap…", {}, "Write the difference at full size"},
+        [&] { exporter.exportHeatmap(); }, ready);
+    add(
+        menu, {"export.grid", "Export gri&d…", {}, "Write the normalised grid as an npy array"},
+        [&] { exporter.exportGrid(); }, [=, &model] { return ready() && model.job()->grid(); });
+}
+
+void Commands::addEditMenu() {
+    QMenu* menu = m_to.window.menuBar()->addMenu("&Edit");
+    Workspace& workspace = m_to.model.workspace();
+    QUndoStack& history = workspace.history();
+    QAction* undo = add(menu, {"undo", "&Undo", QKeySequence::Undo, "Take back the last change"},
+                        [&] { history.undo(); });
+    QAction* redo = add(menu, {"redo", "&Redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, "Make it again"},
+                        [&] { history.redo(); });
+    redo->setShortcuts({redo->shortcut(), Qt::CTRL | Qt::Key_Y});
+    undo->setEnabled(false);
+    redo->setEnabled(false);
+    connect(&history, &QUndoStack::canUndoChanged, undo, &QAction::setEnabled);
+    connect(&history, &QUndoStack::canRedoChanged, redo, &QAction::setEnabled);
+
+    menu->addSeparator();
+    add(
+        menu,
+        {"paste", "&Paste", QKeySequence::Paste,
+         "Open a copied file or picture, or take a copied matrix"},
+        [this] {
+            if (const QMimeData* data = QGuiApplication::clipboard()->mimeData())
+                take(*data);
+        },
+        [&] { return workspace.hasSource(); });
+    add(
+        menu,
+        {"copy.command", "&Copy command", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
+         "Copy the warplens-cli command that gives this output"},
+        [&] {
+            QGuiApplication::clipboard()->setText(toQt(commandLine(workspace.document())));
+            m_to.window.statusBar()->showMessage("Copied the command", kNoteMs);
+        },
+        [&] { return workspace.hasOutput() && !workspace.problem(); });
+
+    menu->addSeparator();
+    const std::array<Description, 3> operations{
+        {{"warp", "Warp", Qt::CTRL | Qt::Key_1, "Apply an affine matrix, as cv::warpAffine does"},
+         {"grid", "Grid", Qt::CTRL | Qt::Key_2, "Sample at a grid's points, as grid_sample does"},
+         {"slice", "Slice", Qt::CTRL | Qt::Key_3, "Cut overlapping tiles, as SAHI does"}}};
+    auto* group = new QActionGroup(this);
+    for (const OperationKind kind : choicesOf<OperationKind>()) {
+        const auto index = static_cast<int>(kind);
+        m_operations[index] = group->addAction(add(
+            menu, operations[index],
+            [&workspace, kind] {
+                workspace.edit("Change the operation",
+                               [=](Document& document) { document.operation = kind; });
+            },
+            [&] { return workspace.hasSource(); }));
+        m_operations[index]->setCheckable(true);
+    }
+}
+
+void Commands::addViewMenu() {
+    QMenu* menu = m_to.window.menuBar()->addMenu("&View");
+    Model& model = m_to.model;
+    add(menu, {"fit", "&Fit", Qt::Key_F, "Fit the pictures to their panes"},
+        [&] { model.visibleOutputViewport().fit(); });
+    add(menu,
+        {"actual", "&Actual size", Qt::CTRL | Qt::Key_0, "One image pixel for each screen pixel"},
+        [&] { model.visibleOutputViewport().showActualSize(); })
+        ->setIconText("1:1");
+    add(menu, {"zoom.in", "Zoom &in", Qt::Key_Plus, "Zoom in"}, [&] {
+        model.visibleOutputViewport().zoomBy(kZoomPerKey);
+    })->setShortcuts({Qt::Key_Plus, Qt::Key_Equal});
+    add(menu, {"zoom.out", "Zoom &out", Qt::Key_Minus, "Zoom out"},
+        [&] { model.visibleOutputViewport().zoomBy(1 / kZoomPerKey); });
+    menu->addSeparator();
+    addProbeActions(menu);
+    menu->addSeparator();
+    addDisplayActions(menu);
+    menu->addSeparator();
+    m_modes = add(
+        menu,
+        {"modes", "&Modes", Qt::Key_M,
+         "Every padding × align_corners side by side, for a warp or a grid"},
+        [&] { model.changeView([](ViewOptions& view) { view.modesOpen = !view.modesOpen; }); },
+        [&] { return model.job() && !model.job()->sheet(); });
+    m_modes->setCheckable(true);
+
+    m_panels = menu->addMenu("&Panels");
+    QMenu* themes = menu->addMenu("&Theme");
+    auto* group = new QActionGroup(this);
+    for (const auto& [theme, text] :
+         {std::pair(Theme::System, "System"), {Theme::Light, "Light"}, {Theme::Dark, "Dark"}}) {
+        QAction* choice = group->addAction(themes->addAction(text, this, [theme = theme] {
+            preferences::setTheme(theme);
+            applyTheme(theme);
+        }));
+        choice->setCheckable(true);
+        choice->setChecked(theme == preferences::theme());
+    }
+}
+
+void Commands::addProbeActions(QMenu* menu) {
+    Model& model = m_to.model;
+    const auto hasOutput = [&] { return model.job() != nullptr; };
+    add(
+        menu,
+        {"goto", "&Go to pixel…", Qt::CTRL | Qt::Key_G,
+         "Zoom to an output pixel and pin the probe there"},
+        [&] {
+            if (const auto pixel = askPixel(&m_to.window, model.job()->outputShape().size(),
+                                            model.view().pinned.value_or(Pixel{})))
+                model.goTo(*pixel);
+        },
+        hasOutput);
+    add(
+        menu,
+        {"worst", "Go to the &worst pixel", Qt::Key_W,
+         "Zoom to the largest difference and pin the probe there"},
+        [&] {
+            const auto diff = model.results().diff;
+            if (!diff || diff->revision != model.results().revision ||
+                diff->statistics.worstCell.diffClass == DiffClass::Equal) {
+                m_to.window.statusBar()->showMessage("No difference has been found", kNoteMs);
+                return;
+            }
+            model.changeView([&](ViewOptions& view) { view.item = diff->statistics.worst.item; });
+            model.goTo(diff->statistics.worst.pixel);
+        },
+        hasOutput);
+    add(
+        menu,
+        {"unpin", "&Unpin the probe", Qt::Key_Escape, "Let the probe follow the pointer again"},
+        [&] { model.pin(std::nullopt); }, [&] { return model.view().pinned.has_value(); });
+}
+
+void Commands::addDisplayActions(QMenu* menu) {
+    Model& model = m_to.model;
+    const auto hasSource = [&] { return model.workspace().hasSource(); };
+    add(
+        menu,
+        {"normalise", "&Normalise the range", Qt::Key_N,
+         "Show the source's least value as black and its greatest as white"},
+        [&] {
+            model.changeView(
+                [&](ViewOptions& view) { view.range = model.document().source.image->range; });
+        },
+        hasSource)
+        ->setIconText("Normalise");
+    add(menu, {"reset", "&Reset the range", Qt::Key_R, "Go back to the range of the source's type"},
+        [&] { model.changeView([](ViewOptions& view) { view.range.reset(); }); })
+        ->setIconText("Reset");
+    add(
+        menu,
+        {"channel.next", "Next &channel", Qt::Key_C,
+         "Step through the channels, then back to colour"},
+        [&] {
+            model.changeView([&](ViewOptions& view) {
+                const Index next = view.channel.value_or(-1) + 1;
+                view.channel = next < model.document().source.image->pixels.shape().channels
+                                   ? std::optional(next)
+                                   : std::nullopt;
+            });
+        },
+        hasSource);
+    for (const int direction : {-1, 1}) {
+        add(menu,
+            direction < 0 ? Description{"wipe.left", "Wipe left", Qt::Key_BracketLeft,
+                                        "Move the wipe's divider"}
+                          : Description{"wipe.right", "Wipe right", Qt::Key_BracketRight,
+                                        "Move the wipe's divider"},
+            [&model, direction] {
+                model.changeView([=](ViewOptions& view) {
+                    view.style = CompareStyle::Wipe;
+                    view.setWipe(view.wipeShare + direction * kWipePerKey);
+                });
+            });
+    }
+}
+
+void Commands::addHelpMenu() {
+    QMenu* menu = m_to.window.menuBar()->addMenu("&Help");
+    add(menu, {"keys", "&Keys", Qt::Key_Question, "List the keys"},
+        [this] { showKeys(&m_to.window, m_to.window.actions()); });
+    add(menu, {"about", "&About Warplens", {}, "The version, and the libraries in use"},
+        [this] { showAbout(&m_to.window); });
+}
+
+} // namespace warplens::ui

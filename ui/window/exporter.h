@@ -1,0 +1,44 @@
+#pragma once
+
+#include "app/export/export.h"
+#include "ui/model/model.h"
+#include "ui/model/worker.h"
+
+namespace warplens::ui {
+
+/// Asks where to export, and writes there off the UI thread. An export works on the settings as
+/// they were when it began, so editing can go on.
+class Exporter : public QObject {
+    Q_OBJECT
+
+public:
+    Exporter(Model& model, QWidget* dialogParent) : m_model(model), m_dialogParent(dialogParent) {}
+
+    /// The image, or for slices a folder of tiles with a manifest.
+    void exportResult();
+    void exportTileBatch();
+    void exportHeatmap();
+    void exportGrid();
+
+    Worker& worker() { return m_worker; }
+
+signals:
+    void finished(const QString& message);
+    void failed(const QString& message);
+
+private:
+    using Write =
+        std::function<void(const Comparison&, Backends&, const Destination&, const Progress&)>;
+
+    void ask(const QString& title, const QStringList& filters, const std::string& suggestion,
+             const Write& write);
+    void start(const std::shared_ptr<const Comparison>& snapshot, const Destination& destination,
+               const Write& write);
+
+    Model& m_model;
+    QWidget* m_dialogParent;
+    Path m_lastExport;
+    Worker m_worker;
+};
+
+} // namespace warplens::ui

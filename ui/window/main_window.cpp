@@ -1,0 +1,281 @@
+#include "ui/window/main_window.h"
+
+#include "app/document/session.h"
+#include "app/io/samples.h"
+#include "ui/canvas/inspect_view.h"
+#include "ui/canvas/modes_view.h"
+#include "ui/editors/grid_editor.h"
+#include "ui/editors/slice_editor.h"
+#include "ui/editors/warp_editor.h"
+#include "ui/panels/display_bar.h"
+#include "ui/panels/file_list.h"
+#include "ui/panels/message_bar.h"
+#include "ui/panels/probe_panel.h"
+#include "ui/panels/side_chooser.h"
+#include "ui/panels/status_line.h"
+#include "ui/panels/verdict_bar.h"
+#include "ui/plots/plot_panel.h"
+#include "ui/window/dialogs.h"
+#include "ui/window/preferences.h"
+
+#include <QApplication>
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMimeData>
+#include <QScreen>
+#include <QScrollArea>
+#include <QStackedWidget>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kNoteMs = 6000;
+
+QScrollArea* scrolling(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setMinimumWidth(area->fontMetrics().averageCharWidth() * 44);
+    return area;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
+    : m_interactive(options.interactive), m_model(backends), m_files(new FileList),
+      m_opener(m_model, *m_files, this), m_sessions(m_model.workspace(), m_opener, this),
+      m_exporter(m_model, this),
+      m_commands({*this, m_model, m_opener, m_sessions, m_exporter, *m_files}),
+      m_messages(new MessageBar("message")), m_recoveryOffer(new MessageBar("recovery")) {
+    m_opener.setAsksQuestions(m_interactive);
+    if (options.backend)
+        m_model.workspace().presetBackend(*options.backend);
+    setAcceptDrops(true);
+    buildToolBar();
+    buildCentre();
+    buildDocks();
+    setStatusBar(new StatusLine(m_model, m_exporter.worker()));
+    connectMessages();
+    QApplication::instance()->installEventFilter(this);
+
+    if (!m_interactive || !preferences::restoreLayout(*this))
+        resize(m_interactive ? QSize(1600, 900).boundedTo(screen()->availableSize())
+                             : QSize(1600, 900));
+    if (m_interactive)
+        m_recovery.emplace(m_model.workspace());
+    // Once the window is up, so that a question has a window to appear over.
+    QTimer::singleShot(0, this, [this, options] { launch(options); });
+}
+
+MainWindow::~MainWindow() {
+    // The widgets refer to the members, which would otherwise go first.
+    QApplication::instance()->removeEventFilter(this);
+    m_model.blockSignals(true);
+    m_model.workspace().blockSignals(true);
+    for (QWidget* child : findChildren<QWidget*>())
+        child->blockSignals(true);
+    while (QWidget* child = findChild<QWidget*>({}, Qt::FindDirectChildrenOnly))
+        delete child;
+}
+
+void MainWindow::launch(const LaunchOptions& options) {
+    const auto session =
+        std::find_if(options.paths.begin(), options.paths.end(),
+                     [](const Path& path) { return path.extension() == kSessionExtension; });
+    if (session != options.paths.end())
+        m_sessions.open(*session, options.backend);
+    else if (!options.paths.empty())
+        m_opener.open(options.paths);
+    showSampleIfEmpty();
+    if (m_interactive)
+        offerRecovery();
+}
+
+void MainWindow::showSampleIfEmpty() {
+    if (!m_model.workspace().hasSource() && !m_opener.busy())
+        m_opener.open({pathOf(Sample::Chart)});
+}
+
+void MainWindow::offerRecovery() {
+    const std::optional<Path> leftover = Recovery::findLeftover();
+    if (!leftover)
+        return;
+    m_recoveryOffer->showMessage(
+        "Warplens did not close properly last time. Its unsaved settings were kept.",
+        {{"Recover", "Open those settings", [this, leftover] { m_sessions.recover(*leftover); }},
+         {"Discard", "Delete them", [leftover] { Recovery::discard(*leftover); }}});
+}
+
+bool MainWindow::settled() {
+    if (m_opener.busy() || !m_model.complete())
+        return false;
+    m_plots->flush();
+    return true;
+}
+
+void MainWindow::buildToolBar() {
+    QToolBar* bar = addToolBar("Tools");
+    bar->setObjectName("tools");
+    bar->setMovable(false);
+    bar->toggleViewAction()->setVisible(false);
+    bar->setToolButtonStyle(Qt::ToolButtonTextOnly);
+    const auto addGroup = [&](std::initializer_list<const char*> names) {
+        for (const char* name : names)
+            bar->addAction(m_commands.action(name));
+        bar->addSeparator();
+    };
+    m_commands.action("open")->setIconText("Open");
+    addGroup({"open", "export"});
+    addGroup({"warp", "grid", "slice"});
+    bar->addWidget(
+        rowOf({plainLabel(" Compare"), new SideChooser(m_model, 0, m_commands.action("open.first")),
+               plainLabel("with"), new SideChooser(m_model, 1, m_commands.action("open.second"))}));
+    bar->addSeparator();
+    addGroup({"fit", "actual"});
+    bar->addAction(m_commands.action("modes"));
+}
+
+void MainWindow::buildCentre() {
+    auto* views = new QStackedWidget;
+    views->addWidget(new InspectView(m_model));
+    views->addWidget(new ModesView(m_model));
+    connect(&m_model, &Model::viewChanged, views,
+            [this, views] { views->setCurrentIndex(m_model.view().modesOpen ? 1 : 0); });
+
+    auto* centre = new QWidget;
+    auto* layout = new QVBoxLayout(centre);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(m_recoveryOffer);
+    layout->addWidget(m_messages);
+    layout->addWidget(
+        new DisplayBar(m_model, m_commands.action("normalise"), m_commands.action("reset")));
+    layout->addWidget(views, 1);
+    layout->addWidget(new VerdictBar(m_model));
+    setCentralWidget(centre);
+    findChild<ImageView*>("first")->setFocus();
+}
+
+QDockWidget* MainWindow::addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title, this);
+    dock->setObjectName("dock." + title);
+    dock->setWidget(content);
+    dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+    addDockWidget(area, dock);
+    m_commands.panelsMenu()->addAction(dock->toggleViewAction());
+    return dock;
+}
+
+void MainWindow::buildDocks() {
+    Workspace& workspace = m_model.workspace();
+    auto* editors = new QStackedWidget;
+    editors->addWidget(scrolling(new WarpEditor(workspace)));
+    editors->addWidget(scrolling(
+        new GridEditor(m_model, m_commands.action("open.grid"), m_commands.action("export.grid"))));
+    editors->addWidget(scrolling(new SliceEditor(m_model)));
+    connect(&workspace, &Workspace::documentChanged, editors, [&workspace, editors] {
+        editors->setCurrentIndex(static_cast<int>(workspace.document().operation));
+    });
+
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    m_plots = new PlotPanel(m_model);
+    QDockWidget* files = addDock("Files", m_files, Qt::LeftDockWidgetArea);
+    QDockWidget* parameters = addDock("Parameters", editors, Qt::RightDockWidgetArea);
+    QDockWidget* probe =
+        addDock("Probe", scrolling(new ProbePanel(m_model)), Qt::RightDockWidgetArea);
+    QDockWidget* plots = addDock("Plots", m_plots, Qt::BottomDockWidgetArea);
+    // Its tabs are title enough, and the pictures get the line.
+    plots->setTitleBarWidget(new QWidget);
+    resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);
+    resizeDocks({parameters, probe}, {530, 290}, Qt::Vertical);
+    resizeDocks({plots}, {140}, Qt::Vertical);
+}
+
+void MainWindow::connectMessages() {
+    connect(&m_opener, &Opener::failed, this, &MainWindow::failed);
+    connect(&m_sessions, &Sessions::failed, this, &MainWindow::failed);
+    connect(&m_exporter, &Exporter::failed, this, &MainWindow::failed);
+    connect(this, &MainWindow::failed, this, [this](const QString& message) {
+        statusBar()->clearMessage();
+        m_messages->showMessage(message);
+        m_showingFailure = true;
+    });
+    connect(&m_opener, &Opener::gaveUp, this, &MainWindow::showSampleIfEmpty);
+    connect(&m_model, &Model::notice, this, [this](const QString& text) {
+        m_messages->showMessage(text);
+        m_showingFailure = false;
+    });
+    connect(&m_exporter, &Exporter::finished, this,
+            [this](const QString& text) { statusBar()->showMessage(text, kNoteMs); });
+    connect(&m_opener, &Opener::loading, this,
+            [this](const QString& name) { statusBar()->showMessage("Opening " + name + "…"); });
+    connect(&m_opener, &Opener::opened, this, [this](const Path& source, bool byName) {
+        statusBar()->clearMessage();
+        // The sample that stands in for a file that failed at launch must not hide why.
+        if (std::exchange(m_hasOpened, true) && m_showingFailure)
+            m_messages->hide();
+        if (byName && m_interactive && source.is_absolute())
+            preferences::addRecentFile(pathText(source));
+    });
+    connect(&m_model.workspace(), &Workspace::savedStateChanged, this, &MainWindow::refreshTitle);
+    setWindowTitle("Warplens");
+}
+
+void MainWindow::refreshTitle() {
+    const Workspace& workspace = m_model.workspace();
+    QString title = pathText(workspace.document().source.path.filename());
+    if (!workspace.sessionPath().empty())
+        title = pathText(workspace.sessionPath().filename()) + " · " + title;
+    setWindowTitle(title.replace("[*]", "[*][*]") + "[*] – Warplens");
+    setWindowModified(workspace.hasUnsavedWork());
+}
+
+bool MainWindow::eventFilter(QObject*, QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (type == QEvent::KeyPress || type == QEvent::KeyRelease ||
+        type == QEvent::WindowDeactivate) {
+        // Shift with another key, or in a text field, is typing.
+        const bool held =
+            type == QEvent::KeyPress && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Shift &&
+            !static_cast<QKeyEvent*>(event)->modifiers().testFlag(Qt::ControlModifier) &&
+            isActiveWindow() &&
+            (!qobject_cast<QLineEdit*>(focusWidget()) || m_model.view().hovered);
+        m_model.changeView([=](ViewOptions& view) { view.sidesSwapped = held; });
+    }
+    return false;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    const bool mayClose =
+        (!m_exporter.worker().busy() ||
+         askChoice(this, "An export is running", "Quitting now stops it, and leaves no file.",
+                   {"Stop it and quit"})) &&
+        m_sessions.settleUnsavedWork();
+    event->setAccepted(mayClose);
+    if (!mayClose)
+        return;
+    m_exporter.worker().cancel();
+    if (m_interactive)
+        preferences::saveLayout(*this);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QMimeData* data = event->mimeData();
+    if (data->hasUrls() || data->hasImage() || data->hasText())
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    m_commands.take(*event->mimeData());
+    event->acceptProposedAction();
+}
+
+} // namespace warplens::ui

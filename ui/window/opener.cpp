@@ -1,0 +1,227 @@
+#include "ui/window/opener.h"
+
+#include "app/io/read.h"
+#include "app/io/samples.h"
+#include "ui/common/qt_text.h"
+#include "ui/panels/file_list.h"
+#include "ui/window/dialogs.h"
+
+#include <QDateTime>
+#include <QDir>
+#include <QImage>
+#include <QStandardPaths>
+
+namespace warplens::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A program that writes a file changes it many times; wait until it has been quiet this long.
+constexpr int kSettleMs = 200;
+
+std::vector<Path> neighboursOf(const Path& source) {
+    std::vector<Path> files;
+    if (sampleNamedBy(source)) {
+        for (const Sample sample : choicesOf<Sample>())
+            files.push_back(pathOf(sample));
+        return files;
+    }
+    files = imagesIn(source.parent_path());
+    if (std::find(files.begin(), files.end(), source) == files.end())
+        files.push_back(source);
+    return files;
+}
+
+std::vector<Path> expandFolders(const std::vector<Path>& paths) {
+    std::vector<Path> files;
+    for (const Path& given : paths) {
+        const Path path = sampleNamedBy(given) ? given : fs::absolute(given);
+        std::error_code reportedOnLoading;
+        const std::vector<Path> found =
+            fs::is_directory(path, reportedOnLoading) ? imagesIn(path) : std::vector{path};
+        files.insert(files.end(), found.begin(), found.end());
+    }
+    if (files.empty())
+        refuse(paths.front().string(), "the folder holds no PNG, JPEG, TIFF, BMP or npy file");
+    return files;
+}
+
+InputFile loadWithAnswer(const Path& path, std::optional<Layout> answered) {
+    try {
+        return InputFile::load(path);
+    } catch (const Error& error) {
+        if (error.field() != "layout" || !answered)
+            throw;
+    }
+    return InputFile::load(path, answered);
+}
+
+} // namespace
+
+Opener::Opener(Model& model, FileList& list, QWidget* dialogParent)
+    : m_model(model), m_list(list), m_dialogParent(dialogParent) {
+    connect(&list, &FileList::chosen, this,
+            [this](const Path& file) { openSource({file}, false); });
+    m_settle.setSingleShot(true);
+    m_settle.setInterval(kSettleMs);
+    connect(&m_settle, &QTimer::timeout, this, &Opener::reload);
+    connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_settle, qOverload<>(&QTimer::start));
+    // A file that is replaced or deleted drops out of the watch; its folder tells when it is back.
+    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
+        for (const QString& file : std::as_const(m_watched)) {
+            if (!m_watcher.files().contains(file) && QFile::exists(file) && m_watcher.addPath(file))
+                m_settle.start();
+        }
+    });
+    connect(&model.workspace(), &Workspace::documentChanged, this, &Opener::watchFiles);
+}
+
+bool Opener::busy() const {
+    return m_sourceLoader.busy() || m_extraLoader.busy() || m_reloader.busy();
+}
+
+Worker::OnError Opener::reporter(const Retry& retry) {
+    return [this, retry](const Error& error) {
+        if (error.field() != "layout" || !retry || !m_asksQuestions)
+            emit failed(toQt(error.what()));
+        else if (const auto layout = askLayout(m_dialogParent, toQt(error.what())))
+            return retry(*layout);
+        emit gaveUp();
+    };
+}
+
+void Opener::open(const std::vector<Path>& paths) {
+    m_answeredLayout.reset();
+    openSource(paths, true);
+}
+
+void Opener::openSource(const std::vector<Path>& paths, bool relist) {
+    emit loading(pathText(paths.front().filename()));
+    m_sourceLoader.start(
+        [this, paths, relist, answered = m_answeredLayout](const Progress&) -> Worker::Action {
+            std::vector<Path> files = expandFolders(paths);
+            const Path first = files.front();
+            if (relist) {
+                files = files.size() > 1 ? files : neighboursOf(first);
+                // Listed even if the first cannot be read, so that the others can be reached.
+                if (paths.size() > 1 || first != fs::absolute(paths.front()))
+                    QMetaObject::invokeMethod(this, [this, files] { m_list.setFiles(files); });
+            }
+            const InputFile source = loadWithAnswer(first, answered);
+            return [this, source, files, relist] {
+                if (relist)
+                    m_list.setFiles(files);
+                m_list.showCurrent(source.path);
+                m_model.workspace().setSource(source);
+                emit opened(source.path, relist);
+            };
+        },
+        reporter([this, paths, relist](Layout layout) {
+            m_answeredLayout = layout;
+            openSource(paths, relist);
+        }));
+}
+
+void Opener::editWith(const QString& title, const std::function<Workspace::Edit()>& load,
+                      const Retry& retry) {
+    m_extraLoader.start(
+        [this, title, load](const Progress&) {
+            return [this, title, change = load()] { m_model.workspace().edit(title, change); };
+        },
+        reporter(retry));
+}
+
+void Opener::openGrid(const Path& path) {
+    editWith("Open a grid", [path] {
+        return [file = InputFile::loadGrid(path)](Document& document) {
+            document.operation = OperationKind::Grid;
+            GridRecipe& recipe = document.grid.recipe;
+            recipe.base = GridBase::File;
+            recipe.file = file;
+            // They were made for another grid, and would quietly change this one.
+            recipe.meshOffsets = {};
+            recipe.typedPoints.clear();
+        };
+    });
+}
+
+void Opener::openSide(int side, const Path& path, std::optional<Layout> layout) {
+    editWith(
+        "Compare with a file",
+        [=] {
+            return [side, file = InputFile::load(path, layout)](Document& document) {
+                document.sides[side].file = file;
+            };
+        },
+        [this, side, path](Layout answer) { openSide(side, path, answer); });
+}
+
+void Opener::openMatrix(const Path& path) {
+    editWith("Open a matrix", [path] {
+        return [matrix = readMatrix(path)](Document& document) { document.setMatrix(matrix); };
+    });
+}
+
+void Opener::openPasted(const QImage& image) {
+    const QString folder =
+        QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/pasted";
+    const QString file =
+        folder + QDateTime::currentDateTime().toString("/yyyy-MM-dd'_'HH-mm-ss-zzz'.png'");
+    m_sourceLoader.start(
+        [this, image, folder, file](const Progress&) {
+            if (!QDir().mkpath(folder) || !image.save(file))
+                failWrite(toPath(file));
+            return [this, file] { open({toPath(file)}); };
+        },
+        reporter());
+}
+
+void Opener::loadSession(const Document& document,
+                         const std::function<void(const Document&)>& done) {
+    emit loading(pathText(document.source.path.filename()));
+    m_sourceLoader.start(
+        [this, loaded = document, done](const Progress&) mutable {
+            loadFiles(loaded);
+            return [this, loaded, done, files = neighboursOf(loaded.source.path)] {
+                m_list.setFiles(files);
+                m_list.showCurrent(loaded.source.path);
+                done(loaded);
+                emit opened(loaded.source.path, false);
+            };
+        },
+        reporter());
+}
+
+void Opener::reload() {
+    m_reloader.start(
+        [this, fresh = m_model.document()](const Progress&) mutable {
+            for (InputFile* file : fresh.files())
+                file->image.reset();
+            loadFiles(fresh);
+            return [this, fresh]() mutable {
+                for (const InputFile* file : fresh.files()) {
+                    if (file->image)
+                        m_model.workspace().refreshFile(*file);
+                }
+                emit opened(fresh.source.path, false);
+            };
+        },
+        reporter());
+}
+
+void Opener::watchFiles() {
+    Document document = m_model.document();
+    QStringList wanted;
+    for (const InputFile* file : document.files()) {
+        if (file->path.is_absolute())
+            wanted << pathText(file->path);
+    }
+    if (std::exchange(m_watched, wanted) == wanted)
+        return;
+    if (const QStringList old = m_watcher.files() + m_watcher.directories(); !old.isEmpty())
+        m_watcher.removePaths(old);
+    for (const QString& file : std::as_const(wanted))
+        m_watcher.addPaths({file, QFileInfo(file).path()});
+}
+
+} // namespace warplens::ui

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "ui/model/model.h"
+#include "ui/model/worker.h"
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+class QImage;
+
+namespace warplens::ui {
+
+class FileList;
+
+/// Loads files off the UI thread, and loads them again when they change on disk. A file that cannot
+/// be read is reported, and leaves the document as it was.
+class Opener : public QObject {
+    Q_OBJECT
+
+public:
+    Opener(Model& model, FileList& list, QWidget* dialogParent);
+
+    /// Without dialogs, a question becomes a failure.
+    void setAsksQuestions(bool asks) { m_asksQuestions = asks; }
+    [[nodiscard]] bool asksQuestions() const { return m_asksQuestions; }
+
+    /// Images, arrays and folders, which are listed together.
+    void open(const std::vector<Path>& paths);
+    void openGrid(const Path& path);
+    void openSide(int side, const Path& path, std::optional<Layout> layout = std::nullopt);
+    void openMatrix(const Path& path);
+    /// Keeps the picture as a file, so that a session can name it.
+    void openPasted(const QImage& image);
+    /// Loads the files that a session names, then calls `done` with it.
+    void loadSession(const Document& document, const std::function<void(const Document&)>& done);
+    void reload();
+
+    [[nodiscard]] bool busy() const;
+
+signals:
+    void loading(const QString& name);
+    /// `byName` is false for stepping through the list and for reloading.
+    void opened(const warplens::Path& source, bool byName);
+    void failed(const QString& message);
+    /// After a failure, or a question that the user cancelled.
+    void gaveUp();
+
+private:
+    using Retry = std::function<void(Layout)>;
+
+    void openSource(const std::vector<Path>& paths, bool relist);
+    /// `load` runs on a worker, and returns the edit that uses what it loaded.
+    void editWith(const QString& title, const std::function<Workspace::Edit()>& load,
+                  const Retry& retry = {});
+    Worker::OnError reporter(const Retry& retry = {});
+    void watchFiles();
+
+    Model& m_model;
+    FileList& m_list;
+    QWidget* m_dialogParent;
+    bool m_asksQuestions = true;
+    /// The last answer to "channels first or last?", which the files of one folder share.
+    std::optional<Layout> m_answeredLayout;
+    QFileSystemWatcher m_watcher;
+    QStringList m_watched;
+    QTimer m_settle;
+    Worker m_sourceLoader;
+    Worker m_extraLoader;
+    Worker m_reloader;
+};
+
+} // namespace warplens::ui

@@ -1,0 +1,116 @@
+#include "ui/window/sessions.h"
+
+#include "app/document/session.h"
+#include "ui/common/qt_text.h"
+#include "ui/window/dialogs.h"
+#include "ui/window/preferences.h"
+#include "ui/window/recovery.h"
+
+namespace warplens::ui {
+
+std::optional<Document> Sessions::read(const Path& path) {
+    try {
+        return readSession(path);
+    } catch (const Error& error) {
+        emit failed(toQt(error.what()));
+        return std::nullopt;
+    }
+}
+
+void Sessions::open(const Path& path, const std::optional<BackendChoice>& backend) {
+    const std::optional<Document> stored = read(path);
+    if (!stored || !settleUnsavedWork())
+        return;
+    Document document = *stored;
+    if (!relocateMissingFiles(document))
+        return;
+    const bool relocated = formatSession(document, {}) != formatSession(*stored, {});
+    document.sides[0].backend = backend.value_or(document.sides[0].backend);
+    m_opener.loadSession(document, [this, relocated, file = std::filesystem::absolute(path)](
+                                       const Document& loaded) {
+        m_workspace.openSession(loaded, file, !relocated);
+        if (m_opener.asksQuestions())
+            preferences::addRecentFile(pathText(file));
+    });
+}
+
+void Sessions::recover(const Path& leftover) {
+    std::optional<Document> document = read(leftover);
+    if (!document || !settleUnsavedWork() || !relocateMissingFiles(*document))
+        return;
+    m_opener.loadSession(*document, [this, leftover](const Document& loaded) {
+        m_workspace.openSession(loaded, {}, false);
+        Recovery::discard(leftover);
+    });
+}
+
+bool Sessions::relocateMissingFiles(Document& document) {
+    // Files tend to move together, so the others are first looked for beside the one just found.
+    Path foundIn;
+    for (InputFile* file : document.files()) {
+        if (!m_opener.asksQuestions() || !file->path.is_absolute() ||
+            QFile::exists(pathText(file->path)))
+            continue;
+        if (const Path beside = foundIn / file->path.filename();
+            !foundIn.empty() && QFile::exists(pathText(beside))) {
+            file->path = beside;
+            continue;
+        }
+        QStringList buttons{"Locate…"};
+        if (file != &document.source)
+            buttons << "Go on without it";
+        const auto choice = askChoice(
+            m_dialogParent, "A file has moved",
+            "The session uses " + pathText(file->path) + ", which is not there.", buttons);
+        if (choice == 1) {
+            *file = {};
+            continue;
+        }
+        const auto found =
+            choice ? askFileToOpen(m_dialogParent, "Locate " + pathText(file->path.filename()),
+                                   kImageFilter, file->path)
+                   : std::nullopt;
+        if (!found)
+            return false;
+        file->path = *found;
+        foundIn = found->parent_path();
+    }
+    return true;
+}
+
+bool Sessions::save() {
+    return m_workspace.sessionPath().empty() ? saveAs() : saveTo(m_workspace.sessionPath());
+}
+
+bool Sessions::saveAs() {
+    const InputFile& source = m_workspace.document().source;
+    const Path suggestion = m_workspace.sessionPath().empty()
+                                ? folderNear(source.path) / concat(source.stem(), kSessionExtension)
+                                : m_workspace.sessionPath();
+    const auto path = askFileToSave(m_dialogParent, "Save the session",
+                                    {"Warplens session (*.warplens)"}, suggestion);
+    return path && saveTo(*path);
+}
+
+bool Sessions::saveTo(const Path& path) {
+    try {
+        saveSession(path, m_workspace.document(), Overwrite::Allow);
+    } catch (const Error& error) {
+        emit failed(toQt(error.what()));
+        return false;
+    }
+    preferences::addRecentFile(pathText(path));
+    m_workspace.markSaved(path);
+    return true;
+}
+
+bool Sessions::settleUnsavedWork() {
+    if (!m_opener.asksQuestions() || !m_workspace.hasSource() || !m_workspace.hasUnsavedWork())
+        return true;
+    const auto choice =
+        askChoice(m_dialogParent, "Save the session?",
+                  "The settings have changed since they were last saved.", {"Save", "Discard"});
+    return choice && (*choice == 1 || save());
+}
+
+} // namespace warplens::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/window/opener.h"
+
+namespace warplens::ui {
+
+/// Saves and opens sessions, and sees to it that no unsaved work is dropped unasked.
+class Sessions : public QObject {
+    Q_OBJECT
+
+public:
+    Sessions(Workspace& workspace, Opener& opener, QWidget* dialogParent)
+        : m_workspace(workspace), m_opener(opener), m_dialogParent(dialogParent) {}
+
+    /// `backend` replaces the first side's, if it is given.
+    void open(const Path& path, const std::optional<BackendChoice>& backend = std::nullopt);
+    /// Opens a copy left by a crash, as unsaved work.
+    void recover(const Path& leftover);
+
+    /// These return false if the user cancelled or the write failed.
+    bool save();
+    bool saveAs();
+    /// Asks, if there is unsaved work. True if it may now be dropped.
+    bool settleUnsavedWork();
+
+signals:
+    void failed(const QString& message);
+
+private:
+    std::optional<Document> read(const Path& path);
+    bool relocateMissingFiles(Document& document);
+    bool saveTo(const Path& path);
+
+    Workspace& m_workspace;
+    Opener& m_opener;
+    QWidget* m_dialogParent;
+};
+
+} // namespace warplens::ui
