@@ -10,13 +10,16 @@ add_library(warplens_core STATIC
     core/parallel.cpp core/slice_plan.cpp core/tensor.cpp core/validate.cpp)
 target_include_directories(warplens_core PUBLIC "${WARPLENS_ROOT}")
 target_link_libraries(warplens_core PUBLIC Threads::Threads)
-target_compile_options(warplens_core PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
 
 add_library(warplens_reference STATIC reference/footprint.cpp reference/reference.cpp)
 target_link_libraries(warplens_reference PUBLIC warplens_core)
 
 add_library(warplens_compare STATIC compare/diff.cpp compare/error_map.cpp compare/tolerance.cpp)
 target_link_libraries(warplens_compare PUBLIC warplens_reference)
+
+foreach(target warplens_core warplens_reference warplens_compare)
+    target_compile_options(${target} PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
+endforeach()
 
 add_library(warplens_backend STATIC backend/backend.cpp)
 target_link_libraries(warplens_backend PUBLIC warplens_reference)

@@ -95,6 +95,8 @@ private:
                "constant (default), border, reflect, reflect101 or wrap");
         option("--fill", "V[,V...]", a.fill,
                "For constant: one value, or one a channel (default 0)");
+        option("--code", "LIBRARY", a.code,
+               "Also print the same warp as opencv, opencv-cpp or pytorch code");
         option("--arithmetic", "A", a.arithmetic, "float");
         addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
     }

@@ -24,6 +24,7 @@ struct Arguments {
     Text padding;
     Text fill;
     Text arithmetic;
+    Text code;
     Text grid;
     Text gridUnits;
     Text tile;

@@ -50,6 +50,8 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const Job job(document);
     if (arguments.saveSession)
         requireWritable(*arguments.saveSession, overwriteOf(arguments));
+    const std::string code =
+        arguments.code ? warpCode(document, parseName<CodeFlavour>(*arguments.code, "code")) : "";
     Backend& backend = chooseBackend(context, document.sides[0].backend);
     const Document computed = forChecking(document, backend);
 
@@ -64,6 +66,9 @@ ExitStatus compute(const Context& context, Document document, const Path& output
                                {"upload_ms", timing.uploadMs()},
                                {"kernel_ms", timing.kernelMs},
                                {"download_ms", timing.downloadMs}});
+    context.out << code;
+    if (arguments.code)
+        context.report["code"] = code;
     if (job.sheet())
         context.report.update(describePlan(document.slice, job.source().pixels.size()));
     if (!arguments.check)
@@ -138,14 +143,16 @@ ExitStatus runOnEach(const Context& context, Document document, const Path& fold
 
 } // namespace
 
+// The settings are made first: if an initialiser throws, GCC 12 destroys the nested members before
+// it twice.
 ExitStatus warp(const Context& context) {
-    return computeFromSource(
-        context, {.operation = OperationKind::Warp, .warp = warpSettings(context.arguments)});
+    const WarpSettings settings = warpSettings(context.arguments);
+    return computeFromSource(context, {.operation = OperationKind::Warp, .warp = settings});
 }
 
 ExitStatus sample(const Context& context) {
-    return computeFromSource(
-        context, {.operation = OperationKind::Grid, .grid = gridSettings(context.arguments)});
+    const GridSettings settings = gridSettings(context.arguments);
+    return computeFromSource(context, {.operation = OperationKind::Grid, .grid = settings});
 }
 
 ExitStatus slice(const Context& context) {

@@ -30,7 +30,8 @@ GridRecipe recipeOf(const std::string& text) {
                 return {.base = base};
         }
     }
-    return {.base = GridBase::File, .file = InputFile::loadGrid(text)};
+    const InputFile file = InputFile::loadGrid(text);
+    return {.base = GridBase::File, .file = file};
 }
 
 } // namespace

@@ -7,6 +7,14 @@ namespace warplens {
 
 enum class CodeFlavour { OpenCvPython, PyTorch, OpenCvCpp };
 
+template <>
+struct Names<CodeFlavour> {
+    static constexpr auto all =
+        std::to_array<Named<CodeFlavour>>({{CodeFlavour::OpenCvPython, "opencv"},
+                                           {CodeFlavour::PyTorch, "pytorch"},
+                                           {CodeFlavour::OpenCvCpp, "opencv-cpp"}});
+};
+
 /// Code that turns `image` into `output` as the document's warp does.
 std::string warpCode(const Document& document, CodeFlavour flavour);
 

@@ -1,5 +1,7 @@
 #include "app/engine/engine.h"
 
+#include "gpu/core/parallel.h"
+
 #include <utility>
 
 namespace warplens {
@@ -16,7 +18,10 @@ bool showsSameSource(const PreviewRequest& a, const PreviewRequest& b) {
 } // namespace
 
 Engine::Engine(Backends& backends, std::function<void()> onChange)
-    : m_backends(backends), m_onChange(std::move(onChange)) {}
+    : m_backends(backends), m_onChange(std::move(onChange)) {
+    // Threads inherit their maker's niceness, so a background lane must not start the pool.
+    parallelFor(2, 1, [](Index, Index) {});
+}
 
 void Engine::request(const PreviewRequest& request) {
     std::unique_lock lock(m_mutex);

@@ -52,10 +52,10 @@ private:
     // Lanes close from the bottom up, and one may post only to those above it.
     Lane m_sourceLane;
     Lane m_firstSideLane;
-    Lane m_diffLane;
+    Lane m_diffLane{Lane::Urgency::BesideForeground};
     Lane m_variantLane;
     Lane m_probeLane;
-    Lane m_sweepLane;
+    Lane m_sweepLane{Lane::Urgency::Background};
 };
 
 } // namespace warplens

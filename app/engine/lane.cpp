@@ -1,5 +1,9 @@
 #include "app/engine/lane.h"
 
+#include "gpu/core/parallel.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
 #include <utility>
 
 namespace warplens {
@@ -23,6 +27,11 @@ bool Lane::idle() const {
 }
 
 void Lane::serve(const std::stop_token& stop) {
+    // On Linux, niceness belongs to a thread.
+    if (m_urgency != Urgency::Foreground)
+        setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + 10);
+    if (m_urgency == Urgency::BesideForeground)
+        leaveCoresFree(2);
     std::unique_lock lock(m_mutex);
     m_stop = stop;
     while (m_posted.wait(lock, stop, [&] { return static_cast<bool>(m_waiting); }) &&

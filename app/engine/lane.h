@@ -11,6 +11,16 @@ namespace warplens {
 /// one finishes: if it were dropped too, a fast drag would show nothing.
 class Lane {
 public:
+    enum class Urgency {
+        Foreground,
+        /// Gives way to the UI thread and the foreground lanes whenever the cores are short.
+        Background,
+        /// The same, and leaves them two cores even while they rest: for work during a drag.
+        BesideForeground
+    };
+
+    explicit Lane(Urgency urgency = Urgency::Foreground) : m_urgency(urgency) {}
+
     /// Tasks must not throw.
     void post(std::function<void()> task);
 
@@ -21,6 +31,7 @@ public:
 private:
     void serve(const std::stop_token& stop);
 
+    Urgency m_urgency;
     mutable std::mutex m_mutex;
     std::condition_variable_any m_posted;
     std::function<void()> m_waiting;

@@ -6,6 +6,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include <algorithm>
 #include <climits>
 
 namespace warplens {
@@ -55,6 +56,13 @@ Outline jpegOutline(std::string_view bytes) {
     return outline;
 }
 
+Outline bmpOutline(std::string_view bytes) {
+    constexpr Index kSmallestFile = 58;
+    std::string length(bytes.substr(2, 4));
+    std::reverse(length.begin(), length.end());
+    return {.whole = std::ssize(bytes) >= std::max(bigEndian(length, 0, 4), kSmallestFile)};
+}
+
 void swapRedAndBlue(cv::Mat& image) {
     // In bands, because an in-place conversion first copies its input.
     constexpr int kBandRows = 256;
@@ -102,6 +110,7 @@ Image decodeWithOpenCv(FileReader& file, FileFormat format) {
     const std::string bytes = file.readText(0, file.size());
     const Outline outline = format == FileFormat::Png    ? pngOutline(bytes)
                             : format == FileFormat::Jpeg ? jpegOutline(bytes)
+                            : format == FileFormat::Bmp  ? bmpOutline(bytes)
                                                          : Outline{};
     if (!outline.whole)
         refuse(file.name(), "the file is cut short");

@@ -53,11 +53,15 @@ std::string_view valuesPart(std::string_view text) {
 /// A spreadsheet's cells, if the text is six or nine of them written with decimal commas.
 std::optional<std::vector<double>> decimalCommaCells(std::string_view text) {
     std::vector<double> numbers;
-    // A comma-separated file puts such cells in quotes.
-    const bool quoted = text.find('"') != kNowhere;
-    for (const std::string_view piece : splitAny(text, quoted ? "\"; \t\n" : "; \t\n")) {
-        if (quoted && piece == ",")
-            continue;
+    // A comma-separated file puts such cells in quotes, and its other commas separate.
+    std::string cells(text);
+    bool inQuotes = false;
+    for (char& c : cells) {
+        inQuotes = inQuotes != (c == '"');
+        if (c == ',' && !inQuotes && text.find('"') != kNowhere)
+            c = ';';
+    }
+    for (const std::string_view piece : splitAny(cells, "\"; \t\n")) {
         std::string cell(piece);
         std::replace(cell.begin(), cell.end(), ',', '.');
         const auto number = toNumber(cell);

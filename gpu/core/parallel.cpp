@@ -15,10 +15,13 @@
 namespace warplens {
 namespace {
 
+thread_local int coresLeftFree = 0;
+
 struct Loop {
     Index count;
     Index grain;
     const std::function<void(Index, Index)>& work;
+    int maxHelpers;
     std::atomic<Index> next{0};
     int helpers = 0;
     std::exception_ptr failure{};
@@ -30,6 +33,8 @@ public:
         for (int i = 1; i < cpuThreadCount(); ++i)
             m_threads.emplace_back([this](const std::stop_token& stop) { help(stop); });
     }
+
+    [[nodiscard]] int helperCount() const { return static_cast<int>(m_threads.size()); }
 
     void run(Loop& loop) {
         std::unique_lock lock(m_mutex);
@@ -44,9 +49,13 @@ public:
 private:
     void help(const std::stop_token& stop) {
         std::unique_lock lock(m_mutex);
-        while (m_loopAdded.wait(lock, stop, [&] { return !m_loops.empty(); })) {
-            // The newest loop is the likeliest to have a person waiting for it.
-            Loop& loop = *m_loops.back();
+        // The newest loop is the likeliest to have a person waiting for it.
+        const auto newestWithRoom = [&] {
+            return std::find_if(m_loops.rbegin(), m_loops.rend(),
+                                [](const Loop* loop) { return loop->helpers < loop->maxHelpers; });
+        };
+        while (m_loopAdded.wait(lock, stop, [&] { return newestWithRoom() != m_loops.rend(); })) {
+            Loop& loop = **newestWithRoom();
             ++loop.helpers;
             drain(loop, lock);
             if (--loop.helpers == 0)
@@ -86,13 +95,17 @@ int cpuThreadCount() {
     return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
+void leaveCoresFree(int cores) {
+    coresLeftFree = cores;
+}
+
 void parallelFor(Index count, Index grain, const std::function<void(Index, Index)>& work) {
     if (count <= grain) {
         work(0, count);
         return;
     }
     static Pool pool;
-    Loop loop{count, grain, work};
+    Loop loop{count, grain, work, pool.helperCount() - coresLeftFree};
     pool.run(loop);
 }
 

@@ -14,6 +14,10 @@ int cpuThreadCount();
 /// short loop never waits behind a long one.
 void parallelFor(Index count, Index grain, const std::function<void(Index, Index)>& work);
 
+/// From now on the calling thread's loops leave this many cores to other work. They still run, on
+/// the calling thread alone if need be.
+void leaveCoresFree(int cores);
+
 /// Enough rows of `shape` to be worth waking a thread for.
 constexpr Index rowGrain(const Shape& shape) {
     return ceilDiv(32768, shape.width * shape.channels);

@@ -16,6 +16,10 @@ struct Tap {
     double weight = 0;
 };
 
+inline bool readsFill(const Tap& column, const Tap& row) {
+    return column.source == kOutside || row.source == kOutside;
+}
+
 struct AxisTaps {
     double coordinate = 0; ///< in source pixels, before padding
     double padded = 0;     ///< differs only where `grid_sample` pads the coordinate itself

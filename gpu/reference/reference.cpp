@@ -22,14 +22,21 @@ T toPixel(double value) {
     return static_cast<T>(value);
 }
 
-double interpolate(const TensorView& source, Index item, Index channel, const Footprint& footprint,
+/// `plane` is one channel of one batch item.
+template <class T>
+double interpolate(const T* plane, const Strides& strides, const Footprint& footprint,
                    double fill) {
     if (footprint.isNotANumber())
         return std::numeric_limits<double>::quiet_NaN();
     double sum = -0.0; // the only zero that leaves a single tap of -0 as it is
     for (const Tap& row : footprint.y) {
-        for (const Tap& column : footprint.x)
-            sum += row.weight * column.weight * tapValue(source, item, channel, column, row, fill);
+        for (const Tap& column : footprint.x) {
+            const double value =
+                readsFill(column, row)
+                    ? fill
+                    : plane[row.source * strides.row + column.source * strides.column];
+            sum += row.weight * column.weight * value;
+        }
     }
     return sum;
 }
@@ -38,20 +45,19 @@ double interpolate(const TensorView& source, Index item, Index channel, const Fo
 template <class FootprintAt>
 void evaluate(const TensorView& source, const Fill& fill, const Window& window,
               const MutableTensorView& output, const FootprintAt& footprintAt) {
-    parallelRows(output.shape, [&](Index item, Index row) {
-        const Index sourceItem = item % source.shape.batch;
-        for (Index column = 0; column < window.width; ++column) {
-            const Footprint footprint =
-                footprintAt(item, Pixel{window.pixelX(column), window.pixelY(row)});
-            for (Index channel = 0; channel < source.shape.channels; ++channel) {
-                const double value =
-                    interpolate(source, sourceItem, channel, footprint, fillFor(fill, channel));
-                withPixelType(output.type, [&]<class T>(T) {
-                    output.values<T>()[output.offset(item, channel, row, column)] =
-                        toPixel<T>(value);
-                });
+    withPixelType(source.type, [&]<class T>(T) {
+        parallelRows(output.shape, [&](Index item, Index row) {
+            const Index sourceItem = item % source.shape.batch;
+            for (Index column = 0; column < window.width; ++column) {
+                const Footprint footprint =
+                    footprintAt(item, Pixel{window.pixelX(column), window.pixelY(row)});
+                for (Index channel = 0; channel < source.shape.channels; ++channel) {
+                    const T* plane = source.values<T>() + source.offset(sourceItem, channel, 0, 0);
+                    output.values<T>()[output.offset(item, channel, row, column)] = toPixel<T>(
+                        interpolate(plane, source.strides, footprint, fillFor(fill, channel)));
+                }
             }
-        }
+        });
     });
 }
 
@@ -59,7 +65,7 @@ void evaluate(const TensorView& source, const Fill& fill, const Window& window,
 
 double tapValue(const TensorView& source, Index item, Index channel, const Tap& column,
                 const Tap& row, double fill) {
-    if (column.source == kOutside || row.source == kOutside)
+    if (readsFill(column, row))
         return fill;
     return valueAt(source, item, channel, row.source, column.source);
 }

@@ -8,3 +8,8 @@ if(WARPLENS_WITH_CUDA)
     endif()
     set_target_properties(bench_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 endif()
+
+if(TARGET warplens_ui)
+    add_executable(window_bench window_bench.cpp)
+    target_link_libraries(window_bench PRIVATE warplens_ui warplens_app_test_support)
+endif()

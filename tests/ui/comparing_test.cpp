@@ -9,7 +9,9 @@ namespace warplens::test {
 class Comparing : public WindowFixture {
     Q_OBJECT
 
-    const ui::PlotContent& plot(const QString& name) { return dynamic_cast<ui::Plot&>(widget(name)).content(); }
+    const ui::PlotContent& plot(const QString& name) {
+        return dynamic_cast<ui::Plot&>(widget(name)).content();
+    }
 
     void openPlot(int tab) {
         auto* tabs = widget("plots").findChild<QTabBar*>();
@@ -96,7 +98,8 @@ private slots:
         choose("warp.mode", "nearest");
         openPlot(2);
         QTRY_COMPARE_WITH_TIMEOUT(plot("timing").series.size(), 5, 60'000);
-        QCOMPARE(plot("timing").series[0].x, QList<double>({32, 64, 128, 256, 512, 1024, 2048, 4096}));
+        QCOMPARE(plot("timing").series[0].x,
+                 QList<double>({32, 64, 128, 256, 512, 1024, 2048, 4096}));
         QCOMPARE(plot("timing").series[1].y, QList<double>(8, 0.875));
         VERIFY_CONTAINS(text("timing.note"), "the GPU pays from");
     }

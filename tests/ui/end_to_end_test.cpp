@@ -47,7 +47,8 @@ private slots:
         answerFile(*folder / "warped.png");
         press(Qt::CTRL | Qt::Key_E);
         finishExport();
-        QCOMPARE(valuesOf(readImage(*folder / "warped.png").pixels.view()), Values({15, 25, 35, 70}));
+        QCOMPARE(valuesOf(readImage(*folder / "warped.png").pixels.view()),
+                 Values({15, 25, 35, 70}));
 
         press(Qt::CTRL | Qt::Key_2);
         answerFile(save("grid.npy", gridOf({3, 1}, {-1, 0, 0, 0, 1, 0})));
@@ -62,7 +63,8 @@ private slots:
         answerFile(*folder / "tiles");
         press(Qt::CTRL | Qt::Key_E);
         finishExport();
-        QCOMPARE(valuesOf(readImage(*folder / "tiles/row_1_0_4_1.png").pixels.view()), Values({20, 30, 40}));
+        QCOMPARE(valuesOf(readImage(*folder / "tiles/row_1_0_4_1.png").pixels.view()),
+                 Values({20, 30, 40}));
         QVERIFY(folder->read("tiles/manifest.json").find("[1, 0, 4, 1]") != std::string::npos);
     }
 
@@ -80,7 +82,8 @@ private slots:
         const QPoint at = view("difference").toWidget(*gpu->wrongPixel).toPoint();
         int bright = 0;
         for (int i = 0; i < 25; ++i)
-            bright += shown.pixel(at + QPoint(i % 5 - 2, i / 5 - 2)) == heatColour(1, HeatmapMode::Absolute);
+            bright += shown.pixel(at + QPoint(i % 5 - 2, i / 5 - 2)) ==
+                      heatColour(1, HeatmapMode::Absolute);
         QVERIFY(bright >= 1);
 
         answerFile(*folder / "heat.png");
@@ -94,7 +97,8 @@ private slots:
 
     void keepsTheLastGoodPictureWhenAValueIsBad() {
         launchOn(rowOf({1, 2, 3}));
-        const auto check = [&](const QString& field, const QString& bad, const QString& message, const QString& cause) {
+        const auto check = [&](const QString& field, const QString& bad, const QString& message,
+                               const QString& cause) {
             const QString good = text(field);
             const Values before = values("first");
             type(field, bad);

@@ -42,7 +42,8 @@ private slots:
         typeCell(0, 0, "-1, 0");
         QVERIFY(near(values("first"), {5, 20, 30, 40}));
         QCOMPARE(text("grid.findings"), "Touching padding: 1 of 4\nFolded over: 0\nNot finite: 0");
-        QCOMPARE(window->model().results().diff->gridFindings->colours[0], colourOf(GridFinding::TouchesPadding));
+        QCOMPARE(window->model().results().diff->gridFindings->colours[0],
+                 colourOf(GridFinding::TouchesPadding));
         QVERIFY(colourAt("second", {0, 0}) != colourAt("first", {0, 0}));
         click("grid.mark");
         QCOMPARE(colourAt("second", {0, 0}), colourAt("first", {0, 0}));
@@ -70,7 +71,8 @@ private slots:
         answerFile(*folder / "ripple.npy");
         click("grid.export");
         QTRY_VERIFY(!widget("export.progress").isVisible());
-        QVERIFY(near(valuesOf(readGrid(*folder / "ripple.npy").pixels.view().crop({4, 1, 1, 1})), {2.0 / 9, -6.0 / 9}));
+        QVERIFY(near(valuesOf(readGrid(*folder / "ripple.npy").pixels.view().crop({4, 1, 1, 1})),
+                     {2.0 / 9, -6.0 / 9}));
     }
 
     void loadsEachUnit() {

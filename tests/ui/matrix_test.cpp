@@ -79,7 +79,8 @@ private slots:
         pick("warp.copy", {"OpenCV, Python"});
         VERIFY_CONTAINS(clipboard.text(), "np.array([[1, 0, -1.5], [0, 1, 0]]");
         pick("warp.copy", {"PyTorch"});
-        VERIFY_CONTAINS(clipboard.text(), "F.affine_grid(theta, [*image.shape[:2], 1, 3], align_corners=False)");
+        VERIFY_CONTAINS(clipboard.text(),
+                        "F.affine_grid(theta, [*image.shape[:2], 1, 3], align_corners=False)");
 
         clipboard.setText("1 2 3 4");
         click("warp.paste");

@@ -23,9 +23,11 @@ private slots:
         VERIFY_CONTAINS(text("probe.values"), "SIMD: 22.5");
 
         clickPixel("first", {3, 0});
-        QCOMPARE(text("probe.place"), "Output 3, 0 (pinned)\nSource pixel\n    3.25, 0\nNormalised, not aligned\n    0.875, 0");
+        QCOMPARE(text("probe.place"), "Output 3, 0 (pinned)\nSource pixel\n    3.25, "
+                                      "0\nNormalised, not aligned\n    0.875, 0");
         QCOMPARE(text("probe.values"), "SIMD: 55\nReference: 55\nClass: equal");
-        VERIFY_CONTAINS(text("probe.taps"), "0.7500 × (40) from 3, 0\n0.2500 × (100) from 4, 0 → fill");
+        VERIFY_CONTAINS(text("probe.taps"),
+                        "0.7500 × (40) from 3, 0\n0.2500 × (100) from 4, 0 → fill");
 
         choose("warp.padding", "reflect101");
         VERIFY_CONTAINS(text("probe.taps"), "0.2500 × (30) from 4, 0 → 2, 0");
@@ -60,7 +62,8 @@ private slots:
         answerFile(save("grid.npy", gridOf({2, 1}, {-1, 0, 1.5, 0})));
         pickInMenuBar({"File", "Open grid"});
         press(Qt::Key_M);
-        const std::vector<Values> expected{{5, 0}, {10, 40}, {10, 35}, {10, 10}, {10, 40}, {10, 32.5}};
+        const std::vector<Values> expected{{5, 0},   {10, 40}, {10, 35},
+                                           {10, 10}, {10, 40}, {10, 32.5}};
         for (int cell = 0; cell < 6; ++cell)
             QVERIFY(near(values(QString("modes.%1").arg(cell)), expected[cell]));
         QVERIFY(!view("modes.6").isVisible());

@@ -27,7 +27,8 @@ private slots:
         dragInImage("source", {50, 50}, {60, 45});
         const Affine dragged = document().warp.matrix;
         auto& slider = widget<QSlider>("warp.rotation.slider");
-        drag(slider, QRectF(slider.rect()).center(), QRectF(slider.rect()).center() + QPointF(30, 0));
+        drag(slider, QRectF(slider.rect()).center(),
+             QRectF(slider.rect()).center() + QPointF(30, 0));
         QVERIFY(document().warp.matrix != dragged);
 
         press(QKeySequence::Undo);
@@ -42,7 +43,8 @@ private slots:
     void savesAndReopensFromTheRecentFiles() {
         saveShiftedRow("work");
         QVERIFY(!window->isWindowModified());
-        QVERIFY(folder->read("work.warplens").find("\"path\": \"source.npy\"") != std::string::npos);
+        QVERIFY(folder->read("work.warplens").find("\"path\": \"source.npy\"") !=
+                std::string::npos);
         launch();
         pickInMenuBar({"File", "Open recent", "work.warplens"});
         QCOMPARE(values("first"), Values({0, 1, 2}));
@@ -71,11 +73,13 @@ private slots:
     }
 
     void recoversAfterACrash() {
-        const QDir copies(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery");
+        const QDir copies(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) +
+                          "/recovery");
         const auto kept = [&] { return copies.entryInfoList({"*.warplens"}); };
         launchOn(rowOf({1, 2, 3}));
         type("warp.matrix2", "1");
-        QTRY_VERIFY(kept().size() == 1 && readSession(ui::toPath(kept()[0].filePath())).warp.matrix.m[2] == 1);
+        QTRY_VERIFY(kept().size() == 1 &&
+                    readSession(ui::toPath(kept()[0].filePath())).warp.matrix.m[2] == 1);
         QVERIFY2(!ui::Recovery::findLeftover(), "a running window's copy is not a leftover");
 
         // What a crash leaves is a copy whose owner is gone.
@@ -94,7 +98,8 @@ private slots:
         press(Qt::CTRL | Qt::SHIFT | Qt::Key_C);
         QCOMPARE(QApplication::clipboard()->text(),
                  ui::toQt("warplens-cli warp " + *folder / "source.npy" +
-                          " --matrix '[[1, 0, 1], [0, 1, 0]]' --convention forward --mode bilinear --padding constant "
+                          " --matrix '[[1, 0, 1], [0, 1, 0]]' --convention forward --mode bilinear "
+                          "--padding constant "
                           "--fill=0 -o source_warped.npy"));
     }
 };

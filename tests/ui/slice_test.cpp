@@ -41,9 +41,11 @@ private slots:
         QVERIFY(colourAt("source", {50, 90}).red() > 0);
         QVERIFY(colourAt("source", {50, 50}).red() > colourAt("source", {50, 90}).red());
         click("slice.coverage");
-        for (const auto& [pixel, tiles] : {std::pair(Pixel{90, 10}, 1), {{50, 5}, 2}, {{50, 50}, 4}}) {
+        for (const auto& [pixel, tiles] :
+             {std::pair(Pixel{90, 10}, 1), {{50, 5}, 2}, {{50, 50}, 4}}) {
             const QColor shade = ui::TileOverlay::shadeOf(tiles, true);
-            QVERIFY(near({1.0 * colourAt("source", pixel).red()}, {shade.red() * shade.alpha() / 255.0}, 1.5));
+            QVERIFY(near({1.0 * colourAt("source", pixel).red()},
+                         {shade.red() * shade.alpha() / 255.0}, 1.5));
         }
     }
 
@@ -64,7 +66,8 @@ private slots:
         VERIFY_CONTAINS(text("first.detail"), "10,000 tiles of 32 × 32");
         for (int step = 0; step < 8; ++step) {
             const Window& computed = view("first").picture()->window;
-            QVERIFY(computed.width <= 2 * Index{view("first").width()} && computed.height <= 2 * Index{view("first").height()});
+            QVERIFY(computed.width <= 2 * Index{view("first").width()} &&
+                    computed.height <= 2 * Index{view("first").height()});
             press(Qt::Key_Plus);
         }
         clickPixel("first", {1610, 1610});

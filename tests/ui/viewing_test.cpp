@@ -26,7 +26,9 @@ private slots:
 
         drag(view("difference"), {100, 100}, {130, 90});
         for (const char* name : {"source", "first", "second"})
-            QVERIFY(QLineF(view(name).toWidget(Pixel{150, 20}), pointer + QPointF(30, -10)).length() < 1);
+            QVERIFY(
+                QLineF(view(name).toWidget(Pixel{150, 20}), pointer + QPointF(30, -10)).length() <
+                1);
         press(Qt::CTRL | Qt::Key_0);
         QCOMPARE(text("status.zoom"), "Zoom 100%");
         press(Qt::Key_F);
@@ -37,12 +39,17 @@ private slots:
         launchOn(countingImage({200, 100}));
         onDialog([](QDialog& dialog) {
             QTest::keyClicks(dialog.findChild<QWidget*>("goto.x"), "3");
-            QTest::keyClicks(dialog.findChild<QWidget*>("goto.y"), "2");
+            QWidget* y = dialog.findChild<QWidget*>("goto.y");
+            QTest::keySequence(y, QKeySequence::SelectAll);
+            QTest::keyClicks(y, "2");
             QTest::keyClick(&dialog, Qt::Key_Return);
         });
         press(Qt::CTRL | Qt::Key_G);
         QCOMPARE(text("status.pixel"), "x 3  y 2  (23)");
-        const QImage cell = view("first").grab(view("first").toWidget(Box{4, 2, 5, 3}).toRect().adjusted(6, 6, -6, -6)).toImage();
+        const QImage cell =
+            view("first")
+                .grab(view("first").toWidget(Box{4, 2, 5, 3}).toRect().adjusted(6, 6, -6, -6))
+                .toImage();
         int ink = 0;
         for (int i = 0; i < cell.width() * cell.height(); ++i)
             ink += qGray(cell.pixel(i % cell.width(), i / cell.width())) > 150;
@@ -124,7 +131,8 @@ private slots:
 
     void asksWhereTheShapeDoesNotDecideTheLayout() {
         answer("Channels first");
-        launch({save("cube.npy", Dice(1).noise(PixelType::U8, {1, 7, 5, 6}, Packing::Interleaved))});
+        launch(
+            {save("cube.npy", Dice(1).noise(PixelType::U8, {1, 7, 5, 6}, Packing::Interleaved))});
         QCOMPARE(text("source.detail"), "7x6, 5 channels, uint8, chw");
     }
 
@@ -144,16 +152,20 @@ private slots:
         launch();
         for (const QWidget* control : window->findChildren<QWidget*>()) {
             const auto is = [&](const QWidget* object, std::initializer_list<const char*> types) {
-                return std::any_of(types.begin(), types.end(), [&](const char* type) { return object->inherits(type); });
+                return std::any_of(types.begin(), types.end(),
+                                   [&](const char* type) { return object->inherits(type); });
             };
             // Leaving out the parts that Qt's own widgets are made of.
-            if (!is(control, {"QAbstractButton", "QComboBox", "QLineEdit", "QSlider", "QSpinBox", "QListView", "QTableView"}) ||
+            if (!is(control, {"QAbstractButton", "QComboBox", "QLineEdit", "QSlider", "QSpinBox",
+                              "QListView", "QTableView"}) ||
                 control->objectName().startsWith("qt_") || control->window() != window.get() ||
                 is(control->parentWidget(), {"QTabBar", "QTableView"}))
                 continue;
-            const QByteArray name = (control->objectName() + ' ' + control->metaObject()->className()).toUtf8();
+            const QByteArray name =
+                (control->objectName() + ' ' + control->metaObject()->className()).toUtf8();
             QVERIFY2(!control->toolTip().isEmpty(), name);
-            const bool hasKey = !control->actions().isEmpty() && !control->actions().front()->shortcut().isEmpty();
+            const bool hasKey =
+                !control->actions().isEmpty() && !control->actions().front()->shortcut().isEmpty();
             QVERIFY2(hasKey || (control->focusPolicy() & Qt::TabFocus) != 0, name);
         }
     }

@@ -89,13 +89,14 @@ void WindowFixture::launchOn(const Tensor& pixels, bool withGpu) {
 
 void WindowFixture::settle() {
     int rounds = 0;
-    const bool settled = QTest::qWaitFor([&] { return (rounds = window->settled() ? rounds + 1 : 0) == 2; }, 60'000);
+    const bool settled =
+        QTest::qWaitFor([&] { return (rounds = window->settled() ? rounds + 1 : 0) == 2; }, 60'000);
     if (!settled)
         qFatal("the window never settled");
     // With no window manager, nothing else gives the focus back after a dialog or a menu.
-    if (window->isVisible() && !window->isActiveWindow()) {
+    if (window->isVisible() && QApplication::focusWindow() != window->windowHandle()) {
         window->activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(window.get()));
+        QTRY_COMPARE(QApplication::focusWindow(), window->windowHandle());
     }
 }
 
@@ -139,12 +140,14 @@ void WindowFixture::click(const QString& name) {
 }
 
 void WindowFixture::clickPixel(const QString& viewName, Pixel pixel) {
-    QTest::mouseClick(&view(viewName), Qt::LeftButton, {}, view(viewName).toWidget(pixel).toPoint());
+    QTest::mouseClick(&view(viewName), Qt::LeftButton, {},
+                      view(viewName).toWidget(pixel).toPoint());
     settle();
 }
 
 void WindowFixture::drag(QWidget& target, QPointF from, QPointF to) {
-    const auto send = [&](QEvent::Type type, QPointF at, Qt::MouseButton button, Qt::MouseButtons held) {
+    const auto send = [&](QEvent::Type type, QPointF at, Qt::MouseButton button,
+                          Qt::MouseButtons held) {
         QMouseEvent event(type, at, target.mapToGlobal(at), button, held, {});
         QApplication::sendEvent(&target, &event);
     };

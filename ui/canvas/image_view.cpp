@@ -29,13 +29,19 @@ ImageView::ImageView(Viewport& viewport, bool leads) : m_viewport(viewport), m_l
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    connect(&viewport, &Viewport::changed, this, qOverload<>(&QWidget::update));
+    connect(&viewport, &Viewport::changed, this, &ImageView::redrawPicture);
 }
 
 void ImageView::setPicture(SharedPicture picture) {
     if (picture == m_picture)
         return;
     m_picture = std::move(picture);
+    redrawPicture();
+}
+
+void ImageView::redrawPicture() {
+    m_pictureMoved = true;
+    m_backdrop = {};
     update();
 }
 
@@ -45,7 +51,8 @@ void ImageView::setStale(bool stale) {
 }
 
 void ImageView::setNumberedChannel(std::optional<Index> channel) {
-    m_numberedChannel = channel;
+    if (std::exchange(m_numberedChannel, channel) != channel)
+        redrawPicture();
 }
 
 void ImageView::addOverlay(std::unique_ptr<Overlay> overlay) {
@@ -163,15 +170,33 @@ void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Wi
     }
 }
 
+void ImageView::paintBackdrop(QPainter& painter) {
+    const auto draw = [&](QPainter& target) {
+        target.fillRect(rect(), kCanvasColour);
+        if (m_picture)
+            paintPicture(target, *m_picture);
+    };
+    if (std::exchange(m_pictureMoved, false)) {
+        draw(painter);
+        return;
+    }
+    if (const QSize pixels = size() * devicePixelRatioF(); m_backdrop.size() != pixels) {
+        m_backdrop = QImage(pixels, QImage::Format_RGB32);
+        m_backdrop.setDevicePixelRatio(devicePixelRatioF());
+        QPainter offscreen(&m_backdrop);
+        offscreen.setClipRect(rect());
+        draw(offscreen);
+    }
+    painter.drawImage(0, 0, m_backdrop);
+}
+
 void ImageView::paintEvent(QPaintEvent*) {
     // Moving to another screen changes the pixel ratio without a resize.
     if (m_leads)
         m_viewport.setViewSize(size(), devicePixelRatioF());
     QPainter painter(this);
     painter.setClipRect(rect());
-    painter.fillRect(rect(), kCanvasColour);
-    if (m_picture)
-        paintPicture(painter, *m_picture);
+    paintBackdrop(painter);
     for (const auto& overlay : m_overlays) {
         painter.save();
         overlay->paint(painter, *this);

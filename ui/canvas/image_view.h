@@ -4,6 +4,7 @@
 #include "ui/canvas/overlay.h"
 #include "ui/model/viewport.h"
 
+#include <QImage>
 #include <QWidget>
 
 namespace warplens::ui {
@@ -62,12 +63,17 @@ private:
 
     [[nodiscard]] QPointF middle() const;
     [[nodiscard]] Overlay* overlayAt(QPointF position) const;
+    void redrawPicture();
+    void paintBackdrop(QPainter& painter);
     void paintPixelGrid(QPainter& painter, const Window& window) const;
     void paintNumbers(QPainter& painter, const Picture& picture, const Window& part) const;
 
     Viewport& m_viewport;
     bool m_leads;
     SharedPicture m_picture;
+    /// The picture as last drawn, kept once it is repainted unchanged, as under a dragged overlay.
+    QImage m_backdrop;
+    bool m_pictureMoved = true;
     bool m_stale = false;
     std::optional<Index> m_numberedChannel;
     std::vector<std::unique_ptr<Overlay>> m_overlays;

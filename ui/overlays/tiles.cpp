@@ -90,6 +90,7 @@ std::vector<LegendEntry> shadeCoverage(QPainter& painter, const ImageView& view,
 }
 
 void outline(QPainter& painter, const QRectF& box) {
+    painter.setRenderHint(QPainter::Antialiasing, false);
     if (!box.isEmpty())
         withHalo(painter, kProbeColour, 2, [&] { painter.drawRect(box); });
 }

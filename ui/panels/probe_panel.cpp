@@ -72,8 +72,7 @@ QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
                     read.push_back(valueAt(values, 0, c, row.position - surround.y,
                                            column.position - surround.x));
             }
-            const bool isFill =
-                column.source == reference::kOutside || row.source == reference::kOutside;
+            const bool isFill = reference::readsFill(column, row);
             const bool moved = column.source != column.position || row.source != row.position;
             QString place = QString("%1, %2").arg(column.position).arg(row.position);
             if (isFill || moved)
