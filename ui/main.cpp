@@ -55,6 +55,12 @@ Arguments parseArguments(int argc, char** argv) {
     return arguments;
 }
 
+/// Leaves out what Qt says on every run without a desktop, which no user can act on.
+void printQtMessage(QtMsgType, const QMessageLogContext&, const QString& message) {
+    if (!message.startsWith("This plugin does not support") && !message.contains("XDG_RUNTIME_DIR"))
+        std::cerr << message.toStdString() << '\n';
+}
+
 void takeScreenshot(MainWindow& window, const Path& path) {
     QString failure;
     QObject::connect(&window, &MainWindow::failed,
@@ -83,6 +89,7 @@ int run(int argc, char** argv) {
     QCoreApplication::setOrganizationName("warplens");
     QCoreApplication::setApplicationName("warplens");
     QCoreApplication::setApplicationVersion(WARPLENS_VERSION);
+    qInstallMessageHandler(printQtMessage);
     const Arguments arguments = parseArguments(argc, argv);
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
         qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
@@ -100,7 +107,6 @@ int run(int argc, char** argv) {
     std::setlocale(LC_NUMERIC, "C");
     // A file size limit is then a write error like any other.
     std::signal(SIGXFSZ, SIG_IGN);
-    QApplication::setStyle("Fusion");
     QApplication::setWindowIcon(QIcon(":/warplens.png"));
     applyTheme(arguments.screenshot ? Theme::Light : preferences::theme());
 

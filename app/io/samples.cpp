@@ -72,7 +72,6 @@ Tensor chart() {
                                             : (at[0] / square + at[1] / square) % 2 * 255;
             pixel = cv::Vec3b::all(static_cast<uchar>(value));
         });
-    cv::rectangle(canvas, {0, 0, kWidth, kHeight}, white);
     return image;
 }
 

@@ -171,7 +171,6 @@ int main(int argc, char** argv) {
         const Path file = argv[1];
         const double launchedMs = QString(argv[2]).toDouble();
         const QApplication application(argc, argv);
-        QApplication::setStyle("Fusion");
         ui::applyTheme(ui::Theme::Light);
         return bench::Drag(file, launchedMs).run(ui::pathText(file.filename())) ? 0 : 1;
     } catch (...) {

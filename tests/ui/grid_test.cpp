@@ -42,11 +42,11 @@ private slots:
         typeCell(0, 0, "-1, 0");
         QVERIFY(near(values("first"), {5, 20, 30, 40}));
         QCOMPARE(text("grid.findings"), "Touching padding: 1 of 4\nFolded over: 0\nNot finite: 0");
+        QCOMPARE(colourAt("second", {0, 0}), colourAt("first", {0, 0}));
+        click("grid.mark");
         QCOMPARE(window->model().results().diff->gridFindings->colours[0],
                  colourOf(GridFinding::TouchesPadding));
         QVERIFY(colourAt("second", {0, 0}) != colourAt("first", {0, 0}));
-        click("grid.mark");
-        QCOMPARE(colourAt("second", {0, 0}), colourAt("first", {0, 0}));
 
         typeCell(0, 2, "nan, 0");
         QVERIFY(std::isnan(values("first")[2]));

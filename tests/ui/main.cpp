@@ -18,7 +18,6 @@ int main(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("warplens");
-    QApplication::setStyle("Fusion");
     warplens::ui::applyTheme(warplens::ui::Theme::Light);
     return QTest::qExec(group->second().get(), argc - 1, argv + 1);
 }

@@ -28,6 +28,7 @@ ColourBar::ColourBar() {
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.9);
     setFont(small);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     setToolTip("Black is equal. The error is the first side minus the second, in a pixel's worst "
                "channel. Zoomed out, each point shows the worst pixel under it.");
 }
@@ -37,11 +38,6 @@ void ColourBar::setScale(HeatmapMode mode, double scale, bool hasNonFinite) {
         return;
     std::tie(m_mode, m_scale, m_hasNonFinite) = std::tie(mode, scale, hasNonFinite);
     update();
-}
-
-QSize ColourBar::sizeHint() const {
-    return {static_cast<int>(legendWidth(QFontMetricsF(font()), allClasses())),
-            fontMetrics().height()};
 }
 
 void ColourBar::paintEvent(QPaintEvent*) {
@@ -58,7 +54,13 @@ void ColourBar::paintEvent(QPaintEvent*) {
         painter.drawText(QPointF(right + 4, middle + metrics.capHeight() / 2), text);
     };
     if (m_mode == HeatmapMode::Classes) {
-        legend(allClasses());
+        // In a narrow pane, the names are cut short before any colour is.
+        std::vector<LegendEntry> entries = allClasses();
+        for (int letters = 7; letters >= 0 && legendWidth(metrics, entries) > width(); --letters) {
+            for (LegendEntry& entry : entries)
+                entry.text.truncate(letters);
+        }
+        legend(entries);
         return;
     }
     if (m_hasNonFinite)

@@ -12,7 +12,6 @@ public:
     ColourBar();
 
     void setScale(HeatmapMode mode, double scale, bool hasNonFinite);
-    [[nodiscard]] QSize sizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -9,7 +9,7 @@ namespace warplens::ui {
 DifferencePane::DifferencePane(const QString& name, Model& model, Viewport& viewport)
     : Pane(name, viewport, false) {
     auto* bar = new ColourBar;
-    addToHeading(bar);
+    addToHeading(bar, 1000);
     setTitle("Difference");
     view().addOverlay(std::make_unique<WorstPixelMarker>(model));
     probeWith(model);

@@ -16,6 +16,8 @@ constexpr double kGridScale = 12;
 constexpr double kNumberScale = 30;
 constexpr double kZoomPerNotch = 1.25;
 constexpr double kKeyboardPan = 40;
+/// Kept free above and below a pixel's numbers, for the probe's weights.
+constexpr double kWeightRoom = 14;
 constexpr int kSmallestFont = 9;
 
 Box coveredBy(const Window& window) {
@@ -146,7 +148,7 @@ void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Wi
         m_numberedChannel ? 1 : static_cast<int>(std::min<Index>(values.shape.channels, 4));
     const double scale = m_viewport.scale();
     const int fontSize =
-        static_cast<int>(std::min({scale / (1.3 * lines + 0.4), scale / 3.3, 14.0}));
+        static_cast<int>(std::min({(scale - kWeightRoom) / (1.25 * lines), scale / 3.3, 14.0}));
     if (fontSize < kSmallestFont)
         return;
     QFont font = painter.font();

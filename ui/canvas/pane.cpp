@@ -41,8 +41,8 @@ void Pane::setTitle(const QString& title, const QString& detail) {
     m_detail->setFullText(detail);
 }
 
-void Pane::addToHeading(QWidget* widget) {
-    m_heading->addWidget(widget);
+void Pane::addToHeading(QWidget* widget, int stretch) {
+    m_heading->addWidget(widget, stretch);
 }
 
 void Pane::probeWith(Model& model) {

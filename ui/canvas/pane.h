@@ -16,7 +16,7 @@ public:
 
     ImageView& view() { return *m_view; }
     void setTitle(const QString& title, const QString& detail = {});
-    void addToHeading(QWidget* widget);
+    void addToHeading(QWidget* widget, int stretch = 0);
 
     /// Makes pointing, clicking and the arrow keys move the probe, and draws it.
     void probeWith(Model& model);

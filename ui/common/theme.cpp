@@ -1,13 +1,37 @@
 #include "ui/common/theme.h"
 
 #include <QApplication>
-#include <QPalette>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QWidget>
 
 namespace warplens::ui {
 namespace {
 
 constexpr const char* kToneProperty = "warplensTone";
+
+/// Fusion, with marks that it leaves too faint to see in a dark palette.
+class ClearStyle : public QProxyStyle {
+public:
+    ClearStyle() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        const bool chosen = element == PE_PanelButtonTool && option->state.testFlag(State_On);
+        if (!chosen && element != PE_IndicatorCheckBox)
+            return;
+        QColor tint = option->palette.color(QPalette::Highlight);
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(chosen ? tint : option->palette.color(QPalette::PlaceholderText));
+        tint.setAlpha(chosen ? 110 : 0);
+        painter->setBrush(tint);
+        painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+        painter->restore();
+    }
+};
 
 QPalette makePalette(const QColor& window, const QColor& base, const QColor& button,
                      const QColor& text, const QColor& quiet) {
@@ -28,7 +52,10 @@ QPalette makePalette(const QColor& window, const QColor& base, const QColor& but
 } // namespace
 
 void applyTheme(Theme theme) {
-    static const QPalette system = QApplication::palette();
+    static const QPalette system = [] {
+        QApplication::setStyle(new ClearStyle);
+        return QApplication::palette();
+    }();
     if (theme == Theme::Dark)
         QApplication::setPalette(makePalette({43, 45, 48}, {30, 31, 34}, {62, 65, 70},
                                              {226, 228, 232}, {140, 144, 150}));

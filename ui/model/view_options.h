@@ -18,7 +18,7 @@ struct ViewOptions {
     double wipeShare = 0.5;
     bool sidesSwapped = false; ///< while Shift is held
     bool modesOpen = false;
-    bool markGridFindings = true;
+    bool markGridFindings = false;
     bool showCoverage = false;
     bool profileColumn = false;
 

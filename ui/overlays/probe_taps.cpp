@@ -20,7 +20,8 @@ void drawCross(QPainter& painter, QPointF at, double reach) {
 
 } // namespace
 
-void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell) {
+void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell,
+              bool overNumbers) {
     const Window& surround = probe.surround.window;
     const double scale = firstCell.width();
     const auto cellAt = [&](double x, double y) {
@@ -48,8 +49,8 @@ void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCel
             const double weight = row.weight * column.weight;
             const QString text =
                 QString::number(weight + 0.0, 'f', scale >= 48 ? 3 : 2).replace("0.", ".");
-            const QRectF plate(cell.left() + 1, cell.top() + 1, metrics.horizontalAdvance(text) + 3,
-                               metrics.height() - 1);
+            QRectF plate(0, 0, metrics.horizontalAdvance(text) + 3, metrics.height() - 1);
+            plate.moveCenter({cell.center().x(), overNumbers ? cell.top() : cell.center().y()});
             painter.fillRect(plate, QColor(0, 0, 0, 200));
             painter.setPen(kProbeColour);
             painter.drawText(plate, Qt::AlignCenter, text);
@@ -96,7 +97,7 @@ void ProbeTaps::paint(QPainter& painter, const ImageView& view) {
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(image);
     drawTaps(painter, *probe,
-             view.toWidget(Box{surround.x, surround.y, surround.x + 1, surround.y + 1}));
+             view.toWidget(Box{surround.x, surround.y, surround.x + 1, surround.y + 1}), true);
 }
 
 } // namespace warplens::ui

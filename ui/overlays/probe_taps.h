@@ -8,8 +8,10 @@
 namespace warplens::ui {
 
 /// Draws the probe's taps, their weights and the sampled point. `firstCell` is where the first
-/// pixel of the probe's surround lies.
-void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell);
+/// pixel of the probe's surround lies. With `overNumbers`, weights move up to leave the numbers
+/// clear.
+void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell,
+              bool overNumbers);
 
 /// On the source: where the probed pixel sampled, and the padding that its taps landed in.
 class ProbeTaps : public ModelOverlay {

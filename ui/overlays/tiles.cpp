@@ -45,10 +45,11 @@ QRectF inSight(const ImageView& view, const Box& box) {
     return view.toWidget(box) & QRectF(view.rect()).adjusted(-4, -4, 4, 4);
 }
 
-bool numbersFit(const QPainter& painter, const SlicePlan& plan, double width, double height) {
+/// What a tile's number takes up.
+QSize numberRoom(const QPainter& painter, const SlicePlan& plan) {
     const QFontMetrics metrics = painter.fontMetrics();
-    return width >= metrics.horizontalAdvance(QString::number(plan.count() - 1)) + 14 &&
-           height >= metrics.height() + 6;
+    return {metrics.horizontalAdvance(QString::number(plan.count() - 1)) + 11,
+            metrics.height() + 4};
 }
 
 /// Returns the legend of what it drew.
@@ -171,11 +172,22 @@ void TileOverlay::paint(QPainter& painter, const ImageView& view) {
     }
     drawLines(painter, view, lines, 1);
 
-    if (numbersFit(painter, *plan, spacing(plan->x), spacing(plan->y))) {
+    if (const QSize room = numberRoom(painter, *plan);
+        spacing(plan->x) >= room.width() && spacing(plan->y) >= room.height()) {
         for (Index row = first.row; row <= last.row; ++row) {
             for (Index column = first.column; column <= last.column; ++column) {
                 const Index tile = plan->tileAt({column, row});
-                const QPointF middle = view.toWidget(plan->box(tile)).center();
+                const auto middleOf = [&](TileCell cell) {
+                    return view.toWidget(plan->box(plan->tileAt(cell))).center();
+                };
+                // The last tile may all but cover the one before it; its number steps aside.
+                QPointF middle = middleOf({column, row});
+                if (column > 0)
+                    middle.setX(
+                        std::max(middle.x(), middleOf({column - 1, row}).x() + room.width()));
+                if (row > 0)
+                    middle.setY(
+                        std::max(middle.y(), middleOf({column, row - 1}).y() + room.height()));
                 if (QRectF(view.rect()).contains(middle))
                     drawTag(painter, middle, QString::number(tile));
             }
@@ -216,7 +228,8 @@ void TileFrames::paint(QPainter& painter, const ImageView& view) {
                              kCanvasColour);
     }
     // With room to spare, so that the numbers do not hide small tiles.
-    if (numbersFit(painter, *plan, shown.width() * 0.8, shown.height() * 0.6)) {
+    if (const QSize room = numberRoom(painter, *plan);
+        shown.width() >= 1.4 * room.width() && shown.height() >= 1.8 * room.height()) {
         for (Index row = first.row; row <= last.row; ++row) {
             for (Index column = first.column; column <= last.column; ++column)
                 drawTag(painter, inSight(view, boxOf({column, row})).topLeft() + QPointF(4, 4),

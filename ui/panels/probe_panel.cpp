@@ -10,13 +10,18 @@
 
 #include <QGridLayout>
 
+#include <cmath>
+
 namespace warplens::ui {
 namespace {
 
-constexpr int kLoupeSide = 132;
+constexpr int kLoupeSide = 120;
 
 QString pairText(double x, double y) {
-    return numberText(x, 7) + ", " + numberText(y, 7);
+    const auto coordinate = [](double value) {
+        return numberText(std::round(value * 1e5) / 1e5, 7);
+    };
+    return coordinate(x) + ", " + coordinate(y);
 }
 
 QString placeText(const PixelProbe& probe, bool pinned, const Job& job) {
@@ -118,7 +123,7 @@ protected:
                     painter.fillRect(cell, QBrush(QColor(140, 140, 140, 170), Qt::BDiagPattern));
             }
         }
-        drawTaps(painter, *m_probe, firstCell);
+        drawTaps(painter, *m_probe, firstCell, false);
     }
 
 private:

@@ -34,6 +34,7 @@ namespace warplens::ui {
 namespace {
 
 constexpr int kNoteMs = 6000;
+constexpr QSize kInitialSize{1600, 900};
 
 QScrollArea* scrolling(QWidget* content) {
     auto* area = new QScrollArea;
@@ -65,9 +66,12 @@ MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
     connectMessages();
     QApplication::instance()->installEventFilter(this);
 
-    if (!m_interactive || !preferences::restoreLayout(*this))
-        resize(m_interactive ? QSize(1600, 900).boundedTo(screen()->availableSize())
-                             : QSize(1600, 900));
+    if (!m_interactive || !preferences::restoreLayout(*this)) {
+        const QSize room = screen()->availableSize();
+        resize(m_interactive ? kInitialSize.boundedTo(room * 0.92) : kInitialSize);
+        if (m_interactive && size() != kInitialSize)
+            setWindowState(Qt::WindowMaximized);
+    }
     if (m_interactive)
         m_recovery.emplace(m_model.workspace());
     // Once the window is up, so that a question has a window to appear over.
@@ -194,8 +198,17 @@ void MainWindow::buildDocks() {
     QDockWidget* plots = addDock("Plots", m_plots, Qt::BottomDockWidgetArea);
     // Its tabs are title enough, and the pictures get the line.
     plots->setTitleBarWidget(new QWidget);
+    // The Modes view has up to eleven pictures, and borrows the plots' room.
+    connect(&m_model, &Model::viewChanged, plots,
+            [this, plots, open = false, borrowed = false]() mutable {
+                if (std::exchange(open, m_model.view().modesOpen) == m_model.view().modesOpen)
+                    return;
+                borrowed = open ? plots->isVisible() : borrowed;
+                if (borrowed)
+                    plots->setVisible(!open);
+            });
     resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);
-    resizeDocks({parameters, probe}, {530, 290}, Qt::Vertical);
+    resizeDocks({parameters, probe}, {560, 260}, Qt::Vertical);
     resizeDocks({plots}, {140}, Qt::Vertical);
 }
 
@@ -263,6 +276,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (!mayClose)
         return;
     m_exporter.worker().cancel();
+    m_model.changeView([](ViewOptions& view) { view.modesOpen = false; });
     if (m_interactive)
         preferences::saveLayout(*this);
 }
