@@ -34,8 +34,9 @@ add_library(warplens_render STATIC render/heatmap.cpp render/picture.cpp)
 target_link_libraries(warplens_render PUBLIC warplens_io warplens_compare PRIVATE warplens_opencv)
 
 add_library(warplens_engine STATIC
-    engine/backends.cpp engine/comparison.cpp engine/engine.cpp engine/grid_survey.cpp
-    engine/lane.cpp engine/preview.cpp engine/probe.cpp engine/sweep.cpp engine/timing_survey.cpp)
+    engine/backends.cpp engine/comparison.cpp engine/engine.cpp engine/file_diff.cpp
+    engine/grid_survey.cpp engine/lane.cpp engine/preview.cpp engine/probe.cpp engine/sweep.cpp
+    engine/timing_survey.cpp)
 target_link_libraries(warplens_engine PUBLIC warplens_document warplens_render)
 
 add_library(warplens_export STATIC export/export.cpp export/tiles.cpp)

@@ -216,7 +216,10 @@ ExitStatus runCli(const std::vector<std::string>& arguments, Backends& backends,
             throw Error(ErrorKind::Write, "standard output cannot be written");
         return status;
     } catch (...) {
-        return cli::reportError(currentError(), err);
+        const Error error = currentError();
+        if (given.json)
+            out << formatJson({{"error", error.what()}});
+        return cli::reportError(error, err);
     }
 }
 

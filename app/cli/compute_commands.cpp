@@ -58,11 +58,15 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const Timing timing = exportResult(computed, computed.sides[0].variant, backend,
                                        {output, overwriteOf(arguments)}, stopIfInterrupted);
     saveSessionIfAsked(context, document);
+    if (job.source().lostPrecision)
+        context.err
+            << "warning: the source was rounded to float32, and the output holds rounded values\n";
     context.err << "wrote " << output.string() << '\n';
     context.report.update(Json{{"output", output.string()},
                                {"backend", nameOf(backend.kind())},
                                {"device", backend.device()},
                                {"layout", nameOf(job.source().layout)},
+                               {"rounded", job.source().lostPrecision},
                                {"upload_ms", timing.uploadMs()},
                                {"kernel_ms", timing.kernelMs},
                                {"download_ms", timing.downloadMs}});

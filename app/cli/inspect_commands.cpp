@@ -2,12 +2,11 @@
 
 #include "app/cli/settings.h"
 #include "app/cli/verdict.h"
-#include "app/engine/comparison.h"
+#include "app/engine/file_diff.h"
 #include "app/io/write.h"
 #include "app/render/heatmap.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
-#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -54,8 +53,10 @@ ExitStatus matrix(const Context& context) {
 
 ExitStatus diff(const Context& context) {
     const Arguments& arguments = context.arguments;
-    const SharedImage a = loadInput(context, arguments.files[0]).image;
-    const SharedImage b = loadInput(context, arguments.files[1]).image;
+    const InputFile first = loadInput(context, arguments.files[0]);
+    const InputFile second = loadInput(context, arguments.files[1]);
+    const SharedImage& a = first.image;
+    const SharedImage& b = second.image;
     if (a->pixels.shape() != b->pixels.shape())
         refuse(arguments.files[1], "its shape is ",
                formatDimensions(dimensionsOf(b->pixels.shape(), b->layout)), " as ",
@@ -66,13 +67,8 @@ ExitStatus diff(const Context& context) {
                                                  : fileTolerance(*a, *b);
     if (!(tolerance >= 0))
         refuse("tolerance", "it must be 0 or more");
-    if (a->lostPrecision || b->lostPrecision)
-        context.err << "Values are compared as float32, so a finer difference does not show.\n";
 
-    const Size size = a->pixels.size();
-    requireMemory(PixelType::U8, Shape{1, sizeof(ErrorCell)}.withSize(size), arguments.files[0]);
-    const Diff result =
-        warplens::diff(a->pixels.view(), b->pixels.view(), {tolerance}, Window::whole(size));
+    const Diff result = diffFiles(first, second, tolerance);
     if (arguments.heatmap)
         writeImage(
             *arguments.heatmap,

@@ -1,13 +1,22 @@
 #include "app/document/document.h"
 
+#include <utility>
+
 namespace warplens {
+
+void Document::setOperation(OperationKind kind) {
+    if (std::exchange(operation, kind) == kind)
+        return;
+    for (Side& side : sides)
+        side.variant = {};
+}
 
 void Document::setMatrix(const Affine& matrix) {
     if (operation == OperationKind::Grid) {
         grid.recipe.base = GridBase::Affine;
         grid.recipe.theta = matrix;
     } else {
-        operation = OperationKind::Warp;
+        setOperation(OperationKind::Warp);
         warp.matrix = matrix;
     }
 }
@@ -33,12 +42,15 @@ Document withVariant(Document document, const Variant& variant) {
     return document;
 }
 
+InputFile loadNamedBy(const Document& document, const InputFile& file) {
+    return &file == &document.grid.recipe.file ? InputFile::loadGrid(file.path)
+                                               : InputFile::load(file.path, file.layout);
+}
+
 void loadFiles(Document& document) {
     for (InputFile* file : document.files()) {
-        if (file->path.empty() || file->image)
-            continue;
-        *file = file == &document.grid.recipe.file ? InputFile::loadGrid(file->path)
-                                                   : InputFile::load(file->path, file->layout);
+        if (!file->path.empty() && !file->image)
+            *file = loadNamedBy(document, *file);
     }
 }
 

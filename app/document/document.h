@@ -105,6 +105,9 @@ struct Document {
                                                 : warp.convention == Convention::ThetaAligned;
     }
 
+    /// The sides' own settings were chosen for the last operation, and would quietly change this
+    /// one.
+    void setOperation(OperationKind kind);
     /// Makes it the grid's theta while a grid is being edited, and otherwise the warp's matrix.
     void setMatrix(const Affine& matrix);
 
@@ -118,6 +121,8 @@ struct Document {
 /// The document with a variant's settings in place of its own.
 Document withVariant(Document document, const Variant& variant);
 
+/// Reads one of the document's own `files()`: the grid as a grid, and the others as images.
+InputFile loadNamedBy(const Document& document, const InputFile& file);
 /// Loads each file that the document names and has no pixels for.
 void loadFiles(Document& document);
 

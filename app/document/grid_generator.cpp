@@ -40,8 +40,8 @@ Size gridSize(const GridRecipe& recipe, const Shape& source) {
         refuse("grid", "no file has been chosen");
     const Shape& shape = recipe.file.image->pixels.shape();
     if (shape.batch != 1 && shape.batch != source.batch)
-        refuse("grid", recipe.file.path.filename().string(), " has a batch of ", shape.batch,
-               ", but the source has ", source.batch);
+        refuse("grid", "the file ", recipe.file.path.filename().string(), " has a batch of ",
+               shape.batch, ", but the source has ", source.batch);
     return shape.size();
 }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace warplens {
+
+namespace {
 
 Document starterDocument(Size source) {
     Document document;
@@ -17,12 +18,11 @@ Document starterDocument(Size source) {
     return document;
 }
 
-Document withSource(Document document, const InputFile& source, bool refitStarters) {
-    const SharedImage previous = std::exchange(document.source, source).image;
-    if (!refitStarters)
-        return document;
-    const Document before = previous ? starterDocument(previous->pixels.size()) : Document{};
-    const Document after = starterDocument(source.image->pixels.size());
+} // namespace
+
+Document refitStarters(Document document, std::optional<Size> from, Size to) {
+    const Document before = from ? starterDocument(*from) : Document{};
+    const Document after = starterDocument(to);
     if (document.warp.matrix == before.warp.matrix && !document.warp.size &&
         document.warp.convention == before.warp.convention)
         document.warp.matrix = after.warp.matrix;

@@ -4,11 +4,9 @@
 
 namespace warplens {
 
-/// Settings that show off each operation, padding included, on a source of this size.
-Document starterDocument(Size source);
-
-/// The document on another source. With `refitStarters`, settings that nobody has touched are made
-/// anew for its size; the user's own always stay as they are.
-Document withSource(Document document, const InputFile& source, bool refitStarters);
+/// A new document starts with settings that show off each operation, padding included. This makes
+/// those that nobody has touched anew for another source; the user's own stay as they are. `from`
+/// is empty for a document that has had no source.
+Document refitStarters(Document document, std::optional<Size> from, Size to);
 
 } // namespace warplens

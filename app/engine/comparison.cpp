@@ -1,5 +1,6 @@
 #include "app/engine/comparison.h"
 
+#include "app/engine/file_diff.h"
 #include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
 
@@ -25,9 +26,9 @@ Comparison::Comparison(const Document& document)
             continue;
         const std::string name = side.file.path.filename().string();
         if (!side.file.image)
-            refuse("compare", name, " is not loaded");
+            refuse(kCompareField, name, " is not loaded");
         if (const Shape& theirs = side.file.image->pixels.shape(); theirs != shape)
-            refuse("compare", name, " is ", describe(theirs), ", but the output is ",
+            refuse(kCompareField, name, " is ", describe(theirs), ", but the output is ",
                    describe(shape));
     }
 }
@@ -65,12 +66,6 @@ Diff Comparison::compare(const Piece& first, const Piece& second, Index item) co
     Diff result = diff(first.values.view(), second.values.view(), tolerance, first.window);
     result.statistics.worst.item = item;
     return result;
-}
-
-double fileTolerance(const Image& a, const Image& b) {
-    if (a.storedType.kind != 'f' && b.storedType.kind != 'f')
-        return 0;
-    return 1e-5 * std::max(a.range.largestMagnitude(), b.range.largestMagnitude());
 }
 
 } // namespace warplens

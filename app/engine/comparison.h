@@ -6,6 +6,9 @@
 
 namespace warplens {
 
+/// Names the refusal of a file that does not fit the output.
+constexpr const char* kCompareField = "compare";
+
 /// The two sides of a document, checked and ready to run. Making one touches no pixels.
 class Comparison {
 public:
@@ -28,8 +31,5 @@ private:
     Document m_document;
     std::array<Job, 2> m_jobs;
 };
-
-/// For two results of unknown origin: 0 for integers, 1e-5 of the largest magnitude for floats.
-double fileTolerance(const Image& a, const Image& b);
 
 } // namespace warplens

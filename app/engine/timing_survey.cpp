@@ -71,7 +71,12 @@ TimingSurvey surveyTimings(const Document& document, Backends& backends, Index l
     const Tensor& like = document.source.image->pixels;
     Backend& cpu = backends.nearest(BackendKind::Cpu);
     Backend& fastest = backends.nearest(std::nullopt);
-    TimingSurvey survey{{}, concat(titleOf(cpu.kind()), " (", cpu.device(), ')')};
+    const bool isWarp = document.operation == OperationKind::Warp;
+    const std::string mode = nameOf(isWarp ? document.warp.mode : document.grid.options.mode) + ' ';
+    TimingSurvey survey;
+    survey.subject =
+        concat(document.operation == OperationKind::Slice ? "" : mode, nameOf(document.operation),
+               " of ", nameOf(like.type()), "; CPU: ", cpu.device());
     for (Index side = 32; side <= largestSide; side *= 2) {
         if (bytesOf(like.type(), like.item(0).shape().withSize({side, side})) > kMaxSourceBytes)
             break;

@@ -15,7 +15,8 @@ struct TimingPoint {
 
 struct TimingSurvey {
     std::vector<TimingPoint> points;
-    std::string cpuTitle;
+    /// What was timed, and on which CPU.
+    std::string subject;
 
     /// The least side from which the GPU wins at every size, transfers included.
     [[nodiscard]] std::optional<Index> breakEvenSide() const;

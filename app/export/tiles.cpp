@@ -5,6 +5,9 @@
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
 
+#include <fstream>
+#include <set>
+
 namespace warplens {
 namespace {
 
@@ -67,6 +70,24 @@ void writeManifest(const Path& path, const Document& document,
     AtomicFile file(path, Overwrite::Refuse);
     file.write(formatJson(manifest));
     file.commit(false);
+}
+
+/// The tiles that an earlier export of this source left in the folder, and this one does not make.
+std::vector<Path> outdatedTiles(const Path& folder, const Document& document,
+                                const std::vector<std::string>& names) {
+    const Json manifest = Json::parse(std::ifstream(folder / kManifestName), nullptr, false);
+    if (!manifest.is_object() ||
+        manifest.value("source", Json()) != document.source.path.filename().string())
+        return {};
+    const std::set<std::string_view> current(names.begin(), names.end());
+    std::vector<Path> outdated;
+    for (const Json& entry : manifest.value("files", Json::array())) {
+        const std::string name = entry.is_string() ? entry.get<std::string>() : "";
+        if (name.starts_with(document.source.stem() + '_') && name.find('/') == std::string::npos &&
+            !current.contains(name))
+            outdated.push_back(folder / name);
+    }
+    return outdated;
 }
 
 } // namespace
@@ -136,7 +157,11 @@ Timing exportTileFolder(const Document& document, Backend& backend, const Destin
     });
     writeManifest(folder.staging() / kManifestName, document, names);
     progress(1);
+    const std::vector<Path> outdated = outdatedTiles(destination.path, document, names);
     folder.commit(kManifestName);
+    std::error_code alreadyGone;
+    for (const Path& tile : outdated)
+        std::filesystem::remove(tile, alreadyGone);
     return timing;
 }
 

@@ -31,7 +31,8 @@ std::string Image::describe() const {
     return concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "", shape.size(), ", ",
                   countOf(shape.channels, "channel"), ", ", storedType.name(),
                   converted ? " as " + nameOf(pixels.type()) : "",
-                  lostPrecision ? " (rounded)" : "", ", ", nameOf(layout));
+                  lostPrecision ? " (rounded)" : "", ", ", nameOf(layout),
+                  pages > 1 ? concat(", page 1 of ", pages) : "");
 }
 
 std::string formatDimensions(const Dimensions& dimensions) {
@@ -54,6 +55,11 @@ std::optional<Layout> guessLayout(const Dimensions& d) {
 
 int rankOf(Layout layout) {
     return static_cast<int>(nameOf(layout).size());
+}
+
+Layout withChannelsSwapped(Layout layout) {
+    constexpr std::array kSwapped{Layout::HW, Layout::CHW, Layout::HWC, Layout::NHWC, Layout::NCHW};
+    return kSwapped[static_cast<int>(layout)];
 }
 
 Packing packingOf(Layout layout) {

@@ -41,6 +41,8 @@ struct Image {
     ValueRange range;
     /// Set if some value had no exact float32.
     bool lostPrecision = false;
+    /// Of the file; these pixels are the first.
+    Index pages = 1;
 
     /// Lays the pixels out as an image file does: HW or HWC.
     static Image of(const Tensor& pixels);
@@ -59,6 +61,8 @@ std::string formatDimensions(const Dimensions& dimensions);
 /// The layout that an array's shape suggests, if it suggests one.
 std::optional<Layout> guessLayout(const Dimensions& dimensions);
 int rankOf(Layout layout);
+/// CHW for HWC, NHWC for NCHW, and so on.
+Layout withChannelsSwapped(Layout layout);
 Packing packingOf(Layout layout);
 Shape shapeOf(const Dimensions& dimensions, Layout layout);
 Dimensions dimensionsOf(const Shape& shape, Layout layout);

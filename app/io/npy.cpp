@@ -2,11 +2,12 @@
 
 #include "app/io/stored_values.h"
 #include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <cstring>
+
 #include <utility>
 
 namespace warplens {
@@ -129,23 +130,19 @@ Image readNpyPixels(FileReader& file, const NpyHeader& header, Layout layout) {
     return {pixels, layout, header.type, finiteRange(pixels.view()), !exact};
 }
 
-std::vector<double> readNpyNumbers(FileReader& file, const NpyHeader& header) {
-    const Index columns = header.dimensions.empty() ? 1 : header.dimensions.back();
-    Index count = 1;
-    for (const Index side : header.dimensions)
-        count *= side;
-    const std::vector<std::byte> stored = readStored(file, header, 0, count);
-    Tensor decoded(header.type.pixelType(), {1, 1, 1, count}, Packing::Planar);
-    decodeValues(header.type, stored.data(), count, decoded.mutableView().data);
-
-    std::vector<double> numbers(count);
-    for (Index i = 0; i < count; ++i) {
-        const Index at = header.fortranOrder ? i % columns * (count / columns) + i / columns : i;
-        numbers[i] = valueAt(decoded.view(), 0, 0, 0, at);
-        if (header.type == StoredType{'f', 8})
-            std::memcpy(&numbers[i], &stored[at * sizeof(double)], sizeof(double));
+ExactArray readNpyExactly(FileReader& file, const NpyHeader& header, Layout layout) {
+    const Shape shape = shapeOf(header.dimensions, layout);
+    requireMemory(PixelType::F32, {shape.batch, 2 * shape.channels, shape.height, shape.width},
+                  file.name());
+    ExactArray array{std::vector<double>(shape.values()),
+                     header.fortranOrder ? fortranStrides(header.dimensions, layout)
+                                         : Strides::packed(shape, packingOf(layout))};
+    for (Index first = 0; first < shape.values(); first += kChunkValues) {
+        const Index count = std::min(kChunkValues, shape.values() - first);
+        decodeExactly(header.type, readStored(file, header, first, count).data(), count,
+                      &array.values[first]);
     }
-    return numbers;
+    return array;
 }
 
 void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensions) {

@@ -22,8 +22,17 @@ NpyHeader readNpyHeader(FileReader& file);
 /// `layout` has the header's rank.
 Image readNpyPixels(FileReader& file, const NpyHeader& header, Layout layout);
 
-/// For small arrays whose float64 digits matter, such as a matrix. In C order.
-std::vector<double> readNpyNumbers(FileReader& file, const NpyHeader& header);
+/// An array's values in float64, for where float32 would not do.
+struct ExactArray {
+    std::vector<double> values;
+    Strides strides;
+
+    [[nodiscard]] double at(Index item, Index channel, Index y, Index x) const {
+        return values[item * strides.batch + channel * strides.channel + y * strides.row +
+                      x * strides.column];
+    }
+};
+ExactArray readNpyExactly(FileReader& file, const NpyHeader& header, Layout layout);
 
 void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensions);
 /// Appends the values in the order of `packing`.

@@ -20,6 +20,7 @@ struct Outline {
     Size size{1, 1};
     bool whole = true;
     bool greyWithAlpha = false;
+    bool mayHaveAlpha = true;
 };
 
 /// 0 past the end.
@@ -33,16 +34,19 @@ Index bigEndian(std::string_view bytes, Index at, int length) {
 Outline pngOutline(std::string_view bytes) {
     Outline outline{{bigEndian(bytes, 16, 4), bigEndian(bytes, 20, 4)},
                     false,
-                    bigEndian(bytes, 25, 1) == kPngGreyWithAlpha};
+                    bigEndian(bytes, 25, 1) == kPngGreyWithAlpha,
+                    bigEndian(bytes, 25, 1) >= kPngGreyWithAlpha};
     // A chunk is its length, its type, its data and a checksum.
     for (Index at = 8; at + 12 <= std::ssize(bytes) && !outline.whole;
-         at += 12 + bigEndian(bytes, at, 4))
+         at += 12 + bigEndian(bytes, at, 4)) {
         outline.whole = bytes.substr(at + 4, 4) == "IEND";
+        outline.mayHaveAlpha |= bytes.substr(at + 4, 4) == "tRNS";
+    }
     return outline;
 }
 
 Outline jpegOutline(std::string_view bytes) {
-    Outline outline{.whole = false};
+    Outline outline{.whole = false, .mayHaveAlpha = false};
     for (std::size_t at = 2; !outline.whole && (at = bytes.find('\xFF', at)) < bytes.size() - 1;) {
         const auto start = static_cast<Index>(at);
         const Index marker = bigEndian(bytes, start + 1, 1);
@@ -82,14 +86,14 @@ Tensor adopt(const cv::Mat& image) {
              Strides::packed(shape, Packing::Interleaved)}};
 }
 
-cv::Mat decode(const std::string& bytes, FileFormat format, bool greyWithAlpha) {
-    // UNCHANGED keeps alpha but skips the EXIF rotation; a JPEG has no alpha to keep.
-    const int flags = format == FileFormat::Jpeg ? cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH
-                                                 : cv::IMREAD_UNCHANGED;
+cv::Mat decode(const std::string& bytes, const Outline& outline) {
+    // UNCHANGED keeps alpha, but skips the EXIF rotation.
+    const int flags =
+        outline.mayHaveAlpha ? cv::IMREAD_UNCHANGED : cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH;
     cv::Mat image = cv::imdecode(cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()),
                                                  static_cast<int>(bytes.size())),
                                  flags);
-    if (greyWithAlpha && image.channels() == 4) {
+    if (outline.greyWithAlpha && image.channels() == 4) {
         cv::Mat pair(image.size(), CV_MAKETYPE(image.depth(), 2));
         cv::mixChannels(image, pair, {0, 0, 3, 1});
         return pair;
@@ -118,7 +122,7 @@ Image decodeWithOpenCv(FileReader& file, FileFormat format) {
 
     cv::Mat image;
     try {
-        image = decode(bytes, format, outline.greyWithAlpha);
+        image = decode(bytes, outline);
     } catch (const cv::Exception& error) {
         refuse(file.name(), "it cannot be decoded: OpenCV requires ", error.err);
     }

@@ -90,13 +90,18 @@ Affine readMatrix(const Path& path) {
     FileReader file(path);
     if (sniff(file) != FileFormat::Npy)
         return parseMatrix(readTextFile(path, kMaxMatrixFileBytes), file.name());
-    const NpyHeader header = readNpyHeader(file);
+    NpyHeader header = readNpyHeader(file);
     Dimensions sides = header.dimensions;
     std::erase(sides, 1);
     if (sides != Dimensions{2, 3} && sides != Dimensions{3, 3} && sides != Dimensions{6})
         refuse(file.name(), "a matrix has the shape (2, 3) or (3, 3), not ",
                formatDimensions(header.dimensions));
-    return matrixFromNumbers(readNpyNumbers(file, header), file.name());
+    header.dimensions = sides.size() == 1 ? Dimensions{1, 6} : sides;
+    const ExactArray array = readNpyExactly(file, header, Layout::HW);
+    std::vector<double> numbers;
+    for (Index i = 0; i < std::ssize(array.values); ++i)
+        numbers.push_back(array.at(0, 0, i / header.dimensions[1], i % header.dimensions[1]));
+    return matrixFromNumbers(numbers, file.name());
 }
 
 bool hasImageExtension(const Path& path) {

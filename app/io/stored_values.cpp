@@ -2,6 +2,7 @@
 
 #include <opencv2/core/cvdef.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -48,7 +49,7 @@ bool isSupported(StoredType type) {
 
 bool decodeValues(StoredType type, const std::byte* stored, Index count, std::byte* pixels,
                   Index stride) {
-    if (stride == 1 && type.bytes == bytesPerValue(type.pixelType()) && type.kind != 'i') {
+    if (stride == 1 && type == StoredType::of(type.pixelType())) {
         std::memcpy(pixels, stored, count * type.bytes);
         return true;
     }
@@ -67,9 +68,22 @@ bool decodeValues(StoredType type, const std::byte* stored, Index count, std::by
     return exact;
 }
 
+void decodeExactly(StoredType type, const std::byte* stored, Index count, double* numbers) {
+    withStoredType(type, [&]<class Stored>(Stored value) {
+        for (Index i = 0; i < count; ++i) {
+            std::memcpy(static_cast<void*>(&value), stored + i * sizeof value, sizeof value);
+            numbers[i] = static_cast<double>(value);
+        }
+    });
+}
+
 void encodeValues(StoredType type, const std::byte* pixels, Index count, std::byte* stored) {
     if (type.pixelType() != PixelType::F32) {
         std::memcpy(stored, pixels, count * type.bytes);
+        if (type.kind == 'b')
+            std::replace_if(
+                stored, stored + count, [](std::byte value) { return value != std::byte{0}; },
+                std::byte{1});
         return;
     }
     withStoredType(type, [&]<class Stored>(Stored) {

@@ -12,7 +12,10 @@ namespace warplens {
 bool decodeValues(StoredType type, const std::byte* stored, Index count, std::byte* pixels,
                   Index stride = 1);
 
-/// The way back. Integers round half up and saturate.
+/// To float64, which holds every value but the largest 64-bit integers.
+void decodeExactly(StoredType type, const std::byte* stored, Index count, double* numbers);
+
+/// The way back from `type.pixelType()`. Integers round half up and saturate.
 void encodeValues(StoredType type, const std::byte* pixels, Index count, std::byte* stored);
 
 } // namespace warplens

@@ -117,6 +117,7 @@ std::optional<Image> readPlainTiff(const Path& path) {
     Image image = Image::of(pixels);
     image.storedType = type;
     image.lostPrecision = !exact;
+    image.pages = TIFFNumberOfDirectories(tiff.get());
     return image;
 }
 

@@ -42,11 +42,13 @@ std::string_view valuesPart(std::string_view text) {
             return text.substr(0, text.find(close));
         }
     }
-    for (const char* keyword :
-         {"dtype", "device", "grad_fn", "requires_grad", "np.float32)", "np.float64)"})
+    for (const char* keyword : {"dtype", "device", "grad_fn", "requires_grad", "np.float32)",
+                                "np.float64)", " float)", ".float()", ".double()", ".cuda()"})
         text = text.substr(0, text.find(keyword));
     if (const std::size_t at = text.rfind("<<"); at != kNowhere)
         return text.substr(at + 2);
+    if (const std::size_t at = text.find("Matx"); at != kNowhere)
+        return text.substr(std::min(text.find_first_of("({", at), text.size()));
     return text.substr(text.rfind('=') + 1);
 }
 

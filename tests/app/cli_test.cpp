@@ -123,6 +123,11 @@ TEST_F(CommandLine, PlansAndCutsTiles) {
     ASSERT_EQ(run("slice row.png --tile 3x2 -o tiles/").status, 0);
     EXPECT_THAT(load("tiles/row_1_0_4_1.png"), ElementsAre(20, 30, 40));
     EXPECT_THAT(run("slice row.png --tile 3x2 -o tiles").err, HasSubstr("--force"));
+    folder.write("tiles/row_notes.txt", "mine");
+    ASSERT_EQ(run("slice row.png --tile 4x1 -o tiles --force").status, 0);
+    EXPECT_THAT(folder.listing(),
+                ElementsAre("batch.npy", "row.png", "tiles", "tiles/manifest.json",
+                            "tiles/row_0_0_4_1.png", "tiles/row_notes.txt"));
 }
 
 TEST_F(CommandLine, DiffsFiles) {
@@ -150,6 +155,16 @@ TEST_F(CommandLine, DiffsFloatsByTheirMagnitudeAndNeverPassesNan) {
     const Json json = against({0, NAN});
     EXPECT_EQ(Json({json["max_error"], json["mismatches"], json["worst"]["x"]}),
               Json({nullptr, 2, 1}));
+}
+
+TEST_F(CommandLine, DiffsWhatFloat32CannotTellApart) {
+    const auto diff = [](const char* a, const char* b) {
+        return run(concat("diff --json '" WARPLENS_FIXTURES "/files/", a,
+                          "' '" WARPLENS_FIXTURES "/files/", b, '\''))
+            .json();
+    };
+    EXPECT_EQ(diff("large.npy", "large-plus-1.npy")["max_error"], 1);
+    EXPECT_EQ(diff("large-plus-1.npy", "large-plus-1.npy")["passed"], true);
 }
 
 TEST_F(CommandLine, ConvertsMatrices) {

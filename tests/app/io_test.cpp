@@ -52,6 +52,12 @@ TEST(Reading, GivesTheValuesAsStoredInRgbOrder) {
              Case{"fortran.npy", "7x5, 3 channels, float64 as float32, hwc"},
              Case{"big-endian.npy", "7x5, 3 channels, uint16, hwc", 257},
              Case{"half.npy", "7x5, 1 channel, float16 as float32, hw"},
+             Case{"int8.npy", "7x5, 1 channel, int8 as float32, hw"},
+             Case{"int16.npy", "7x5, 1 channel, int16 as float32, hw"},
+             Case{"int32.npy", "7x5, 1 channel, int32 as float32, hw"},
+             Case{"uint32.npy", "7x5, 1 channel, uint32 as float32, hw"},
+             Case{"uint64.npy", "7x5, 1 channel, uint64 as float32, hw"},
+             Case{"exif-6.png", "7x5, 3 channels, uint8, hwc"},
          }) {
         const Image image = readImage(fixture(name));
         EXPECT_EQ(image.describe(), description) << name;
@@ -118,7 +124,8 @@ TEST(Reading, KeepsAMatrixInFloat64) {
 
 TEST(Writing, GivesTheBytesThatNumPyGives) {
     const Scratch folder;
-    for (const char* name : {"hwc.npy", "chw.npy", "nchw.npy", "half.npy"}) {
+    for (const char* name :
+         {"hwc.npy", "chw.npy", "nchw.npy", "half.npy", "int8.npy", "uint32.npy"}) {
         writeImage(folder / name, readImage(fixture(name)), Overwrite::Refuse);
         EXPECT_EQ(folder.read(name), bytesOf(name)) << name;
     }

@@ -45,6 +45,8 @@ TEST(MatrixText, ReadsWhatEachLibraryPrints) {
              "tensor([[[1.5e+00, -5.0e-01, 2.0e+01],\n [1.25e-01, 2, -3]]], device='cuda:0', "
              "grad_fn=<ViewBackward0>)",
              "[1.5, -0.5, 20;\n 0.125, 2, -3]",
+             "const cv::Matx23d matrix(1.5, -0.5, 20, 0.125, 2, -3);",
+             "torch.tensor([[1.5, -0.5, 20], [0.125, 2, -3]]).float().cuda()",
              "cv::Mat m = (cv::Mat_<double>(2, 3) << 1.5, -0.5, 20, 0.125, 2, -3);",
              "const float m[2][3] = {{1.5f, -.5f, 20.f}, {0.125f, 2.f, -3.f}}; // 6 values",
              "[[1.5, -0.5, 20], [0.125, 2, -3], [0, 0, 1]]",

@@ -1,4 +1,4 @@
-"""Times Warplens beside PyTorch, cuDNN, NPP and a plain copy. docs/performance.md has the method."""
+"""Times Warplens beside PyTorch, cuDNN, NPP and a plain copy; see docs/performance.md."""
 
 import argparse
 import statistics

@@ -45,7 +45,31 @@ private slots:
         type("tolerance", "0");
         QCOMPARE(text("verdict"), "✗ 3 of 4 pixels mismatch");
         type("warp.size", "5x1");
-        VERIFY_CONTAINS(text("verdict"), "theirs.png is 4x1 with 1 channel, but the output is 5x1");
+        QCOMPARE(text("figures"),
+                 "theirs.png is 4x1 with 1 channel, but the output is 5x1 with 1 channel");
+        QCOMPARE(values("first"), Values({10, 20, 30, 40, 0}));
+        QCOMPARE(text("second.title"), "Output · Reference");
+    }
+
+    void undoNeverBringsBackAFilesOldPixels() {
+        launchAgainstAFile();
+        type("tolerance", "8");
+        save("theirs.png", tensorOf(PixelType::U8, {1, 1, 1, 4}, {1, 1, 1, 1}));
+        QTRY_COMPARE(values("second"), Values({1, 1, 1, 1}));
+        press(QKeySequence::Undo);
+        QCOMPARE(values("second"), Values({1, 1, 1, 1}));
+        press(QKeySequence::Undo);
+        save("theirs.png", tensorOf(PixelType::U8, {1, 1, 1, 4}, {2, 2, 2, 2}));
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
+        QCOMPARE(values("second"), Values({2, 2, 2, 2}));
+    }
+
+    void aSidesOwnSettingsStayWithTheirOperation() {
+        launchOn(rowOf({1, 2}));
+        pick("side.first", {"align_corners", "True"});
+        QCOMPARE(text("first.title"), "Output · SIMD · aligned");
+        press(Qt::CTRL | Qt::Key_2);
+        QCOMPARE(text("first.title"), "Output · SIMD");
     }
 
     void hasThreeHeatmaps() {

@@ -45,13 +45,14 @@ private slots:
         launchOn(countingImage({4, 2}));
         type("warp.size", "8x4");
         pick("warp.presets", {"Stretch"});
-        QCOMPARE(text("warp.as.forward.2"), "0.5\n0.5");
+        QCOMPARE(text("warp.matrix2"), "0.5");
         QCOMPARE(text("warp.as.inverse.2"), "-0.25\n-0.25");
         QCOMPARE(text("warp.as.theta.0"), "1\n0");
         QCOMPARE(text("warp.as.theta-aligned.1"), "0\n1.5");
         const Values before = values("second");
         choose("warp.convention", "theta");
         QVERIFY(near(matrix(), {1, 0, 0, 0, 1, 0}));
+        QCOMPARE(text("warp.as.forward.2"), "0.5\n0.5");
         QCOMPARE(values("second"), before);
     }
 

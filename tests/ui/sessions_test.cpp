@@ -61,6 +61,26 @@ private slots:
         QCOMPARE(readSession(*folder / "work.warplens").warp.fill, Fill{9});
     }
 
+    void savesWhatIsStillBeingTyped() {
+        saveShiftedRow("work.warplens");
+        widget("warp.fill").setFocus();
+        QTest::keySequence(&widget("warp.fill"), QKeySequence::SelectAll);
+        QTest::keyClicks(&widget("warp.fill"), "70");
+        QTest::keySequence(&widget("warp.fill"), QKeySequence::Save);
+        QCOMPARE(readSession(*folder / "work.warplens").warp.fill, Fill{70});
+    }
+
+    void undoAfterChangingFilesLeavesTheMatrixAlone() {
+        save("b.npy", countingImage({40, 10}));
+        launch({save("a.npy", countingImage({10, 10}))});
+        type("warp.fill", "9");
+        press(Qt::Key_PageDown);
+        const Affine matrix = document().warp.matrix;
+        press(QKeySequence::Undo);
+        QVERIFY(document().warp.matrix == matrix);
+        QCOMPARE(document().warp.fill, Fill{0});
+    }
+
     void relocatesAMovedSource() {
         saveShiftedRow("work.warplens");
         window.reset();

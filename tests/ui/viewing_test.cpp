@@ -111,6 +111,16 @@ private slots:
         QCOMPARE(view("first").viewport().zoom(), zoom);
     }
 
+    void reloadsTheSourceThoughAnotherFileHasGone() {
+        launchOn(rowOf({1, 2, 3}));
+        answerFile(save("grid.npy", gridOf({1, 1}, {0, 0})));
+        pickInMenuBar({"File", "Open grid"});
+        std::filesystem::remove(*folder / "grid.npy");
+        save("source.npy", rowOf({1, 9, 3}));
+        QTRY_COMPARE(values("first"), Values({9}));
+        VERIFY_CONTAINS(text("message"), "grid.npy: it cannot be read");
+    }
+
     void opensWhatIsDroppedOrPasted() {
         launch();
         QMimeData dropped;
@@ -134,6 +144,8 @@ private slots:
         launch(
             {save("cube.npy", Dice(1).noise(PixelType::U8, {1, 7, 5, 6}, Packing::Interleaved))});
         QCOMPARE(text("source.detail"), "7x6, 5 channels, uint8, chw");
+        pickInMenuBar({"File", "channel axis"});
+        QCOMPARE(text("source.detail"), "6x5, 7 channels, uint8, hwc");
     }
 
     void listsTheKeys() {

@@ -20,6 +20,11 @@ constexpr double kKeyboardPan = 40;
 constexpr double kWeightRoom = 14;
 constexpr int kSmallestFont = 9;
 
+/// Keeps a very long, thin image in sight.
+QRectF atLeastOnePixel(const QRectF& area) {
+    return {area.topLeft(), area.size().expandedTo({1, 1})};
+}
+
 Box coveredBy(const Window& window) {
     return {window.x, window.y, window.pixelX(window.width), window.pixelY(window.height)};
 }
@@ -108,7 +113,7 @@ void ImageView::paintPicture(QPainter& painter, const Picture& picture, bool wit
                                sampleAt(last.y, window.y, window.height)));
     const Window inSight{window.pixelX(samples.x()), window.pixelY(samples.y()), samples.width(),
                          samples.height(), window.step};
-    const QRectF target = toWidget(coveredBy(inSight));
+    const QRectF target = atLeastOnePixel(toWidget(coveredBy(inSight)));
     if (!target.intersects(rect()))
         return;
 
@@ -119,7 +124,7 @@ void ImageView::paintPicture(QPainter& painter, const Picture& picture, bool wit
                           m_viewport.zoom() * static_cast<double>(window.step) < 0.999);
     if (window.step > 1) {
         const Size size = m_viewport.imageSize();
-        painter.setClipRect(toWidget(Box{0, 0, size.width, size.height}) & rect(),
+        painter.setClipRect(atLeastOnePixel(toWidget(Box{0, 0, size.width, size.height})) & rect(),
                             Qt::IntersectClip);
     }
     painter.drawImage(target, imageOf(picture), samples);

@@ -108,10 +108,10 @@ void InspectView::refresh() {
     m_source->view().setNumberedChannel(options.channel);
     if (std::exchange(m_drawnProbe, results.probe) != results.probe)
         m_source->view().update();
-    if (std::exchange(m_drawnDiff, results.diff) != results.diff) {
+    if (const auto drawn = std::exchange(m_drawnDiff, results.diff); drawn != results.diff) {
         if (options.style == CompareStyle::Wipe)
             m_outputs[0]->view().update();
-        if (results.diff && results.diff->gridFindings)
+        if ((drawn && drawn->gridFindings) || (results.diff && results.diff->gridFindings))
             m_outputs[1]->view().update();
     }
 

@@ -42,10 +42,11 @@ void TextField::setPasteHandler(std::function<bool(const QString&)> handler) {
 }
 
 bool TextField::event(QEvent* event) {
-    // Once its text is committed, undo belongs to the document.
-    if (event->type() == QEvent::ShortcutOverride && !isModified()) {
+    if (event->type() == QEvent::ShortcutOverride) {
         const auto* key = static_cast<QKeyEvent*>(event);
-        if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) {
+        // Once its text is committed, undo belongs to the document. On X11, Ctrl+E would be End.
+        const bool isUndo = key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo);
+        if ((isUndo && !isModified()) || key->keyCombination() == (Qt::CTRL | Qt::Key_E)) {
             event->ignore();
             return true;
         }
@@ -62,6 +63,11 @@ void TextField::keyPressEvent(QKeyEvent* event) {
         setModified(wasModified);
     }
     QLineEdit::keyPressEvent(event);
+}
+
+void commitTyping(const QWidget& window) {
+    if (auto* field = dynamic_cast<TextField*>(window.focusWidget()))
+        emit field->editingFinished();
 }
 
 } // namespace warplens::ui

@@ -40,4 +40,7 @@ private:
     std::function<bool(const QString&)> m_pasteHandler;
 };
 
+/// Takes what is being typed in the window as if Enter had been pressed, for a key that acts on it.
+void commitTyping(const QWidget& window);
+
 } // namespace warplens::ui

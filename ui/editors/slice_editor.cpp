@@ -38,7 +38,7 @@ QString summaryOf(const Document& document) {
                .arg(plan.y.count)
                .arg(shared(plan.x))
                .arg(shared(plan.y))
-               .arg(numberText(area(plan.sheetSize()) / area(source), 3));
+               .arg(numberText(area(plan.sheetSize()) / area(source), 4));
 }
 
 } // namespace

@@ -6,7 +6,6 @@
 #include "ui/common/widgets.h"
 
 #include <QClipboard>
-#include <QGridLayout>
 #include <QGuiApplication>
 #include <QMenu>
 #include <QPushButton>
@@ -141,7 +140,7 @@ void WarpEditor::addButtons() {
             return warpCode(document, flavour);
         });
     connect(&workspace(), &Workspace::problemChanged, copy,
-            [this, copy] { copy->setEnabled(!workspace().problem()); });
+            [this, copy] { copy->setEnabled(!workspace().stale()); });
 
     QPushButton* paste =
         button("Paste", "warp.paste",
@@ -182,22 +181,17 @@ void WarpEditor::addSliders() {
 }
 
 void WarpEditor::addReadings() {
-    addHeading("In each convention");
-    auto* table = new QWidget;
-    auto* layout = new QGridLayout(table);
-    layout->setContentsMargins(0, 0, 0, 0);
+    addHeading("In the other conventions");
     for (const Convention convention : choicesOf<Convention>()) {
-        const int row = static_cast<int>(convention);
-        layout->addWidget(plainLabel(toQt(nameOf(convention)).replace('-', "-\n")), row, 0,
-                          Qt::AlignTop);
+        showNextWhen(
+            [=](const Document& document) { return document.warp.convention != convention; });
+        std::array<QLabel*, 3> columns{};
         for (int column = 0; column < 3; ++column) {
-            QLabel* numbers =
-                plainLabel({}, nameFor(concat("as.", nameOf(convention), '.', column)));
-            numbers->setAlignment(Qt::AlignRight);
-            numbers->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-            layout->addWidget(numbers, row, column + 1);
-            layout->setColumnStretch(column + 1, 1);
-            onRefresh([=](const Document& document) {
+            columns[column] =
+                plainLabel("\n", nameFor(concat("as.", nameOf(convention), '.', column)));
+            columns[column]->setAlignment(Qt::AlignRight);
+            columns[column]->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+            onRefresh([=, numbers = columns[column]](const Document& document) {
                 QString text = "–\n–";
                 const auto show = qScopeGuard([&] { numbers->setText(text); });
                 const auto m = document.warp.matrixAs(convention, sourceOf(document)).m;
@@ -207,8 +201,10 @@ void WarpEditor::addReadings() {
                 text = format(m[column]) + '\n' + format(m[column + 3]);
             });
         }
+        addRow(
+            {toQt(nameOf(convention)).replace('-', "-\n"), {}, "The same warp in this convention"},
+            rowOf({columns[0], columns[1], columns[2]}));
     }
-    addRow({}, table);
 }
 
 } // namespace warplens::ui

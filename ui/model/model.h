@@ -47,7 +47,7 @@ public:
 
     [[nodiscard]] const Results& results() const { return m_results; }
     /// Whether the pictures show something other than the settings ask for.
-    [[nodiscard]] bool stale() const { return m_workspace.problem() || !m_results.failure.empty(); }
+    [[nodiscard]] bool stale() const { return m_workspace.stale() || !m_results.failure.empty(); }
     /// Whether `results` holds everything for the present document and view.
     [[nodiscard]] bool complete();
 

@@ -20,7 +20,8 @@ class Workspace::Step : public QUndoCommand {
 public:
     Step(Workspace& workspace, const QString& title, const Document& after)
         : QUndoCommand(title), m_workspace(workspace), m_gesture(workspace.m_gesture),
-          m_before(withoutSource(workspace.m_document)), m_after(withoutSource(after)) {}
+          m_sourceSize(workspace.sourceSize()), m_before(withoutSource(workspace.m_document)),
+          m_after(withoutSource(after)) {}
 
     void undo() override { restore(m_before); }
     void redo() override { restore(m_after); }
@@ -34,12 +35,29 @@ public:
 
 private:
     void restore(Document document) {
-        document.source = m_workspace.m_document.source;
+        if (m_workspace.m_sessionPath.empty())
+            document = refitStarters(document, m_sourceSize, m_workspace.sourceSize());
+        Document present = m_workspace.m_document;
+        document.source = present.source;
+        // The files may have changed on the disk since this step was made.
+        bool bringsFileBack = false;
+        for (std::size_t i = 0; i < document.files().size(); ++i) {
+            InputFile& file = *document.files()[i];
+            if (const InputFile& current = *present.files()[i]; file.path == current.path && m_made)
+                file.image = current.image;
+            else if (file.image)
+                bringsFileBack = m_made;
+        }
+        m_made = true;
         m_workspace.apply(document);
+        if (bringsFileBack)
+            emit m_workspace.fileRestored();
     }
 
     Workspace& m_workspace;
     int m_gesture;
+    Size m_sourceSize;
+    bool m_made = false;
     Document m_before;
     Document m_after;
 };
@@ -75,10 +93,15 @@ void Workspace::beginGesture() {
 }
 
 void Workspace::setSource(const InputFile& source) {
-    const bool untitled = m_sessionPath.empty();
-    if (m_saved && untitled)
-        m_saved = withSource(*m_saved, source, true);
-    apply(withSource(m_document, source, untitled));
+    Document document = m_document;
+    if (m_sessionPath.empty()) {
+        const auto from = hasSource() ? std::optional(sourceSize()) : std::nullopt;
+        document = refitStarters(document, from, source.image->pixels.size());
+        if (m_saved)
+            m_saved = refitStarters(*m_saved, from, source.image->pixels.size());
+    }
+    document.source = source;
+    apply(document);
 }
 
 void Workspace::refreshFile(const InputFile& file) {
@@ -125,7 +148,13 @@ void Workspace::apply(const Document& document) {
         m_hasOutput = true;
     } catch (const Error& error) {
         m_problem = error;
-        if (hasSource() && (!m_shown || m_shown->document().source != document.source)) {
+        if (!stale()) {
+            Document computed = document;
+            for (Side& side : computed.sides)
+                side = {side.backend, side.activeVariant()};
+            m_shown = std::make_shared<const Comparison>(computed);
+            m_hasOutput = true;
+        } else if (hasSource() && (!m_shown || m_shown->document().source != document.source)) {
             m_shown = std::make_shared<const Comparison>(
                 Document{.source = document.source, .warp = {.size = Size{1, 1}}});
             m_hasOutput = false;

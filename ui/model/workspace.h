@@ -24,6 +24,8 @@ public:
     /// False if the settings have never worked on this source; only the source is shown then.
     [[nodiscard]] bool hasOutput() const { return m_hasOutput; }
     [[nodiscard]] const std::optional<Error>& problem() const { return m_problem; }
+    /// A file that does not fit the output is a problem too, but the output is shown without it.
+    [[nodiscard]] bool stale() const { return m_problem && m_problem->field() != kCompareField; }
 
     /// Before the first source is open: the backend that the user asked for, which is no edit.
     void presetBackend(BackendChoice backend);
@@ -52,6 +54,8 @@ signals:
     void documentChanged();
     void problemChanged();
     void savedStateChanged();
+    /// Undo or redo brought back a file that was not being watched meanwhile.
+    void fileRestored();
 
 private:
     class Step;

@@ -106,7 +106,9 @@ StatusLine::StatusLine(Model& model, Worker& exporter)
 void StatusLine::refresh() {
     const double percent = m_model.visibleOutputViewport().zoom() * 100;
     m_pixel->setFullText(pixelText(m_model));
-    m_zoom->setFullText(QString("Zoom %1%").arg(percent, 0, 'f', percent < 10 ? 1 : 0));
+    m_zoom->setFullText(!m_model.job()
+                            ? QString()
+                            : QString("Zoom %1%").arg(percent, 0, 'f', percent < 10 ? 1 : 0));
     m_timing->setFullText(timingText(m_model.results()));
 }
 

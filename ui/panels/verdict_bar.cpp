@@ -109,6 +109,9 @@ void VerdictBar::refresh() {
     if (m_model.stale()) {
         verdict = {sentence(problem ? problem->what() : results.failure), Tone::Bad};
         figures = m_model.job() ? "The pictures show the last settings that worked." : "";
+    } else if (problem) {
+        verdict = {"The file is not compared, as it does not fit the output", Tone::Bad};
+        figures = toQt(problem->what()).section(": ", 1);
     } else if (results.diff && m_model.job()) {
         // A newer edit is on its way, so these figures are not its final word.
         const bool outdated = results.diff->revision != results.revision;

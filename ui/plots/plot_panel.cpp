@@ -38,7 +38,7 @@ PlotPanel::PlotPanel(Model& model)
         button("Measure again", "timing.measure",
                "Time the present operation, mode and padding on noise of the source's type",
                [this] { measure(); });
-    m_timingNote->setFixedWidth(fontMetrics().averageCharWidth() * 27);
+    m_timingNote->setFixedWidth(fontMetrics().averageCharWidth() * 30);
 
     addPage("Error histogram", "How many pixels differ by how much", m_histogram, {});
     addPage("Line profile", "Both sides along a line through the probed pixel", m_profile,
@@ -108,7 +108,7 @@ void PlotPanel::showSurvey(const TimingSurvey& survey) {
         survey.points.empty() || !survey.points.front().gpu ? "There is no GPU to compare."
         : side ? QString("With transfers, the GPU pays from %1 × %1.").arg(*side)
                : "With transfers, the GPU does not pay at these sizes.";
-    m_timingNote->setText(outcome + " CPU: " + toQt(survey.cpuTitle));
+    m_timingNote->setText(outcome + ' ' + sentence(survey.subject) + '.');
 }
 
 } // namespace warplens::ui

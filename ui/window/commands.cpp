@@ -2,8 +2,9 @@
 
 #include "app/document/session.h"
 #include "app/document/snippets.h"
-#include "app/io/read.h"
 #include "app/io/samples.h"
+#include "app/io/write.h"
+#include "ui/editors/controls.h"
 #include "ui/editors/warp_editor.h"
 #include "ui/panels/file_list.h"
 #include "ui/window/dialogs.h"
@@ -49,7 +50,11 @@ QAction* Commands::add(QMenu* menu, const Description& description,
     made->setShortcut(description.key);
     made->setToolTip(description.toolTip +
                      (description.key.isEmpty() ? "" : " (" + description.key.toString() + ')'));
-    connect(made, &QAction::triggered, this, act);
+    connect(made, &QAction::triggered, this, [this, made, act] {
+        commitTyping(m_to.window);
+        if (made->isEnabled())
+            act();
+    });
     if (menu) {
         menu->addAction(made);
         menu->setToolTipsVisible(true);
@@ -175,6 +180,21 @@ void Commands::addFileMenu() {
     add(
         menu, {"reload", "Re&load", Qt::Key_F5, "Read the files again, keeping the view"},
         [this] { m_to.opener.reload(); }, hasSource);
+    add(
+        menu,
+        {"layout",
+         "S&wap the array's channel axis",
+         {},
+         "Read the array with its channels last instead of first, or the other way round"},
+        [this] {
+            m_to.opener.readSourceAs(
+                withChannelsSwapped(m_to.model.document().source.image->layout));
+        },
+        [this] {
+            const InputFile& source = m_to.model.document().source;
+            return source.image && source.image->layout != Layout::HW &&
+                   formatByExtension(source.path) == FileFormat::Npy;
+        });
     menu->addSeparator();
     add(
         menu,
@@ -196,7 +216,7 @@ void Commands::addExportActions(QMenu* menu) {
     Exporter& exporter = m_to.exporter;
     const Model& model = m_to.model;
     const auto ready = [&] {
-        return model.job() && !model.workspace().problem() && !exporter.worker().busy();
+        return model.job() && !model.workspace().stale() && !exporter.worker().busy();
     };
     add(
         menu,
@@ -249,7 +269,7 @@ void Commands::addEditMenu() {
             QGuiApplication::clipboard()->setText(toQt(commandLine(workspace.document())));
             m_to.window.statusBar()->showMessage("Copied the command", kNoteMs);
         },
-        [&] { return workspace.hasOutput() && !workspace.problem(); });
+        [&] { return workspace.hasOutput() && !workspace.stale(); });
 
     menu->addSeparator();
     const std::array<Description, 3> operations{
@@ -263,7 +283,7 @@ void Commands::addEditMenu() {
             menu, operations[index],
             [&workspace, kind] {
                 workspace.edit("Change the operation",
-                               [=](Document& document) { document.operation = kind; });
+                               [=](Document& document) { document.setOperation(kind); });
             },
             [&] { return workspace.hasSource(); }));
         m_operations[index]->setCheckable(true);

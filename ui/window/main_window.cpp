@@ -4,6 +4,7 @@
 #include "app/io/samples.h"
 #include "ui/canvas/inspect_view.h"
 #include "ui/canvas/modes_view.h"
+#include "ui/editors/controls.h"
 #include "ui/editors/grid_editor.h"
 #include "ui/editors/slice_editor.h"
 #include "ui/editors/warp_editor.h"
@@ -267,6 +268,7 @@ bool MainWindow::eventFilter(QObject*, QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    commitTyping(*this);
     const bool mayClose =
         (!m_exporter.worker().busy() ||
          askChoice(this, "An export is running", "Quitting now stops it, and leaves no file.",

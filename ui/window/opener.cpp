@@ -74,6 +74,7 @@ Opener::Opener(Model& model, FileList& list, QWidget* dialogParent)
         }
     });
     connect(&model.workspace(), &Workspace::documentChanged, this, &Opener::watchFiles);
+    connect(&model.workspace(), &Workspace::fileRestored, this, &Opener::reload);
 }
 
 bool Opener::busy() const {
@@ -134,7 +135,7 @@ void Opener::editWith(const QString& title, const std::function<Workspace::Edit(
 void Opener::openGrid(const Path& path) {
     editWith("Open a grid", [path] {
         return [file = InputFile::loadGrid(path)](Document& document) {
-            document.operation = OperationKind::Grid;
+            document.setOperation(OperationKind::Grid);
             GridRecipe& recipe = document.grid.recipe;
             recipe.base = GridBase::File;
             recipe.file = file;
@@ -194,16 +195,35 @@ void Opener::loadSession(const Document& document,
 
 void Opener::reload() {
     m_reloader.start(
-        [this, fresh = m_model.document()](const Progress&) mutable {
-            for (InputFile* file : fresh.files())
-                file->image.reset();
-            loadFiles(fresh);
-            return [this, fresh]() mutable {
-                for (const InputFile* file : fresh.files()) {
+        [this, document = m_model.document()](const Progress&) mutable {
+            // Each by itself, so that one that has gone does not hold back the others.
+            std::vector<InputFile> fresh;
+            QStringList failures;
+            for (const InputFile* file : document.files()) {
+                try {
                     if (file->image)
-                        m_model.workspace().refreshFile(*file);
+                        fresh.push_back(loadNamedBy(document, *file));
+                } catch (const Error& error) {
+                    failures << toQt(error.what()) + ". Its last contents are still in use.";
                 }
-                emit opened(fresh.source.path, false);
+            }
+            return [this, fresh, failures, source = document.source.path] {
+                for (const InputFile& file : fresh)
+                    m_model.workspace().refreshFile(file);
+                emit opened(source, false);
+                if (!failures.isEmpty())
+                    emit failed(failures.join('\n'));
+            };
+        },
+        reporter());
+}
+
+void Opener::readSourceAs(Layout layout) {
+    m_sourceLoader.start(
+        [this, layout, path = m_model.document().source.path](const Progress&) {
+            return [this, source = InputFile::load(path, layout)] {
+                m_model.workspace().setSource(source);
+                emit opened(source.path, false);
             };
         },
         reporter());

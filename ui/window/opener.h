@@ -34,6 +34,7 @@ public:
     /// Loads the files that a session names, then calls `done` with it.
     void loadSession(const Document& document, const std::function<void(const Document&)>& done);
     void reload();
+    void readSourceAs(Layout layout);
 
     [[nodiscard]] bool busy() const;
 
