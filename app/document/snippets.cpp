@@ -94,8 +94,9 @@ std::string pyTorchCode(const Document& document, const Job& job) {
 
 std::string shellWord(const std::string& word) {
     const auto isSafe = [](unsigned char c) {
-        return c < 128 && (std::isalnum(c) != 0 ||
-                           std::string_view("_-+.,/:=").find(c) != std::string_view::npos);
+        return c < 128 &&
+               (std::isalnum(c) != 0 ||
+                std::string_view("_-+.,/:=").find(static_cast<char>(c)) != std::string_view::npos);
     };
     if (!word.empty() && std::all_of(word.begin(), word.end(), isSafe))
         return word;

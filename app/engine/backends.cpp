@@ -17,6 +17,7 @@ public:
         });
     }
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): onOwnThread only rethrows, and reset cannot throw
     ~GpuWorker() override {
         onOwnThread([&] { m_backend.reset(); });
     }

@@ -58,10 +58,9 @@ Timing timeOf(Document document, Backend& backend) {
 
 std::optional<Index> TimingSurvey::breakEvenSide() const {
     std::optional<Index> side;
-    for (auto point = points.rbegin(); point != points.rend(); ++point) {
-        if (!point->gpu || point->gpu->totalMs() >= point->cpuMs)
-            break;
-        side = point->side;
+    for (const TimingPoint& point : points) {
+        const bool wins = point.gpu && point.gpu->totalMs() < point.cpuMs;
+        side = wins ? std::optional(side.value_or(point.side)) : std::nullopt;
     }
     return side;
 }

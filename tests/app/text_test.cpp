@@ -34,6 +34,7 @@ TEST(Numbers, AreWrittenPlainly) {
     EXPECT_EQ(countOf(1, "tile"), "1 tile");
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the long texts are split over lines
 TEST(MatrixText, ReadsWhatEachLibraryPrints) {
     const Affine expected{{1.5, -0.5, 20, 0.125, 2, -3}};
     for (const char* text : {
@@ -64,6 +65,8 @@ TEST(MatrixText, ReadsWhatEachLibraryPrints) {
         EXPECT_EQ(read, expected) << text;
     }
 }
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(MatrixText, SaysWhatIsWrong) {
     const auto problem = [](const char* text) { return refusal([&] { parseMatrix(text); }); };

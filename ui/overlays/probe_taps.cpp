@@ -43,7 +43,7 @@ void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCel
     }
     for (const auto& row : footprint.y) {
         for (const auto& column : footprint.x) {
-            if (scale < kWeightScale)
+            if (scale < kWeightScale || footprint.x.count == 1)
                 break;
             const QRectF cell = cellOf(column, row);
             const double weight = row.weight * column.weight;

@@ -83,10 +83,11 @@ bool Opener::busy() const {
 
 Worker::OnError Opener::reporter(const Retry& retry) {
     return [this, retry](const Error& error) {
-        if (error.field() != "layout" || !retry || !m_asksQuestions)
-            emit failed(toQt(error.what()));
-        else if (const auto layout = askLayout(m_dialogParent, toQt(error.what())))
+        const bool asks = error.field() == "layout" && retry && m_asksQuestions;
+        if (const auto layout = asks ? askLayout(m_dialogParent, toQt(error.what())) : std::nullopt)
             return retry(*layout);
+        if (!asks)
+            emit failed(toQt(error.what()));
         emit gaveUp();
     };
 }
