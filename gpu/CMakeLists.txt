@@ -36,7 +36,8 @@ endif()
 
 if(WARPLENS_WITH_CUDA)
     add_library(warplens_cuda STATIC
-        cuda/cuda.cpp cuda/general.cu cuda/planar_grid.cu cuda/row_copy.cu cuda/tiled_warp.cu)
+        cuda/cuda.cpp cuda/direct_grid.cu cuda/direct_warp.cu cuda/general.cu cuda/planar_grid.cu
+        cuda/resident_grid.cu cuda/row_copy.cu cuda/staged_warp.cu cuda/tiled_warp.cu)
     # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
     target_link_libraries(warplens_cuda PUBLIC warplens_core CUDA::cudart_static)
     target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)

@@ -1,6 +1,7 @@
 #include "app/io/opencv_codec.h"
 
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/parallel.h"
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -69,11 +70,13 @@ Outline bmpOutline(std::string_view bytes) {
 
 void swapRedAndBlue(cv::Mat& image) {
     // In bands, because an in-place conversion first copies its input.
-    constexpr int kBandRows = 256;
-    for (int top = 0; image.channels() >= 3 && top < image.rows; top += kBandRows) {
-        cv::Mat band = image.rowRange(top, std::min(top + kBandRows, image.rows));
+    constexpr Index kBandRows = 8;
+    if (image.channels() < 3)
+        return;
+    parallelFor(image.rows, kBandRows, [&](Index top, Index bottom) {
+        cv::Mat band = image.rowRange(static_cast<int>(top), static_cast<int>(bottom));
         cv::cvtColor(band, band, image.channels() == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA);
-    }
+    });
 }
 
 Tensor adopt(const cv::Mat& image) {
@@ -90,9 +93,15 @@ cv::Mat decode(const std::string& bytes, const Outline& outline) {
     // UNCHANGED keeps alpha, but skips the EXIF rotation.
     const int flags =
         outline.mayHaveAlpha ? cv::IMREAD_UNCHANGED : cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH;
-    cv::Mat image = cv::imdecode(cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()),
-                                                 static_cast<int>(bytes.size())),
-                                 flags);
+    // The decoder fills this if it is of the right type, and otherwise replaces it untouched.
+    cv::Mat image(static_cast<int>(outline.size.height), static_cast<int>(outline.size.width),
+                  CV_8UC3);
+    preferHugePages(image.data, outline.size.width * outline.size.height * 3);
+    if (cv::imdecode(cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()),
+                                     static_cast<int>(bytes.size())),
+                     flags, &image)
+            .empty())
+        return {};
     if (outline.greyWithAlpha && image.channels() == 4) {
         cv::Mat pair(image.size(), CV_MAKETYPE(image.depth(), 2));
         cv::mixChannels(image, pair, {0, 0, 3, 1});

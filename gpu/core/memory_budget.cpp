@@ -6,6 +6,8 @@
 #include <array>
 #include <fstream>
 #include <iomanip>
+#include <memory>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace warplens {
@@ -43,6 +45,13 @@ std::string describeBytes(double bytes) {
     for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit)
         bytes /= 1000;
     return concat(std::setprecision(3), bytes, ' ', units[unit]);
+}
+
+void preferHugePages(void* bytes, Index count) {
+    constexpr std::size_t kHugePage = 2 << 20;
+    auto space = static_cast<std::size_t>(count);
+    if (space >= 8 * kHugePage && std::align(kHugePage, kHugePage, bytes, space))
+        madvise(bytes, space / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 void requireMemory(PixelType type, const Shape& shape, const std::string& subject) {

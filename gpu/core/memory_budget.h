@@ -16,4 +16,7 @@ std::string describeBytes(double bytes);
 /// when it touches them, so catching bad_alloc is not enough.
 void requireMemory(PixelType type, const Shape& shape, const std::string& subject);
 
+/// For a large buffer that is about to be filled: most of that time is otherwise page faults.
+void preferHugePages(void* bytes, Index count);
+
 } // namespace warplens

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <limits>
 #include <mutex>
+#include <tuple>
 
 namespace warplens {
 
@@ -23,6 +24,7 @@ Tensor::Tensor(PixelType type, const Shape& shape, Packing packing, const std::s
     requireMemory(type, shape, subject);
     m_owner = {::operator new(shape.values() * bytesPerValue(type)),
                [](void* bytes) { ::operator delete(bytes); }};
+    preferHugePages(m_owner.get(), shape.values() * bytesPerValue(type));
     m_view = {static_cast<std::byte*>(m_owner.get()), type, shape, Strides::packed(shape, packing)};
     m_whole = m_view;
 }
@@ -83,13 +85,20 @@ ValueRange finiteRange(const TensorView& view) {
             T highest = std::numeric_limits<T>::lowest();
             for (Index plane = 0; plane < planes; ++plane) {
                 const T* row = view.values<T>() + view.offset(item, plane, y, 0);
-                for (Index i = 0; i < length; ++i) {
-                    const T value = row[i * stride];
-                    if (std::is_integral_v<T> || std::isfinite(value)) {
-                        lowest = std::min(lowest, value);
-                        highest = std::max(highest, value);
+                const auto scan = [=](auto step, T low, T high) {
+                    for (Index i = 0; i < length; ++i) {
+                        const T value = row[i * step];
+                        if (std::is_integral_v<T> || std::isfinite(value)) {
+                            low = std::min(low, value);
+                            high = std::max(high, value);
+                        }
                     }
-                }
+                    return std::pair(low, high);
+                };
+                // A step that the compiler knows lets it use SIMD.
+                std::tie(lowest, highest) =
+                    stride == 1 ? scan(std::integral_constant<Index, 1>{}, lowest, highest)
+                                : scan(stride, lowest, highest);
             }
             const std::scoped_lock lock(mutex);
             range = {std::min<double>(range.lowest, lowest),

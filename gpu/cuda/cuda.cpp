@@ -34,32 +34,29 @@ bool tryRowCopyOfSheet(const TensorView& source, const TileSheet& sheet, const W
 
 } // namespace
 
-std::string_view nameOf(Kernel kernel) {
-    switch (kernel) {
-    case Kernel::General: break;
-    case Kernel::TiledWarp: return "tiled warp";
-    case Kernel::PlanarGrid: return "planar grid";
-    case Kernel::RowCopy: return "row copy";
-    }
-    return "general";
-}
-
 Kernel run(const TensorView& source, const Operation& operation, const Window& window,
            const MutableTensorView& output, Stream stream) {
     validate(source, operation, window, output);
-    const auto attempt = [&](auto launcher, const auto& chosen, Kernel kernel) {
-        return launcher(source, chosen, window, output, stream) ? kernel : Kernel::General;
+    Kernel kernel = Kernel::General;
+    // The first that takes the work runs it.
+    const auto offer = [&](const auto& work, auto launcher, Kernel name) {
+        if (kernel == Kernel::General && launcher(source, work, window, output, stream))
+            kernel = name;
     };
-    const Kernel kernel = std::visit(
+    std::visit(
         Overloaded{
-            [&](const Warp& warp) { return attempt(tryTiledWarp, warp, Kernel::TiledWarp); },
-            [&](const GridSample& grid) {
-                return attempt(tryPlanarGrid, grid, Kernel::PlanarGrid);
+            [&](const Warp& warp) {
+                offer(warp, tryTiledWarp, Kernel::TiledWarp);
+                offer(warp, tryStagedWarp, Kernel::StagedWarp);
+                offer(warp, tryDirectWarp, Kernel::DirectWarp);
             },
-            [&](const TileBatch& batch) { return attempt(tryRowCopy, batch, Kernel::RowCopy); },
-            [&](const TileSheet& sheet) {
-                return attempt(tryRowCopyOfSheet, sheet, Kernel::RowCopy);
-            }},
+            [&](const GridSample& sample) {
+                offer(sample, tryResidentGrid, Kernel::ResidentGrid);
+                offer(sample, tryPlanarGrid, Kernel::PlanarGrid);
+                offer(sample, tryDirectGrid, Kernel::DirectGrid);
+            },
+            [&](const TileBatch& batch) { offer(batch, tryRowCopy, Kernel::RowCopy); },
+            [&](const TileSheet& sheet) { offer(sheet, tryRowCopyOfSheet, Kernel::RowCopy); }},
         operation);
     if (kernel == Kernel::General)
         runGeneral(source, operation, window, output, stream);

@@ -3,17 +3,22 @@
 
 #include "gpu/core/operation.h"
 
-#include <string_view>
-
 struct CUstream_st;
 
 namespace warplens::cuda {
 
 using Stream = CUstream_st*;
 
-enum class Kernel { General, TiledWarp, PlanarGrid, RowCopy };
-
-std::string_view nameOf(Kernel kernel);
+enum class Kernel {
+    General,
+    TiledWarp,
+    PlanarGrid,
+    RowCopy,
+    DirectWarp,
+    DirectGrid,
+    ResidentGrid,
+    StagedWarp
+};
 
 /// Queues `window` of the result on `stream`, and says which kernel it chose. All views are in the
 /// current device's memory. It neither allocates nor waits.

@@ -6,11 +6,9 @@
 //
 // The arithmetic is the general kernel's, so the two give the same bits.
 
-#include "gpu/cuda/general_launch.h"
+#include "gpu/cuda/direct_sampler.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/tuned.h"
-
-#include <limits>
 
 namespace warplens::cuda {
 namespace {
@@ -31,8 +29,7 @@ struct Arguments {
     int outputRow;
     int width;
     int height;
-    int channels;
-    unsigned channelGroups;
+    ChannelGroups groups;
     GridAxis x;
     GridAxis y;
 };
@@ -44,10 +41,8 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
     const int firstRow = (blockIdx.y * kBlock.y + threadIdx.y) * Rows;
     if (column >= a.width || firstRow >= a.height)
         return;
-    const unsigned item = a.channelGroups == 1 ? blockIdx.z : blockIdx.z / a.channelGroups;
-    // The last group overlaps the one before it rather than being short; both write the same bits.
-    const int firstChannel = min(static_cast<int>(blockIdx.z - item * a.channelGroups) * Channels,
-                                 a.channels - Channels);
+    const unsigned item = a.groups.item();
+    const int firstChannel = a.groups.firstChannel(Channels);
     const float* source = a.source + item * a.sourceItem + firstChannel * a.sourcePlane;
     const float* grid = a.grid + item * a.gridItem;
     float* output = a.output + item * a.outputItem + firstChannel * a.outputPlane;
@@ -121,43 +116,34 @@ Variant variantFor(Index channels) {
     }
 }
 
-bool itemFitsInt(const TensorView& view) {
-    return view.items(0, 1).spanBytes() / 4 < std::numeric_limits<int>::max();
-}
-
 } // namespace
 
 bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Window& window,
                    const MutableTensorView& output, Stream stream) {
     const TensorView grid = gridForWindow(sample, window);
-    const bool gridIsPairs = grid.hasInterleavedRows() && grid.strides.row % 2 == 0 &&
-                             grid.strides.batch % 2 == 0 &&
-                             reinterpret_cast<std::uintptr_t>(grid.data) % sizeof(float2) == 0;
-    if (source.type != PixelType::F32 || sample.options.mode != Interpolation::Bilinear ||
-        source.strides.column != 1 || output.strides.column != 1 || !gridIsPairs ||
-        !itemFitsInt(source) || !itemFitsInt(grid) || !itemFitsInt(output))
+    if (!isPlanarBilinear(source, sample.options, grid, output))
         return false;
 
     const Variant chosen = variantFor(source.shape.channels);
-    const Index groups = ceilDiv(source.shape.channels, chosen.channels);
+    const auto groups = ChannelGroups::of(source.shape.channels, chosen.channels);
     const Index blocksDown = ceilDiv(window.height, Index{kBlock.y} * chosen.rows);
-    if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups > kMaxBlocksYZ)
+    if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)
         return false;
 
     const auto narrow = [](Index value) { return static_cast<int>(value); };
-    launch(chosen.kernel,
-           {{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)),
-             static_cast<unsigned>(blocksDown), static_cast<unsigned>(source.shape.batch * groups)},
-            kBlock},
-           0, stream,
-           Arguments{source.values<float>(), grid.values<float>(), output.values<float>(),
-                     source.strides.batch, grid.strides.batch, output.strides.batch,
-                     narrow(source.strides.channel), narrow(output.strides.channel),
-                     narrow(source.strides.row), narrow(grid.strides.row),
-                     narrow(output.strides.row), narrow(window.width), narrow(window.height),
-                     narrow(source.shape.channels), static_cast<unsigned>(groups),
-                     GridAxis::of(source.shape.width, sample.options),
-                     GridAxis::of(source.shape.height, sample.options)});
+    launch(
+        chosen.kernel,
+        {{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)), static_cast<unsigned>(blocksDown),
+          static_cast<unsigned>(source.shape.batch * groups.count)},
+         kBlock},
+        0, stream,
+        Arguments{source.values<float>(), grid.values<float>(), output.values<float>(),
+                  source.strides.batch, grid.strides.batch, output.strides.batch,
+                  narrow(source.strides.channel), narrow(output.strides.channel),
+                  narrow(source.strides.row), narrow(grid.strides.row), narrow(output.strides.row),
+                  narrow(window.width), narrow(window.height), groups,
+                  GridAxis::of(source.shape.width, sample.options),
+                  GridAxis::of(source.shape.height, sample.options)});
     return true;
 }
 

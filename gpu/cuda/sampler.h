@@ -21,7 +21,9 @@ struct ChannelFill {
         return result;
     }
 
-    WARPLENS_PORTABLE float operator[](Index channel) const { return values[channel % kCapacity]; }
+    WARPLENS_PORTABLE float operator[](Index channel) const {
+        return values[channel & (kCapacity - 1)];
+    }
 };
 
 /// Integers round half up and saturate; NaN becomes 0.
@@ -73,12 +75,12 @@ WARPLENS_PORTABLE float blend(const float (&values)[Taps][Taps], const AxisWeigh
     return sum;
 }
 
-template <int Taps>
+template <int Taps, class Offset>
 struct AxisTaps {
-    Index offset[Taps]; ///< in values; negative for a tap that reads the fill
+    Offset offset[Taps]; ///< in values; negative for a tap that reads the fill
     bool readsSource = false;
 
-    WARPLENS_PORTABLE AxisTaps(int whole, const Axis& axis, Index stride) {
+    WARPLENS_PORTABLE AxisTaps(int whole, const Axis& axis, Offset stride) {
         WARPLENS_UNROLL
         for (int k = 0; k < Taps; ++k) {
             const int index = axis.pad(whole + k - (Taps == 4 ? 1 : 0));
@@ -88,34 +90,38 @@ struct AxisTaps {
     }
 };
 
+/// One channel of one output pixel, wherever its taps lie.
+template <class T, int Taps, class Offset>
+WARPLENS_PORTABLE T blendPadded(const T* plane, const AxisTaps<Taps, Offset>& columns,
+                                const AxisTaps<Taps, Offset>& rows, AxisPosition x, AxisPosition y,
+                                float fill) {
+    // Such a pixel gets the fill exactly, not times a sum of weights.
+    if (!(columns.readsSource && rows.readsSource) &&
+        (Taps == 1 || !std::isnan(x.fraction + y.fraction)))
+        return toPixel<T>(fill);
+    float values[Taps][Taps];
+    WARPLENS_UNROLL
+    for (int j = 0; j < Taps; ++j) {
+        WARPLENS_UNROLL
+        for (int i = 0; i < Taps; ++i)
+            values[j][i] = rows.offset[j] < 0 || columns.offset[i] < 0
+                               ? fill
+                               : static_cast<float>(plane[rows.offset[j] + columns.offset[i]]);
+    }
+    return toPixel<T>(blend(values, AxisWeights<Taps>(x.fraction), AxisWeights<Taps>(y.fraction)));
+}
+
 /// Writes all channels of one output pixel, for any strides and any size.
 template <class T, int Taps>
 WARPLENS_PORTABLE void samplePixel(const TensorView& source, Index item, const Axis& axisX,
                                    const Axis& axisY, AxisPosition x, AxisPosition y,
                                    const ChannelFill& fill, T* out, Index outChannelStride) {
-    const AxisTaps<Taps> columns(x.whole, axisX, source.strides.column);
-    const AxisTaps<Taps> rows(y.whole, axisY, source.strides.row);
-    const AxisWeights<Taps> weightsX(x.fraction);
-    const AxisWeights<Taps> weightsY(y.fraction);
-    // Such a pixel gets the fill exactly, not times a sum of weights.
-    const bool onlyFill = !(columns.readsSource && rows.readsSource) &&
-                          (Taps == 1 || !std::isnan(x.fraction + y.fraction));
-
-    for (Index channel = 0; channel < source.shape.channels; ++channel) {
-        const T* plane = source.values<T>() + source.offset(item, channel, 0, 0);
-        const float padding = fill[channel];
-        float values[Taps][Taps];
-        WARPLENS_UNROLL
-        for (int j = 0; j < Taps; ++j) {
-            WARPLENS_UNROLL
-            for (int i = 0; i < Taps; ++i)
-                values[j][i] = rows.offset[j] < 0 || columns.offset[i] < 0
-                                   ? padding
-                                   : static_cast<float>(plane[rows.offset[j] + columns.offset[i]]);
-        }
+    const AxisTaps<Taps, Index> columns(x.whole, axisX, source.strides.column);
+    const AxisTaps<Taps, Index> rows(y.whole, axisY, source.strides.row);
+    for (Index channel = 0; channel < source.shape.channels; ++channel)
         out[channel * outChannelStride] =
-            toPixel<T>(onlyFill ? padding : blend(values, weightsX, weightsY));
-    }
+            blendPadded(source.values<T>() + source.offset(item, channel, 0, 0), columns, rows, x,
+                        y, fill[channel]);
 }
 
 } // namespace warplens::cuda

@@ -4,13 +4,10 @@
 // - A block stages the source box of one output tile in shared memory, one word for each source
 //   pixel, with the padding already applied. For grey the word holds all four taps of the cell; for
 //   colour it holds the channels.
-// - Coordinates step in fixed point from the tile's origin, which is computed in f64.
 // - The blend is in integers with 12-bit weights, and leaves the result in the top byte.
-//
-// Tiles are anchored to output coordinates, so a window gives the same bits as the whole image.
 
-#include "gpu/cuda/coordinates.h"
 #include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/tile_box.cuh"
 #include "gpu/cuda/tuned.h"
 
 #include <algorithm>
@@ -20,25 +17,25 @@ namespace warplens::cuda {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kFractionBits = 20;
+/// Asking for these keeps the registers down; the staging's latency needs the extra blocks to hide
+/// in.
+#if __CUDA_ARCH__ == 750
+constexpr int kBlocksPerProcessor = 4;
+#else
+constexpr int kBlocksPerProcessor = 6;
+#endif
+/// This leaves a coordinate's whole part as its top byte.
+constexpr int kFractionBits = 24;
+constexpr int kMaxExtent = 255;
+using FixedAxis = TileAxis<long long, kFractionBits>;
 constexpr int kWeightBits = 12;
 constexpr unsigned kWeightOne = 1U << kWeightBits;
-/// What every device grants a block without being asked.
-constexpr int kSharedBytes = 47 * 1024;
 /// Pixels that a thread stages or writes at a time.
 constexpr int kGroup = 4;
 
-/// How one source coordinate moves across a tile, in fixed point.
-struct TileAxis {
-    double perColumn;
-    double perRow;
-    double atOrigin;
-    int columnStep;
-    int rowStep;
-    int lowest; ///< the least value in a tile, relative to its origin
-    int extent; ///< source pixels that a tile can touch, as first taps
-    Axis axis;
-};
+__host__ __device__ constexpr int rowBatch(int channels) {
+    return channels == 1 ? 4 : 8;
+}
 
 struct Arguments {
     const std::uint8_t* source;
@@ -50,34 +47,21 @@ struct Arguments {
     Index sourcePlane;
     Index outputPlane;
     unsigned planes;
-    TileAxis u;
-    TileAxis v;
+    FixedAxis u;
+    FixedAxis v;
     int boxPitch; ///< in words
     int groupsPerRow;
+    unsigned
+        groupsReciprocal; ///< in 16 bits, rounded up, which divides any thread's number exactly
     int rowsPerThread;
+    int boxRows;
     int windowX;
     int windowY;
     int windowWidth;
     int windowHeight;
-    unsigned fill; ///< a byte for each channel
+    bool outputIsAligned; ///< every whole group starts on a word
+    unsigned fill;        ///< a byte for each channel
 };
-
-/// Where a tile's box starts in the source, and where the tile's origin lies in the box.
-struct BoxPlace {
-    int start;
-    int origin;
-};
-
-__device__ BoxPlace placeBox(const TileAxis& along, int tileX, int tileY) {
-    const double at =
-        fma(along.perColumn, double(tileX), fma(along.perRow, double(tileY), along.atOrigin));
-    const double whole = floor(at);
-    // Half a weight step is added once here, so that truncating to a weight rounds it.
-    const int fraction = __double2int_rn((at - whole) * (1 << kFractionBits)) +
-                         (1 << (kFractionBits - kWeightBits - 1));
-    const int first = (fraction + along.lowest) >> kFractionBits;
-    return {along.axis.fold(whole) + first, fraction - first * (1 << kFractionBits)};
-}
 
 template <int Channels>
 __device__ unsigned paddedPixel(const Arguments& a, const std::uint8_t* image, int row,
@@ -159,30 +143,38 @@ struct PaddingReader {
     }
 };
 
-template <int Channels, int Unroll, class Reader>
+/// `rows` is a multiple of Batch, and a batch's loads are all issued before the first is used.
+template <int Channels, int Batch, class Reader>
 __device__ void stageRows(Reader reader, int rows, uint4* cells, int pitch) {
-    if constexpr (Channels == 1) {
-        uint2 above = reader.next();
-#pragma unroll Unroll
-        for (int row = 0; row < rows; ++row) {
-            const uint2 below = reader.next();
-            cells[row * pitch] = cellsOf(above, below);
-            above = below;
+    static_assert(rowBatch(Channels) % Batch == 0);
+    [[maybe_unused]] uint2 above{};
+    if constexpr (Channels == 1)
+        above = reader.next();
+#pragma unroll 1
+    for (int first = 0; first < rows; first += Batch) {
+        decltype(reader.next()) read[Batch];
+#pragma unroll
+        for (int k = 0; k < Batch; ++k)
+            read[k] = reader.next();
+#pragma unroll
+        for (int k = 0; k < Batch; ++k, cells += pitch) {
+            if constexpr (Channels == 1) {
+                *cells = cellsOf(above, read[k]);
+                above = read[k];
+            } else {
+                *cells = read[k];
+            }
         }
-    } else {
-#pragma unroll Unroll
-        for (int row = 0; row < rows; ++row)
-            cells[row * pitch] = reader.next();
     }
 }
 
 template <int Channels>
 __device__ void stageBox(const Arguments& a, const std::uint8_t* image, int left, int top,
                          uint4* box) {
-    const int strip = threadIdx.x / a.groupsPerRow;
+    const int strip = (threadIdx.x * a.groupsReciprocal) >> 16;
     const int group = threadIdx.x - strip * a.groupsPerRow;
     const int firstRow = strip * a.rowsPerThread;
-    const int rows = min(a.rowsPerThread, a.v.extent + (Channels > 1) - firstRow);
+    const int rows = min(a.rowsPerThread, a.boxRows - firstRow);
     if (rows <= 0)
         return;
     const int x = left + group * kGroup;
@@ -192,7 +184,7 @@ __device__ void stageBox(const Arguments& a, const std::uint8_t* image, int left
 
     // The margins keep the aligned loads inside the row.
     if (x >= 3 && x + 2 * kGroup <= a.u.axis.length && y >= 0 && y + rows < a.v.axis.length) {
-        stageRows<Channels, 4>(
+        stageRows<Channels, rowBatch(Channels)>(
             InteriorReader<Channels>{image + y * a.sourceRow + Index{x} * Channels, a.sourceRow},
             rows, cells, pitch);
         return;
@@ -201,13 +193,18 @@ __device__ void stageBox(const Arguments& a, const std::uint8_t* image, int left
 #pragma unroll
     for (int i = 0; i <= kGroup; ++i)
         reader.columns[i] = a.u.axis.pad(x + i);
-    stageRows<Channels, 1>(reader, rows, cells, pitch);
+    stageRows<Channels, 2>(reader, rows, cells, pitch);
 }
 
 /// Blends one output pixel; each channel's value is the top byte of its word.
 template <int Channels>
-__device__ void blendPixel(const unsigned* box, int pitch, int u, int v, unsigned* channels) {
-    const unsigned* cell = box + (v >> kFractionBits) * pitch + (u >> kFractionBits);
+__device__ void blendPixel(const unsigned* box, int pitch, unsigned u, unsigned v,
+                           unsigned* channels) {
+    // One dot product of the two whole parts with the bytes of a cell and of a row.
+    const unsigned offset =
+        __dp2a_lo(static_cast<unsigned>(pitch) << 18 | 4, __byte_perm(u, v, 0x73), 0U);
+    const auto* cell =
+        reinterpret_cast<const unsigned*>(reinterpret_cast<const char*>(box) + offset);
     const unsigned right = (u >> (kFractionBits - kWeightBits)) & (kWeightOne - 1);
     const unsigned down = (v >> (kFractionBits - kWeightBits)) & (kWeightOne - 1);
     const unsigned across = right * 0xFFFF + kWeightOne; // both weights, 16 bits each
@@ -231,18 +228,22 @@ __device__ void blendPixel(const unsigned* box, int pitch, int u, int v, unsigne
     }
 }
 
+template <int Channels>
+__device__ void storeWords(std::uint8_t* out, const unsigned (&values)[kGroup * Channels]) {
+#pragma unroll
+    for (int word = 0; word < Channels; ++word) {
+        const unsigned* bytes = values + 4 * word;
+        reinterpret_cast<unsigned*>(out)[word] = __byte_perm(
+            __byte_perm(bytes[0], bytes[1], 0x73), __byte_perm(bytes[2], bytes[3], 0x73), 0x5410);
+    }
+}
+
 /// Writes a group of pixels that starts at `column` of the window, which may cut it.
 template <int Channels>
 __device__ void storeGroup(std::uint8_t* out, int column, int width,
                            const unsigned (&values)[kGroup * Channels]) {
     if (column >= 0 && column + kGroup <= width && reinterpret_cast<std::uintptr_t>(out) % 4 == 0) {
-#pragma unroll
-        for (int word = 0; word < Channels; ++word) {
-            const unsigned* bytes = values + 4 * word;
-            reinterpret_cast<unsigned*>(out)[word] =
-                __byte_perm(__byte_perm(bytes[0], bytes[1], 0x73),
-                            __byte_perm(bytes[2], bytes[3], 0x73), 0x5410);
-        }
+        storeWords<Channels>(out, values);
         return;
     }
 #pragma unroll
@@ -252,98 +253,98 @@ __device__ void storeGroup(std::uint8_t* out, int column, int width,
     }
 }
 
-template <int Channels, int Side>
-__global__ void __launch_bounds__(kThreads) tiledWarpKernel(const __grid_constant__ Arguments a) {
-    extern __shared__ uint4 box[];
-    __shared__ BoxPlace places[2];
-
-    const int tileX = (a.windowX / Side + blockIdx.x) * Side;
-    const int tileY = (a.windowY / Side + blockIdx.y) * Side;
-    // Once for the block, as f64 is slow on most cards.
-    if (threadIdx.x < 2)
-        places[threadIdx.x] = placeBox(threadIdx.x == 0 ? a.u : a.v, tileX, tileY);
-    const unsigned item = a.planes == 1 ? blockIdx.z : blockIdx.z / a.planes;
-    const unsigned plane = blockIdx.z - item * a.planes;
-    __syncthreads();
-
-    const BoxPlace across = places[0];
-    const BoxPlace down = places[1];
-    const bool onlyFill = a.u.axis.padding == WarpPadding::Constant &&
-                          (across.start >= a.u.axis.length || across.start + a.u.extent < 0 ||
-                           down.start >= a.v.axis.length || down.start + a.v.extent < 0);
-    if (!onlyFill) {
-        stageBox<Channels>(a, a.source + item * a.sourceItem + plane * a.sourcePlane, across.start,
-                           down.start, box);
-        __syncthreads();
-    }
-
+/// A thread's groups of pixels in one tile. `blendGroup(u, v, values)` makes one.
+template <int Channels, int Side, class BlendGroup>
+__device__ void writeTile(const Arguments& a, std::uint8_t* image, int tileX, int tileY, unsigned u,
+                          unsigned v, const BlendGroup& blendGroup) {
     constexpr int kThreadsPerRow = Side / kGroup;
     constexpr int kRowsPerPass = kThreads / kThreadsPerRow;
     const int x = threadIdx.x % kThreadsPerRow * kGroup;
     const int y = threadIdx.x / kThreadsPerRow;
-    const int column = tileX + x - a.windowX;
-    int row = tileY + y - a.windowY;
-    int u = across.origin + x * a.u.columnStep + y * a.u.rowStep;
-    int v = down.origin + x * a.v.columnStep + y * a.v.rowStep;
-    std::uint8_t* out = a.output + item * a.outputItem + plane * a.outputPlane + row * a.outputRow +
-                        Index{column} * Channels;
+    const int left = tileX - a.windowX;
+    const int top = tileY - a.windowY;
+    std::uint8_t* out = image + (top + y) * a.outputRow + Index{left + x} * Channels;
+    u += x * unsigned(a.u.columnStep) + y * unsigned(a.u.rowStep);
+    v += x * unsigned(a.v.columnStep) + y * unsigned(a.v.rowStep);
+    unsigned values[kGroup * Channels];
 
+    // Nearly every tile is whole and aligned, and needs no check for each group.
+    if (a.outputIsAligned && left >= 0 && top >= 0 && left + Side <= a.windowWidth &&
+        top + Side <= a.windowHeight) {
 #pragma unroll
-    for (int pass = 0; pass < Side / kRowsPerPass; ++pass) {
-        unsigned values[kGroup * Channels];
-        if (onlyFill) {
-#pragma unroll
-            for (int i = 0; i < kGroup * Channels; ++i)
-                values[i] = a.fill << 8 * (3 - i % Channels);
-        } else {
-#pragma unroll
-            for (int i = 0; i < kGroup; ++i)
-                blendPixel<Channels>(reinterpret_cast<const unsigned*>(box), a.boxPitch,
-                                     u + i * a.u.columnStep, v + i * a.v.columnStep,
-                                     values + i * Channels);
+        for (int down = 0; down < Side; down += kRowsPerPass) {
+            blendGroup(u + down * unsigned(a.u.rowStep), v + down * unsigned(a.v.rowStep), values);
+            storeWords<Channels>(out + down * a.outputRow, values);
         }
-        if (static_cast<unsigned>(row) < static_cast<unsigned>(a.windowHeight))
-            storeGroup<Channels>(out, column, a.windowWidth, values);
-        row += kRowsPerPass;
-        out += kRowsPerPass * a.outputRow;
-        u += kRowsPerPass * a.u.rowStep;
-        v += kRowsPerPass * a.v.rowStep;
+        return;
+    }
+#pragma unroll 1
+    for (int down = 0; down < Side; down += kRowsPerPass) {
+        if (static_cast<unsigned>(top + y + down) >= static_cast<unsigned>(a.windowHeight))
+            continue;
+        blendGroup(u + down * unsigned(a.u.rowStep), v + down * unsigned(a.v.rowStep), values);
+        storeGroup<Channels>(out + down * a.outputRow, left + x, a.windowWidth, values);
     }
 }
 
-/// No box of a stronger shrink fits, and refusing it early keeps the fixed point in range.
-constexpr double kMaxStep = 8;
+template <int Channels, int Side>
+__global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
+    tiledWarpKernel(const __grid_constant__ Arguments a) {
+    extern __shared__ uint4 box[];
+    __shared__ BoxPlace<long long> places[2];
 
-TileAxis tileAxis(const double* row, int side, Index length, WarpPadding padding) {
-    const auto fixed = [](double value) {
-        return static_cast<int>(std::lround(std::ldexp(value, kFractionBits)));
-    };
-    const int columnStep = fixed(row[0]);
-    const int rowStep = fixed(row[1]);
-    const int reach = (side - 1) * (std::abs(columnStep) + std::abs(rowStep));
-    return {row[0],
-            row[1],
-            row[2],
-            columnStep,
-            rowStep,
-            (side - 1) * (std::min(columnStep, 0) + std::min(rowStep, 0)),
-            (reach >> kFractionBits) + 2,
-            Axis::of(length, padding)};
+    const int tileX = (a.windowX & -Side) + blockIdx.x * Side;
+    const int tileY = (a.windowY & -Side) + blockIdx.y * Side;
+    // Once for the block, as f64 is slow on most cards. With half a weight step added, truncating a
+    // coordinate to a weight rounds it.
+    if (threadIdx.x < 2)
+        places[threadIdx.x] = (threadIdx.x == 0 ? a.u : a.v)
+                                  .place(tileX, tileY, 1 << (kFractionBits - kWeightBits - 1));
+    const unsigned item = a.planes == 1 ? blockIdx.z : blockIdx.z / a.planes;
+    const unsigned plane = blockIdx.z - item * a.planes;
+    std::uint8_t* output = a.output + item * a.outputItem + plane * a.outputPlane;
+    __syncthreads();
+
+    const BoxPlace<long long> across = places[0];
+    const BoxPlace<long long> down = places[1];
+    if (a.u.missesImage(across.start, a.u.extent + 1) ||
+        a.v.missesImage(down.start, a.v.extent + 1)) {
+        writeTile<Channels, Side>(a, output, tileX, tileY, 0, 0,
+                                  [&](unsigned, unsigned, unsigned* values) {
+#pragma unroll
+                                      for (int i = 0; i < kGroup * Channels; ++i)
+                                          values[i] = a.fill << 8 * (3 - i % Channels);
+                                  });
+        return;
+    }
+    stageBox<Channels>(a, a.source + item * a.sourceItem + plane * a.sourcePlane, across.start,
+                       down.start, box);
+    __syncthreads();
+    writeTile<Channels, Side>(a, output, tileX, tileY, across.origin, down.origin,
+                              [&](unsigned u, unsigned v, unsigned* values) {
+#pragma unroll
+                                  for (int i = 0; i < kGroup; ++i)
+                                      blendPixel<Channels>(
+                                          reinterpret_cast<const unsigned*>(box), a.boxPitch,
+                                          u + i * unsigned(a.u.columnStep),
+                                          v + i * unsigned(a.v.columnStep), values + i * Channels);
+                              });
 }
 
 /// Lays out the box for tiles of `side`, and returns its bytes.
 int layOutBox(Arguments& a, const Warp& warp, Size source, int side, int channels) {
-    a.u = tileAxis(warp.outputToSource.m.data(), side, source.width, warp.padding);
-    a.v = tileAxis(warp.outputToSource.m.data() + 3, side, source.height, warp.padding);
+    a.u = FixedAxis::of(warp.outputToSource.m.data(), side, source.width, warp.padding);
+    a.v = FixedAxis::of(warp.outputToSource.m.data() + 3, side, source.height, warp.padding);
     const int secondTap = channels > 1 ? 1 : 0;
-    const int rows = a.v.extent + secondTap;
+    a.boxRows = roundUp(a.v.extent + secondTap, rowBatch(channels));
     a.groupsPerRow = static_cast<int>(ceilDiv(a.u.extent + secondTap, kGroup));
-    if (a.groupsPerRow > kThreads)
+    if (std::max(a.u.extent, a.v.extent) > kMaxExtent)
         return std::numeric_limits<int>::max();
-    a.rowsPerThread = static_cast<int>(ceilDiv(rows, kThreads / a.groupsPerRow));
+    a.groupsReciprocal = static_cast<unsigned>(ceilDiv(1 << 16, a.groupsPerRow));
+    a.rowsPerThread = roundUp(ceilDiv(a.boxRows, kThreads / a.groupsPerRow), rowBatch(channels));
     // An odd number of groups spreads the rows over the banks.
     a.boxPitch = (a.groupsPerRow | 1) * kGroup;
-    return rows * a.boxPitch * 4;
+    return a.boxRows * a.boxPitch * 4;
 }
 
 template <int Side>
@@ -357,9 +358,8 @@ auto kernelFor(int channels) {
 
 bool tryTiledWarp(const TensorView& source, const Warp& warp, const Window& window,
                   const MutableTensorView& output, Stream stream) {
-    const auto& m = warp.outputToSource.m;
     if (source.type != PixelType::U8 || warp.mode != Interpolation::Bilinear || window.step != 1 ||
-        std::max({std::abs(m[0]), std::abs(m[1]), std::abs(m[3]), std::abs(m[4])}) > kMaxStep)
+        !suitsTiles(warp.outputToSource))
         return false;
 
     const bool planar = source.strides.column == 1 && output.strides.column == 1;
@@ -379,10 +379,10 @@ bool tryTiledWarp(const TensorView& source, const Warp& warp, const Window& wind
 
     int side = 64;
     int sharedBytes = layOutBox(a, warp, source.size(), side, channels);
-    if (sharedBytes > kSharedBytes)
+    if (sharedBytes > kTileSharedBytes)
         sharedBytes = layOutBox(a, warp, source.size(), side = 32, channels);
     // Judged on the whole output, so that every window of it gets the same kernel.
-    if (sharedBytes > kSharedBytes || ceilDiv(warp.outputSize.height, side) > kMaxBlocksYZ ||
+    if (sharedBytes > kTileSharedBytes || ceilDiv(warp.outputSize.height, side) > kMaxBlocksYZ ||
         source.shape.batch * planes > kMaxBlocksYZ)
         return false;
 
@@ -394,20 +394,22 @@ bool tryTiledWarp(const TensorView& source, const Warp& warp, const Window& wind
     a.outputItem = output.strides.batch;
     a.sourcePlane = source.strides.channel;
     a.outputPlane = output.strides.channel;
+    a.outputIsAligned = ((reinterpret_cast<std::uintptr_t>(a.output) - window.x * channels) |
+                         a.outputRow | a.outputItem | (planes > 1 ? a.outputPlane : 0)) %
+                            4 ==
+                        0;
     a.planes = static_cast<unsigned>(planes);
     a.windowX = static_cast<int>(window.x);
     a.windowY = static_cast<int>(window.y);
     a.windowWidth = static_cast<int>(window.width);
     a.windowHeight = static_cast<int>(window.height);
 
-    const auto tiles = [&](Index origin, Index length) {
-        return static_cast<unsigned>(ceilDiv(origin + length, side) - origin / side);
-    };
-    launch(side == 64 ? kernelFor<64>(channels) : kernelFor<32>(channels),
-           {{tiles(window.x, window.width), tiles(window.y, window.height),
-             static_cast<unsigned>(source.shape.batch * planes)},
-            {kThreads}},
-           sharedBytes, stream, a);
+    launch(
+        side == 64 ? kernelFor<64>(channels) : kernelFor<32>(channels),
+        {{tilesCovering(window.x, window.width, side), tilesCovering(window.y, window.height, side),
+          static_cast<unsigned>(source.shape.batch * planes)},
+         {kThreads}},
+        sharedBytes, stream, a);
     return true;
 }
 

@@ -17,6 +17,10 @@ class Workload:
     peers: dict[str, Contender]
 
 
+def floats(*shape: int) -> torch.Tensor:
+    return torch.rand(shape, device="cuda")
+
+
 def interleaved(batch: int, channels: int, height: int, width: int) -> torch.Tensor:
     shape = (batch, height, width, channels)
     return torch.randint(0, 256, shape, dtype=torch.uint8, device="cuda").permute(0, 3, 1, 2)
@@ -49,20 +53,29 @@ def npp_peer(bridge: Bridge, job: Job) -> Contender:
     return run
 
 
-def grid_workload(source: torch.Tensor, grid: torch.Tensor) -> Workload:
+def grid_workload(
+    source: torch.Tensor, grid: torch.Tensor, mode: str = "bilinear", padding: str = "zeros"
+) -> Workload:
     """Corners are aligned because cuDNN supports nothing else."""
     output = source.new_empty(*source.shape[:2], *grid.shape[1:3])
+    grid = grid.expand(len(source), -1, -1, -1).contiguous()
 
     def sample(image: torch.Tensor, points: torch.Tensor) -> torch.Tensor:
-        return functional.grid_sample(image, points, "bilinear", "zeros", True)
+        return functional.grid_sample(image, points, mode, padding, True)
+
+    def without_cudnn() -> torch.Tensor:
+        with torch.backends.cudnn.flags(enabled=False):
+            return sample(source, grid)
 
     compiled = torch.compile(sample, dynamic=False)
     peers: dict[str, Contender] = {
-        "PyTorch": lambda: torch.grid_sampler_2d(source, grid, 0, 0, True),
-        "cuDNN": lambda: torch.cudnn_grid_sampler(source, grid),
+        "PyTorch": without_cudnn,
         "torch.compile": lambda: compiled(source, grid),
     }
-    return Workload(Job("grid", source, output, grid, align_corners=True), peers)
+    if (mode, padding) == ("bilinear", "zeros"):
+        peers["cuDNN"] = lambda: torch.cudnn_grid_sampler(source, grid)
+    job = Job("grid", source, output, grid, mode=mode, padding=padding, align_corners=True)
+    return Workload(job, peers)
 
 
 def warp_workload(bridge: Bridge, source: torch.Tensor) -> Workload:
@@ -95,11 +108,16 @@ def slice_workload(bridge: Bridge, width: int, overlap: float) -> Workload:
 
 def catalogue(bridge: Bridge) -> dict[str, Callable[[], Workload]]:
     return {
-        "G1": lambda: grid_workload(
-            torch.rand(1, 3, 2160, 3840, device="cuda"), rippled_grid(5, 3840, 2160)
+        "G1": lambda: grid_workload(floats(1, 3, 2160, 3840), rippled_grid(5, 3840, 2160)),
+        "G2": lambda: grid_workload(floats(8, 64, 256, 256), rippled_grid(0, 256, 256)),
+        "G3": lambda: grid_workload(floats(2, 256, 96, 160), rippled_grid(0, 160, 96)),
+        "G4": lambda: grid_workload(floats(16, 32, 100, 150), floats(16, 20000, 4, 2) * 2 - 1),
+        "G5": lambda: grid_workload(
+            floats(1, 3, 2160, 3840), rippled_grid(5, 3840, 2160), "bicubic", "reflection"
         ),
         "W1": lambda: warp_workload(bridge, interleaved(1, 1, 8192, 8192)),
         "W2": lambda: warp_workload(bridge, interleaved(1, 3, 4320, 7680)),
+        "W3": lambda: warp_workload(bridge, floats(1, 1, 8192, 8192) * 255),
         "S1": lambda: slice_workload(bridge, 7680, 0.2),
         "S2": lambda: slice_workload(bridge, 7679, 0.21),
     }

@@ -65,10 +65,95 @@ TEST_F(TunedKernels, TiledWarp) {
     }
 }
 
-TEST_F(TunedKernels, AStrongShrinkFallsBackOnTheGeneralKernel) {
+TEST_F(TunedKernels, WorkThatAKernelDoesNotSuitGoesToTheNext) {
     Dice dice(1);
     check(dice, dice.noise(PixelType::U8, {1, 1, 300, 300}, Packing::Planar),
-          Warp{Affine::scaling(30, 30), {10, 10}}, Kernel::General);
+          Warp{Affine::scaling(30, 30), {10, 10}}, Kernel::DirectWarp);
+    check(dice, dice.noise(PixelType::F32, {1, 1, 9, 9}, Packing::Planar),
+          Warp{Affine::translation(3e9, 0), {10, 10}, Interpolation::Nearest}, Kernel::General);
+    check(dice, dice.noise(PixelType::U8, {70'000, 1, 2, 2}, Packing::Planar),
+          Warp{Affine::translation(0.3, 0), {2, 2}}, Kernel::General);
+}
+
+TEST_F(TunedKernels, StagedWarp) {
+    for (unsigned seed = 0; seed < 100; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const PixelType type = dice.oneOf({PixelType::U8, PixelType::U16, PixelType::F32});
+        const Shape shape{dice.between(1, 2), dice.between(1, 3), dice.between(1, 260),
+                          dice.between(1, 260)};
+        const Tensor source = noiseAnywhere(dice, type, shape, Packing::Planar);
+        const Size size{dice.between(1, 260), dice.between(1, 260)};
+        const double degrees = dice.oneOf({0.0, 90.0, dice.real(-180, 180), dice.real(-180, 180)});
+        const bool cubic = type == PixelType::U8 || dice.flip();
+        const Warp warp{turnAboutCentre(degrees, dice.real(0.2, 1.1), size, shape.size()), size,
+                        cubic ? Interpolation::Bicubic : Interpolation::Bilinear,
+                        kWarpPaddings[seed % 5], randomFill(dice, source)};
+        ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::StagedWarp));
+    }
+}
+
+TEST_F(TunedKernels, DirectWarpAndGrid) {
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const Shape shape{dice.between(1, 2), dice.oneOf<Index>({1, 2, 3, 4, 6}),
+                          dice.between(1, 90), dice.between(1, 90)};
+        const PixelType type = dice.oneOf({PixelType::U8, PixelType::U16, PixelType::F32});
+        const Packing packing =
+            shape.channels > 1 && dice.flip() ? Packing::Interleaved : Packing::Planar;
+        const Tensor source = noiseAnywhere(dice, type, shape, packing);
+        const Warp warp = randomWarp(dice, source, 100);
+        if (warp.mode == Interpolation::Nearest ||
+            (packing == Packing::Interleaved &&
+             (type != PixelType::U8 || warp.mode != Interpolation::Bilinear))) {
+            ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::DirectWarp));
+        }
+        const Tensor grid = randomGrid(dice, shape.batch, warp.outputSize);
+        const GridOptions options = allGridOptions()[seed % 18];
+        if (type != PixelType::F32 || options.mode != Interpolation::Bilinear ||
+            packing != Packing::Planar) {
+            ASSERT_NO_FATAL_FAILURE(
+                check(dice, source, GridSample{grid.view(), options}, Kernel::DirectGrid));
+        }
+    }
+}
+
+TEST_F(TunedKernels, ResidentGrid) {
+    for (unsigned seed = 0; seed < 6; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const Tensor source =
+            noiseAnywhere(dice, PixelType::F32, {4, 15, dice.between(1, 20), dice.between(1, 30)},
+                          Packing::Planar);
+        const Tensor grid = randomGrid(dice, seed % 2 == 0 ? 4 : 1, {3, dice.between(2000, 2500)});
+        const GridSample sample{grid.view(),
+                                {Interpolation::Bilinear, kGridPaddings[seed % 3], seed < 3}};
+        const Window all = Window::whole(grid.size());
+        Tensor tuned(PixelType::F32, source.shape().withSize(grid.size()), Packing::Planar);
+        Tensor general(PixelType::F32, tuned.shape(), Packing::Planar);
+        ASSERT_EQ(runOnDevice(source.view(), sample, all, tuned.mutableView()),
+                  Kernel::ResidentGrid);
+        runOnDevice(source.view(), sample, all, general.mutableView(), true);
+        ASSERT_TRUE(passed(againstReference(source, sample, all, tuned.view())));
+        ASSERT_TRUE(sameValues(tuned.view(), general.view()));
+    }
+}
+
+TEST_F(TunedKernels, ReachPastTwoToThe31Values) {
+    // The rows are far apart, so that the offsets are huge while the pixels are few.
+    Dice dice(1);
+    const Tensor small = dice.noise(PixelType::U8, {1, 1, 70, 300}, Packing::Planar);
+    MutableTensorView view{nullptr, PixelType::U8, small.shape(), {0, 0, 33'000'000, 1}};
+    const std::shared_ptr<void> bytes(std::calloc(view.spanBytes(), 1), std::free);
+    view.data = static_cast<std::byte*>(bytes.get());
+    copyValues(small.view(), view);
+    const Tensor source(bytes, view);
+    const Warp warp{turnAboutCentre(10, 1, source.size(), source.size()), source.size()};
+    check(dice, source, warp, Kernel::TiledWarp);
+    check(dice, source, Warp{warp.outputToSource, source.size(), Interpolation::Bicubic},
+          Kernel::General);
+    check(dice, source, TileBatch{planSlices(source.size(), {{128, 32}})}, Kernel::RowCopy);
 }
 
 TEST_F(TunedKernels, PlanarGrid) {

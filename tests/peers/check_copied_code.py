@@ -19,7 +19,7 @@ MATRICES = {
     "forward": "0.83,0.31,-3.21,-0.27,0.74,9.43",
     "inverse": "1.31,-0.43,-7.775,0.37,1.49,-11.135",
     "theta": "1.41,0.33,0.13,-0.29,1.63,-0.21",
-    "theta-aligned": "1.41,0.33,0.13,-0.29,1.63,-0.21",
+    "theta-aligned": "1.4,0.28,0.09,-0.27,1.65,-0.2",
 }
 MODES = ("nearest", "bilinear", "bicubic")
 PADDINGS = ("constant", "border", "reflect", "reflect101", "wrap")
