@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
-from bridge import Bridge, Job
-from torch.nn import functional
+from bridge import GRID_PADDINGS, Bridge, Job
 
 Contender = Callable[[], torch.Tensor]
 
@@ -60,16 +59,16 @@ def grid_workload(
     output = source.new_empty(*source.shape[:2], *grid.shape[1:3])
     grid = grid.expand(len(source), -1, -1, -1).contiguous()
 
+    # Below F.grid_sample, which would hand the work to cuDNN even when compiled.
     def sample(image: torch.Tensor, points: torch.Tensor) -> torch.Tensor:
-        return functional.grid_sample(image, points, mode, padding, True)
-
-    def without_cudnn() -> torch.Tensor:
-        with torch.backends.cudnn.flags(enabled=False):
-            return sample(source, grid)
+        interpolation = ("bilinear", "nearest", "bicubic").index(mode)
+        return torch.grid_sampler_2d(
+            image, points, interpolation, GRID_PADDINGS.index(padding), True
+        )
 
     compiled = torch.compile(sample, dynamic=False)
     peers: dict[str, Contender] = {
-        "PyTorch": without_cudnn,
+        "PyTorch": lambda: sample(source, grid),
         "torch.compile": lambda: compiled(source, grid),
     }
     if (mode, padding) == ("bilinear", "zeros"):
