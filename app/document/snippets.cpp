@@ -35,15 +35,18 @@ std::string openCvCode(const Document& document, const Job& job, bool python) {
     const std::string size = concat('(', warp.outputSize.width, ", ", warp.outputSize.height, ')');
     // Spelt out, because OpenCV takes a single number as the first channel's alone.
     const Index channels = std::min<Index>(job.outputShape().channels, 4);
-    const char* note = "image is height x width x channels. The fill is in RGB order.\n";
+    const char* comment = python ? "# " : "// ";
+    const std::string note =
+        concat(comment, "image is height x width x channels. The fill is in RGB order.\n", comment,
+               "OpenCV 4 rounds coordinates to 1/32 pixel, and may differ by a few levels.\n");
 
     if (python)
-        return concat("import cv2\nimport numpy as np\n\n# ", note, "matrix = np.array(",
+        return concat("import cv2\nimport numpy as np\n\n", note, "matrix = np.array(",
                       formatMatrix(matrix), ", dtype=np.float64)\n",
                       "output = cv2.warpAffine(image, matrix, ", size, ", flags=", flags,
                       ",\n                        borderMode=", border, ", borderValue=(",
                       fillList(job, channels, "np.nan"), channels == 1 ? ",))\n" : "))\n");
-    return concat("// ", note, "const cv::Matx23d matrix(", formatList(matrix.m, ", "),
+    return concat(note, "const cv::Matx23d matrix(", formatList(matrix.m, ", "),
                   ");\ncv::Mat output;\ncv::warpAffine(image, output, matrix, cv::Size", size, ", ",
                   flags, ",\n               ", border, ", cv::Scalar(",
                   fillList(job, channels, "NAN"), "));\n");

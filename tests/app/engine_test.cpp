@@ -58,7 +58,7 @@ TEST_F(Engines, TheSweepFindsAPixelThatThePreviewMisses) {
 }
 
 TEST_F(Engines, AFastDragShowsPicturesAndEndsOnTheLast) {
-    gpu.delayMs = 4;
+    gpu.delayMs = 20;
     Document document = flatDocument({32, 32});
     std::set<Revision> shown;
     for (int edit = 1; edit <= 200; ++edit) {

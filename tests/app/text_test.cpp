@@ -73,6 +73,7 @@ TEST(MatrixText, SaysWhatIsWrong) {
     EXPECT_THAT(problem("1 0 0 0 1"), HasSubstr("there are 5"));
     EXPECT_THAT(problem("1 0 0 0 1 0 0.001 0 1"), HasSubstr("perspective"));
     EXPECT_THAT(problem("[[1, 0], [0, 1], [5, 6]]"), HasSubstr("transpose"));
+    EXPECT_THAT(problem("1,0,(10)\n0,1,0"), HasSubstr("could be negative"));
     EXPECT_THAT(problem("1 0 nan 0 1 0"), HasSubstr("not finite"));
     EXPECT_THAT(problem("[[1, 0, tx], [0, 1, 0]]"), HasSubstr("\"tx\" is not a number"));
     EXPECT_THAT(problem("[[1, 0, -np.cos(3)], [0, 1, 0]]"), HasSubstr("is not a number"));

@@ -167,7 +167,7 @@ void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Wi
             painter.setPen(inkOn(picture.colours[sample.y * picture.window.width + sample.x]));
             for (int line = 0; line < lines; ++line) {
                 const QString text = fittedNumber(
-                    valueAt(values, 0, first + line, sample.y, sample.x), metrics, scale - 4);
+                    valueAt(values, 0, first + line, sample.y, sample.x), metrics, 0.8 * scale);
                 const QPointF offset(-metrics.horizontalAdvance(text) / 2,
                                      (line - (lines - 1) / 2.0) * 1.25 * fontSize +
                                          metrics.capHeight() / 2);

@@ -59,7 +59,13 @@ std::vector<LegendEntry> shadeCoverage(QPainter& painter, const ImageView& view,
     const QRect area = inSight(view, {0, 0, size.width, size.height}).toRect();
     if (area.isEmpty())
         return {};
-    const auto coverageAt = [](const AxisPlan& axis, double pixel) {
+    const auto coverageAt = [&](const AxisPlan& axis, double pixel) -> Index {
+        // Too fine for the screen, the pattern would show as false bands, so it shows as its mean.
+        if (axis.count > 2 &&
+            static_cast<double>(axis.stride) * view.viewport().scale() < kMinLineSpacing)
+            return std::llround(static_cast<double>(axis.count * axis.tileLength) /
+                                static_cast<double>(axis.imageLength));
+
         return axis.coverage(std::clamp<Index>(std::llround(pixel), 0, axis.imageLength - 1));
     };
     std::vector<Index> across(area.width());
