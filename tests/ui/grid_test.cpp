@@ -37,6 +37,16 @@ private slots:
         QCOMPARE(values("first")[4 * 9 + 4], 44);
     }
 
+    void movesAControlPointFromTheKeyboard() {
+        launchGrid(countingImage({9, 9}), "identity");
+        click("grid.align_corners");
+        choose("grid.control point", "row 1, column 2");
+        type("grid.move y", "0.25");
+        QCOMPARE(values("first")[2 * 9 + 4], 34);
+        choose("grid.control point", "row 0, column 0");
+        QCOMPARE(text("grid.move y"), "0");
+    }
+
     void takesTypedPointsAndCountsTheOddOnes() {
         launchGrid(rowOf({10, 20, 30, 40}), "identity");
         typeCell(0, 0, "-1, 0");

@@ -56,6 +56,9 @@ protected:
     /// Runs after each change of the document, while the condition now in force holds.
     void onRefresh(const std::function<void(const Document&)>& refresh);
 
+    /// Shows the document again, for a control whose binding has changed.
+    void refresh();
+
     void addHeading(const QString& text);
     /// With no label the widget spans the row.
     void addRow(const Field& field, QWidget* widget);
@@ -92,7 +95,6 @@ private:
 
     TextField* makeText(const Field& field, const Binding<std::string>& binding);
     void edit(const Field& field, const Workspace::Edit& change);
-    void refresh();
 
     Workspace& m_workspace;
     QFormLayout* m_layout;

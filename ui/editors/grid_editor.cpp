@@ -3,6 +3,7 @@
 #include "app/text/numbers.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/editors/controls.h"
 #include "ui/editors/grid_table.h"
 
 #include <QAction>
@@ -65,6 +66,7 @@ GridEditor::GridEditor(Model& model, QAction* openGrid, QAction* exportGrid)
     showNextWhen();
     addEdits(exportGrid);
     addFindings();
+    addControlPoint();
 }
 
 void GridEditor::addBaseSettings(QAction* openGrid) {
@@ -145,6 +147,34 @@ void GridEditor::addEdits(QAction* exportGrid) {
     onRefresh(
         [reset](const Document& document) { reset->setEnabled(document.grid.recipe.hasEdits()); });
     addRow({}, rowOf({reset, buttonFor(exportGrid, "Export grid…", "grid.export")}));
+}
+
+/// What dragging does, for the keyboard and for points that are out of sight.
+void GridEditor::addControlPoint() {
+    addHeading("Move a control point");
+    const Field field{"Point", "control point", "Which of the control points the sliders move"};
+    auto* choice = described(new WheelSafe<QComboBox>, nameFor(field.subject), field.toolTip);
+    for (int index = 0; index < kMeshSide * kMeshSide; ++index)
+        choice->addItem(QString("row %1, column %2").arg(index / kMeshSide).arg(index % kMeshSide));
+    choice->setCurrentIndex(m_controlPoint);
+    connect(choice, &QComboBox::activated, this, [this](int index) {
+        m_controlPoint = index;
+        refresh();
+    });
+    addRow(field, choice);
+
+    const auto addAxis = [this](const Field& slider, double Point::*axis) {
+        addSlider(
+            slider,
+            [](const Document&) {
+                return SliderRange{-1, 1, 0.01};
+            },
+            bindTo([ this, axis ](auto& document) -> auto& {
+                return document.grid.recipe.meshOffsets[m_controlPoint].*axis;
+            }));
+    };
+    addAxis({"By x", "move x", "To the right, in normalised units"}, &Point::x);
+    addAxis({"By y", "move y", "Downward, in normalised units"}, &Point::y);
 }
 
 void GridEditor::addFindings() {

@@ -15,9 +15,11 @@ public:
 private:
     void addBaseSettings(QAction* openGrid);
     void addFindings();
+    void addControlPoint();
     void addEdits(QAction* exportGrid);
 
     Model& m_model;
+    int m_controlPoint = kMeshSide * kMeshSide / 2;
 };
 
 } // namespace warplens::ui
