@@ -118,7 +118,11 @@ Image readNpyPixels(FileReader& file, const NpyHeader& header, Layout layout) {
     const PixelType type = header.type.pixelType();
     Tensor pixels(type, shape, packingOf(layout), file.name());
     bool exact = true;
-    for (Index first = 0; first < shape.values(); first += kChunkValues) {
+    const bool asStored = header.type == StoredType::of(type) && !header.bigEndian;
+    if (asStored)
+        file.read(header.dataOffset,
+                  std::span(pixels.mutableView().data, pixels.view().spanBytes()));
+    for (Index first = 0; !asStored && first < shape.values(); first += kChunkValues) {
         const Index count = std::min(kChunkValues, shape.values() - first);
         exact &= decodeValues(header.type, readStored(file, header, first, count).data(), count,
                               pixels.mutableView().data + first * bytesPerValue(type));
