@@ -33,6 +33,11 @@ auto bindTo(Place place) {
                           [=](Document& document, const Value& value) { place(document) = value; }};
 }
 
+/// A form's bindings run only once there is a source.
+inline Size sourceOf(const Document& document) {
+    return document.source.image->pixels.size();
+}
+
 struct SliderRange {
     double lowest;
     double highest;

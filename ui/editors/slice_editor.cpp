@@ -12,10 +12,6 @@
 namespace warplens::ui {
 namespace {
 
-Size sourceOf(const Document& document) {
-    return document.source.image->pixels.size();
-}
-
 QString summaryOf(const Document& document) {
     const Size source = sourceOf(document);
     const SlicePlan plan = document.slice.plan(source);

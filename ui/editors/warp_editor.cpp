@@ -16,10 +16,6 @@
 namespace warplens::ui {
 namespace {
 
-Size sourceOf(const Document& document) {
-    return document.source.image->pixels.size();
-}
-
 Size outputOf(const Document& document) {
     return document.warp.outputSize(sourceOf(document));
 }
