@@ -36,14 +36,15 @@ endif()
 
 if(WARPLENS_WITH_CUDA)
     add_library(warplens_cuda STATIC
-        cuda/cuda.cpp cuda/direct_grid.cu cuda/direct_warp.cu cuda/general.cu cuda/planar_grid.cu
-        cuda/resident_grid.cu cuda/row_copy.cu cuda/staged_warp.cu cuda/tiled_warp.cu)
+        cuda/availability.cpp cuda/boxed_grid.cu cuda/boxed_warp.cu cuda/cuda.cpp cuda/diff.cu cuda/direct_grid.cu
+        cuda/direct_warp.cu cuda/frame_stream.cpp cuda/general.cu cuda/planar_grid.cu
+        cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu cuda/tiled_warp.cu cuda/value_copy.cu)
     # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
-    target_link_libraries(warplens_cuda PUBLIC warplens_core CUDA::cudart_static)
+    target_link_libraries(warplens_cuda PUBLIC warplens_compare CUDA::cudart_static)
     target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)
     target_compile_options(warplens_cuda PRIVATE
         "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
-    target_sources(warplens_backend PRIVATE backend/cuda_backend.cpp)
+    target_sources(warplens_backend PRIVATE backend/cuda_backend.cpp backend/device_sources.cpp)
     target_link_libraries(warplens_backend PUBLIC warplens_cuda)
 endif()
 

@@ -1,145 +1,126 @@
 #include "gpu/backend/cuda_backend.h"
 
+#include "gpu/backend/device_sources.h"
 #include "gpu/core/validate.h"
+#include "gpu/cuda/availability.h"
 #include "gpu/cuda/cuda.h"
-#include "gpu/cuda/resources.h"
 
-#include <list>
+#include <limits>
 
 namespace warplens {
 namespace {
 
 using cuda::check;
 
-/// Pinning more than this costs more than it saves on one transfer.
-constexpr Index kMaxStagedBytes = 64 << 20;
-constexpr int kOldestComputeCapability = 75;
+/// Pinning more than this costs more than it saves.
+constexpr Index kMaxBandBytes = 64 << 20;
 
-std::string usableDeviceName() {
-    int driverVersion = 0;
-    // Without a driver the runtime blames the driver's version, which would mislead.
-    if (cudaDriverGetVersion(&driverVersion) != cudaSuccess || driverVersion == 0)
-        throw Error(ErrorKind::Device, "no NVIDIA driver is installed");
-    int device = 0;
-    const cudaError_t status = cudaGetDevice(&device);
-    if (status == cudaErrorNoDevice)
-        throw Error(ErrorKind::Device, "no NVIDIA GPU was found");
-    if (status == cudaErrorInsufficientDriver)
-        throw Error(ErrorKind::Device,
-                    concat("the NVIDIA driver supports CUDA ", driverVersion / 1000,
-                           ", and this build needs CUDA ", CUDART_VERSION / 1000));
-    check(status, "start");
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, device), "describe itself");
-    if (properties.major * 10 + properties.minor < kOldestComputeCapability)
-        throw Error(ErrorKind::Device,
-                    concat(properties.name, " has compute capability ", properties.major, '.',
-                           properties.minor, ", and 7.5 is the oldest supported"));
-    return properties.name;
-}
+/// Packed pixels on the device, and the pinned memory that they travel through.
+struct Transit {
+    cuda::DeviceBuffer deviceMemory;
+    cuda::PinnedBuffer hostMemory;
+    MutableTensorView onDevice;
+    MutableTensorView onHost;
 
-MutableTensorView packedView(std::byte* data, const TensorView& like, Packing packing) {
-    return {data, like.type, like.shape, Strides::packed(like.shape, packing)};
-}
-
-Index packedBytes(const TensorView& view) {
-    return view.shape.values() * bytesPerValue(view.type);
-}
+    void prepare(const TensorView& like, Packing packing) {
+        onDevice = onHost = MutableTensorView::packed(nullptr, like.type, like.shape, packing);
+        onDevice.data = deviceMemory.reserve(onDevice.spanBytes());
+        onHost.data = hostMemory.reserve(onHost.spanBytes());
+    }
+};
 
 class CudaBackend final : public Backend {
 public:
+    explicit CudaBackend(Index mostBytes)
+        : m_bandBytes(std::min(kMaxBandBytes, std::min(mostBytes, cuda::freeDeviceBytes()) / 8)),
+          m_sources(mostBytes - 2 * m_bandBytes, 3 * m_bandBytes) {}
+
     [[nodiscard]] BackendKind kind() const override { return BackendKind::Cuda; }
     [[nodiscard]] std::string device() const override { return m_name; }
 
     Timing run(const Tensor& source, const Operation& operation, const Window& window,
                const MutableTensorView& output) override {
         validate(source.view(), operation, window, output);
-        const Resident& resident = makeResident(source);
-        TensorView deviceSource = source.view();
-        deviceSource.data = resident.buffer.data() + (source.view().data - source.whole().data);
+        const DeviceSources::Placed placed = m_sources.place(source, stream());
 
-        const Index bytes = packedBytes(output);
-        const MutableTensorView deviceOutput =
-            packedView(m_output.reserve(bytes), output, output.packing());
-        const bool direct = bytes > kMaxStagedBytes && output.strides == deviceOutput.strides;
-        std::byte* landing = direct ? output.data : m_outputStaging.reserve(bytes);
+        Index pixelBytes = output.shape.batch * output.shape.channels * bytesPerValue(output.type);
+        if (const auto* sample = std::get_if<GridSample>(&operation))
+            pixelBytes = std::max(pixelBytes, sample->grid.shape.batch * 2 * Index{sizeof(float)});
+        const Index pixels = std::max<Index>(m_bandBytes / pixelBytes, 1);
+        const Size band{std::min(pixels, window.width), std::max<Index>(pixels / window.width, 1)};
 
+        Timing timing;
+        for (Index row = 0; row < window.height; row += band.height) {
+            for (Index column = 0; column < window.width; column += band.width) {
+                const Index width = std::min(band.width, window.width - column);
+                const Index height = std::min(band.height, window.height - row);
+                timing.add(
+                    runBand(placed.view, operation,
+                            {window.pixelX(column), window.pixelY(row), width, height, window.step},
+                            output.crop({column, row, width, height})));
+            }
+        }
+        timing.sourceUploadMs = placed.uploadMs;
+        return timing;
+    }
+
+private:
+    [[nodiscard]] cudaStream_t stream() const { return m_stream.get(); }
+
+    Timing runBand(const TensorView& source, const Operation& operation, const Window& window,
+                   const MutableTensorView& output) {
+        m_output.prepare(output, output.packing());
         const auto* sample = std::get_if<GridSample>(&operation);
         const Operation onDevice =
             sample ? GridSample{uploadGrid(sample->grid.crop(window)), sample->options} : operation;
 
         m_kernelStart.record(stream());
-        cuda::run(deviceSource, onDevice, sample ? Window::whole(window.size()) : window,
-                  deviceOutput, stream());
+        cuda::run(source, onDevice, sample ? Window::whole(window.size()) : window,
+                  m_output.onDevice, stream());
         m_kernelEnd.record(stream());
-        check(cudaMemcpyAsync(landing, deviceOutput.data, bytes, cudaMemcpyDeviceToHost, stream()),
+        check(cudaMemcpyAsync(m_output.onHost.data, m_output.onDevice.data,
+                              m_output.onHost.spanBytes(), cudaMemcpyDeviceToHost, stream()),
               "download the result");
-        m_transferEnd.record(stream());
-        check(cudaStreamSynchronize(stream()), "finish its work");
-        if (!direct)
-            copyValues(packedView(landing, output, output.packing()), output);
+        m_downloadEnd.record(stream());
+        m_downloadEnd.wait();
+        copyValues(m_output.onHost, output);
 
-        return {resident.uploadMs, sample ? m_kernelStart.millisecondsSince(m_transferStart) : 0,
+        return {0, sample ? m_kernelStart.millisecondsSince(m_uploadStart) : 0,
                 m_kernelEnd.millisecondsSince(m_kernelStart),
-                m_transferEnd.millisecondsSince(m_kernelEnd)};
-    }
-
-private:
-    struct Resident {
-        std::weak_ptr<void> owner;
-        cuda::DeviceBuffer buffer{};
-        double uploadMs = 0;
-    };
-
-    [[nodiscard]] cudaStream_t stream() const { return m_stream.get(); }
-
-    /// More than one can be resident: an export may still be working on the previous file.
-    const Resident& makeResident(const Tensor& source) {
-        m_residents.remove_if([](const Resident& resident) { return resident.owner.expired(); });
-        for (const Resident& resident : m_residents) {
-            if (resident.owner.lock() == source.owner())
-                return resident;
-        }
-        Resident fresh{source.owner()};
-        const Index bytes = source.whole().spanBytes();
-        fresh.buffer.reserve(bytes);
-        upload(fresh.buffer.data(), source.whole().data, bytes);
-        m_transferEnd.record(stream());
-        check(cudaStreamSynchronize(stream()), "upload the source");
-        fresh.uploadMs = m_transferEnd.millisecondsSince(m_transferStart);
-        return m_residents.emplace_back(std::move(fresh));
+                m_downloadEnd.millisecondsSince(m_kernelEnd)};
     }
 
     TensorView uploadGrid(const TensorView& grid) {
-        const Index bytes = packedBytes(grid);
-        copyValues(grid, packedView(m_gridStaging.reserve(bytes), grid, Packing::Interleaved));
-        upload(m_grid.reserve(bytes), m_gridStaging.data(), bytes);
-        return packedView(m_grid.data(), grid, Packing::Interleaved);
-    }
-
-    void upload(std::byte* to, const std::byte* from, Index bytes) {
-        m_transferStart.record(stream());
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()), "upload data");
+        m_grid.prepare(grid, Packing::Interleaved);
+        copyValues(grid, m_grid.onHost);
+        m_uploadStart.record(stream());
+        check(cudaMemcpyAsync(m_grid.onDevice.data, m_grid.onHost.data, m_grid.onHost.spanBytes(),
+                              cudaMemcpyHostToDevice, stream()),
+              "upload the grid");
+        return m_grid.onDevice;
     }
 
     // First, so that a machine without a GPU is explained before anything else fails.
-    std::string m_name = usableDeviceName();
+    std::string m_name = cuda::usableDeviceName();
+    Index m_bandBytes;
+    DeviceSources m_sources;
     cuda::OwnedStream m_stream = cuda::makeStream();
-    cuda::Event m_transferStart;
-    cuda::Event m_transferEnd;
+    cuda::Event m_uploadStart;
     cuda::Event m_kernelStart;
     cuda::Event m_kernelEnd;
-    std::list<Resident> m_residents;
-    cuda::DeviceBuffer m_grid;
-    cuda::DeviceBuffer m_output;
-    cuda::PinnedBuffer m_gridStaging;
-    cuda::PinnedBuffer m_outputStaging;
+    cuda::Event m_downloadEnd;
+    Transit m_grid;
+    Transit m_output;
 };
 
 } // namespace
 
 std::unique_ptr<Backend> makeCudaBackend() {
-    return std::make_unique<CudaBackend>();
+    return makeCudaBackend(std::numeric_limits<Index>::max());
+}
+
+std::unique_ptr<Backend> makeCudaBackend(Index mostDeviceBytes) {
+    return std::make_unique<CudaBackend>(mostDeviceBytes);
 }
 
 } // namespace warplens

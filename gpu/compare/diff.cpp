@@ -123,11 +123,16 @@ void DiffStatistics::merge(const DiffStatistics& other) {
     considerWorst(*this, other.worstCell, other.worst);
 }
 
+void requireSameShape(const Shape& first, const Shape& second) {
+    if (first != second)
+        refuse("diff", "the shapes differ: ", first, " and ", second,
+               " (batch, channels, height, width)");
+}
+
 Diff diff(const TensorView& first, const TensorView& second, const Tolerance& tolerance,
           const Window& window) {
-    if (first.shape != second.shape || first.size() != window.size())
-        refuse("diff", "the shapes differ: ", first.shape, " and ", second.shape,
-               " (batch, channels, height, width)");
+    requireSameShape(first.shape, second.shape);
+    requireSameShape(first.shape, first.shape.withSize(window.size()));
     Diff result{{}, ErrorMap(window)};
     // Merged in order afterwards, so that the sums do not depend on which thread came first.
     const Index grain = rowGrain(first.shape);

@@ -49,6 +49,8 @@ struct Diff {
     ErrorMap map; ///< the worst over channels and batch items
 };
 
+void requireSameShape(const Shape& first, const Shape& second);
+
 /// Compares two host tensors of one shape, of any types, that each hold `window` of a result.
 Diff diff(const TensorView& first, const TensorView& second, const Tolerance& tolerance,
           const Window& window);

@@ -63,6 +63,9 @@ struct SlicePlan {
     [[nodiscard]] constexpr Size imageSize() const { return {x.imageLength, y.imageLength}; }
     /// Larger than the image only in a padded plan.
     [[nodiscard]] constexpr Size tileSize() const { return {x.tileLength, y.tileLength}; }
+    [[nodiscard]] constexpr bool isPadded() const {
+        return x.tileLength > x.imageLength || y.tileLength > y.imageLength;
+    }
     /// All tiles side by side, each in its cell.
     [[nodiscard]] constexpr Size sheetSize() const {
         return {x.count * x.tileLength, y.count * y.tileLength};

@@ -69,6 +69,11 @@ struct BasicTensorView {
     Shape shape;
     Strides strides;
 
+    static constexpr BasicTensorView packed(Byte* data, PixelType type, const Shape& shape,
+                                            Packing packing) {
+        return {data, type, shape, Strides::packed(shape, packing)};
+    }
+
     /// Adds const, as a pointer would.
     template <std::same_as<const Byte> Constant>
     constexpr operator BasicTensorView<Constant>() const {

@@ -10,20 +10,6 @@
 namespace warplens {
 namespace {
 
-void validateView(const TensorView& view, const std::string& field) {
-    if (view.data == nullptr)
-        refuse(field, "it has no data");
-    if (view.shape.batch < 1 || view.shape.channels < 1)
-        refuse(field, "the shape ", view.shape, " holds no pixels");
-    if (view.shape.width < 1 || view.shape.height < 1)
-        validateSize(view.size(), field);
-    const Strides& strides = view.strides;
-    if (std::min({strides.batch, strides.channel, strides.row, strides.column}) < 0)
-        refuse(field, "a stride is negative");
-    if (reinterpret_cast<std::uintptr_t>(view.data) % bytesPerValue(view.type) != 0)
-        refuse(field, "its address is not a multiple of the size of a value");
-}
-
 void validateFill(const Fill& fill, const TensorView& source) {
     if (fill.size() != 1 && std::ssize(fill) != source.shape.channels)
         refuse("fill", fill.size(), " values were given for ", source.shape.channels,
@@ -56,6 +42,7 @@ void validateWarp(const Warp& warp, const TensorView& source) {
 void validateGrid(const TensorView& grid, const TensorView& source) {
     validateView(grid, "grid");
     validateSize(grid.size(), "grid");
+
     if (grid.type != PixelType::F32 || grid.shape.channels != 2)
         refuse("grid", "it must hold float32 pairs (x, y), not ", grid.shape.channels, ' ',
                nameOf(grid.type), " values a point");
@@ -85,9 +72,29 @@ void validateOverlap(double overlap, const std::string& field) {
                overlap == 1 ? ": tiles that overlap wholly never advance" : "");
 }
 
+void validateShape(const Shape& shape, const std::string& field) {
+    if (shape.batch < 1 || shape.channels < 1)
+        refuse(field, "the shape ", shape, " holds no pixels");
+    validateSize(shape.size(), field);
+}
+
+void validateView(const TensorView& view, const std::string& field) {
+    if (view.data == nullptr)
+        refuse(field, "it has no data");
+    if (view.shape.batch < 1 || view.shape.channels < 1 || view.shape.width < 1 ||
+        view.shape.height < 1)
+        validateShape(view.shape, field);
+    const Strides& strides = view.strides;
+    if (std::min({strides.batch, strides.channel, strides.row, strides.column}) < 0)
+        refuse(field, "a stride is negative");
+    if (reinterpret_cast<std::uintptr_t>(view.data) % bytesPerValue(view.type) != 0)
+        refuse(field, "its address is not a multiple of the size of a value");
+}
+
 void validate(const TensorView& source, const Operation& operation) {
     validateView(source, "source");
     validateSize(source.size(), "source");
+
     std::visit(
         Overloaded{[&](const Warp& warp) { validateWarp(warp, source); },
                    [&](const GridSample& sample) { validateGrid(sample.grid, source); },

@@ -11,6 +11,8 @@ constexpr Index kMaxSide = Index{1} << 29;
 
 void validateSize(Size size, const std::string& field);
 void validateOverlap(double overlap, const std::string& field);
+void validateShape(const Shape& shape, const std::string& field);
+void validateView(const TensorView& view, const std::string& field);
 
 /// Checks an operation against the source that it is to run on.
 void validate(const TensorView& source, const Operation& operation);

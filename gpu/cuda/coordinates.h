@@ -12,13 +12,26 @@ namespace warplens::cuda {
 struct AxisPosition {
     int whole;
     float fraction;
+
+    [[nodiscard]] WARPLENS_PORTABLE float fractionTimes(float scale) const {
+        return fraction * scale;
+    }
+    [[nodiscard]] WARPLENS_PORTABLE bool isNan() const { return std::isnan(fraction); }
 };
+
+/// No whole part lies further from 0.
+constexpr int kFarthestTap = 1 << 30;
 
 /// One source axis and how its taps are padded.
 struct Axis {
     int length;
     WarpPadding padding;
     int period; ///< after how many pixels the padding repeats; 0 if it does not
+    // With these, one sequence of instructions serves every padding, with no branch or division.
+    unsigned periodsAhead; ///< a multiple of the period that makes any folded position positive
+    unsigned reciprocal;   ///< of the period, in 32 bits, rounded down
+    int mirror;            ///< a phase past the last pixel reads mirror − slope·phase
+    int slope;
 
     static Axis of(Index pixels, WarpPadding padding) {
         const int length = static_cast<int>(pixels);
@@ -27,35 +40,49 @@ struct Axis {
                            : padding == WarpPadding::Reflect101 ? 2 * length - 2
                            : padding == WarpPadding::Wrap       ? length
                                                                 : 0;
-        return {length, padding, period};
+        if (period == 0)
+            return {length, padding, 0, 0, 0, length - 1, 0};
+        return {length,
+                padding,
+                period,
+                static_cast<unsigned>(ceilDiv(kFarthestTap + 4, period) * period),
+                0xFFFFFFFF / static_cast<unsigned>(period),
+                period - (padding == WarpPadding::Reflect ? 1 : 0),
+                1};
     }
 
     [[nodiscard]] WARPLENS_PORTABLE bool holds(int position) const {
         return static_cast<unsigned>(position) < static_cast<unsigned>(length);
     }
 
+    /// A position modulo the period, if there is one.
+    [[nodiscard]] WARPLENS_PORTABLE int phaseOf(int position) const {
+        const unsigned ahead = static_cast<unsigned>(position) + periodsAhead;
+        const auto periods = static_cast<unsigned>(std::uint64_t{ahead} * reciprocal >> 32);
+        return lessOnePeriod(ahead - periods * static_cast<unsigned>(period));
+    }
+    [[nodiscard]] WARPLENS_PORTABLE int lessOnePeriod(unsigned phase) const {
+        const unsigned less = phase - static_cast<unsigned>(period);
+        return static_cast<int>(less < phase ? less : phase);
+    }
+    [[nodiscard]] WARPLENS_PORTABLE int indexAt(int phase) const {
+        return phase >= length ? mirror - slope * phase : phase < 0 ? 0 : phase;
+    }
+
     /// The index that a tap reads, or −1 for the fill.
     [[nodiscard]] WARPLENS_PORTABLE int pad(int position) const {
         if (holds(position))
             return position;
-        if (padding == WarpPadding::Constant)
-            return -1;
-        if (period == 0)
-            return position < 0 ? 0 : length - 1;
-        int phase = position % period;
-        phase += phase < 0 ? period : 0;
-        return phase < length ? phase : period - phase - (padding == WarpPadding::Reflect ? 1 : 0);
+        return padding == WarpPadding::Constant ? -1 : indexAt(phaseOf(position));
     }
 
     /// Brings a whole number of any size into an int without changing what its taps read.
-    template <class Real>
-    [[nodiscard]] WARPLENS_PORTABLE int fold(Real whole) const {
-        constexpr Real kLimit = 0x1p30;
-        if (std::fabs(whole) <= kLimit)
+    [[nodiscard]] WARPLENS_PORTABLE int fold(double whole) const {
+        if (std::fabs(whole) <= kFarthestTap)
             return static_cast<int>(whole);
-        if (period > 0 && std::isfinite(whole))
-            return static_cast<int>(std::fmod(whole, static_cast<Real>(period)));
-        return static_cast<int>(whole > 0 ? kLimit : -kLimit);
+        if (period > 0)
+            return static_cast<int>(std::fmod(whole, static_cast<double>(period)));
+        return whole > 0 ? kFarthestTap : -kFarthestTap;
     }
 };
 
@@ -76,6 +103,7 @@ struct GridAxis {
     float length;
     float halfSpan;
     float centre;
+    float perPeriod; ///< of the reflection, inverted
 
     static GridAxis of(Index pixels, const GridOptions& options) {
         // Bicubic pads each tap. The other modes pad the coordinate, and read 0 past the edge.
@@ -85,12 +113,14 @@ struct GridAxis {
                          : options.alignCorners                 ? WarpPadding::Reflect101
                                                                 : WarpPadding::Reflect;
         const auto length = static_cast<float>(pixels);
+        const float span = options.alignCorners ? length - 1 : length;
         return {Axis::of(pixels, tapPadding),
                 options.padding,
                 options.alignCorners,
                 length,
-                (options.alignCorners ? length - 1 : length) / 2,
-                (length - 1) / 2};
+                span / 2,
+                (length - 1) / 2,
+                span > 0 ? 0.5F / span : 0};
     }
 
     template <int Taps>
@@ -108,21 +138,33 @@ struct GridAxis {
     [[nodiscard]] WARPLENS_PORTABLE float padCoordinate(float u) const {
         const float low = centre - halfSpan;
         if (padding == GridPadding::Reflection && (u < low || u > centre + halfSpan)) {
-            const float phase = std::fmod(std::fabs(u - low), 4 * halfSpan);
-            u = low + std::fmin(phase, 4 * halfSpan - phase);
+            // The distance to the nearest whole period.
+            const float periods = std::nearbyint((u - low) * perPeriod);
+            u = low + std::fabs(std::fma(periods, -4 * halfSpan, u - low));
         }
         // fmax sends NaN to the first pixel, as PyTorch's CPU code does.
         return std::fmin(std::fmax(u, 0.0F), length - 1);
     }
 
+    /// In source pixels.
+    template <int Taps>
+    [[nodiscard]] WARPLENS_PORTABLE float coordinate(float g) const {
+        const float u = unnormalise<Taps>(g);
+        return Taps < 4 && padding != GridPadding::Zeros ? padCoordinate(u) : u;
+    }
+
+    template <int Taps>
+    [[nodiscard]] WARPLENS_PORTABLE static AxisPosition split(float u) {
+        constexpr auto kLimit = static_cast<float>(kFarthestTap);
+        const float whole = Taps == 1 ? std::nearbyint(u) : std::floor(u);
+        // Infinity minus itself is the NaN that a coordinate that is not finite must give. So far
+        // out, a reflection may read any pixel.
+        return {static_cast<int>(std::fmin(std::fmax(whole, -kLimit), kLimit)), u - whole};
+    }
+
     template <int Taps>
     [[nodiscard]] WARPLENS_PORTABLE AxisPosition position(float g) const {
-        float u = unnormalise<Taps>(g);
-        if (Taps < 4 && padding != GridPadding::Zeros)
-            u = padCoordinate(u);
-        const float whole = Taps == 1 ? std::nearbyint(u) : std::floor(u);
-        // Infinity minus itself is the NaN that a coordinate that is not finite must give.
-        return {taps.fold(whole), u - whole};
+        return split<Taps>(coordinate<Taps>(g));
     }
 };
 

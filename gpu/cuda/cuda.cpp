@@ -1,6 +1,8 @@
 #include "gpu/cuda/cuda.h"
 
 #include "gpu/core/validate.h"
+#include "gpu/cuda/portable.h"
+#include "gpu/cuda/ranking.h"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
@@ -32,35 +34,66 @@ bool tryRowCopyOfSheet(const TensorView& source, const TileSheet& sheet, const W
     return true;
 }
 
+bool launchKernel(Kernel kernel, const TensorView& source, const Operation& operation,
+                  const Window& window, const MutableTensorView& output, Stream stream) {
+    const auto offer = [&]<class Work>(bool (*launcher)(const TensorView&, const Work&,
+                                                        const Window&, const MutableTensorView&,
+                                                        Stream)) {
+        const Work* work = std::get_if<Work>(&operation);
+        return work != nullptr && launcher(source, *work, window, output, stream);
+    };
+    switch (kernel) {
+    case Kernel::TiledWarp: return offer(tryTiledWarp);
+    case Kernel::BoxedWarp: return offer(tryBoxedWarp);
+    case Kernel::DirectWarp: return offer(tryDirectWarp);
+    case Kernel::ResidentGrid: return offer(tryResidentGrid);
+    case Kernel::BoxedGrid: return offer(tryBoxedGrid);
+    case Kernel::PlanarGrid: return offer(tryPlanarGrid);
+    case Kernel::DirectGrid: return offer(tryDirectGrid);
+    case Kernel::ValueCopy: return offer(tryValueCopy);
+    case Kernel::RowCopy: return offer(tryRowCopy) || offer(tryRowCopyOfSheet);
+    case Kernel::General: break;
+    }
+    runGeneral(source, operation, window, output, stream);
+    return true;
+}
+
+Kernel launchFastest(const TensorView& source, const Operation& operation, const Window& window,
+                     const MutableTensorView& output, Stream stream) {
+    for (const Kernel kernel :
+         rankKernels(source, operation, window, output.shape, DeviceLimits::current())) {
+        if (launchKernel(kernel, source, operation, window, output, stream))
+            return kernel;
+    }
+    runGeneral(source, operation, window, output, stream);
+    return Kernel::General;
+}
+
 } // namespace
 
 Kernel run(const TensorView& source, const Operation& operation, const Window& window,
            const MutableTensorView& output, Stream stream) {
     validate(source, operation, window, output);
+    // One launch of a sampling kernel takes only so many planes.
+    const Index most = kMaxBlocksYZ / source.shape.channels;
+    if (most == 0 || source.shape.batch <= most || std::holds_alternative<TileBatch>(operation))
+        return launchFastest(source, operation, window, output, stream);
     Kernel kernel = Kernel::General;
-    // The first that takes the work runs it.
-    const auto offer = [&](const auto& work, auto launcher, Kernel name) {
-        if (kernel == Kernel::General && launcher(source, work, window, output, stream))
-            kernel = name;
-    };
-    std::visit(
-        Overloaded{
-            [&](const Warp& warp) {
-                offer(warp, tryTiledWarp, Kernel::TiledWarp);
-                offer(warp, tryStagedWarp, Kernel::StagedWarp);
-                offer(warp, tryDirectWarp, Kernel::DirectWarp);
-            },
-            [&](const GridSample& sample) {
-                offer(sample, tryResidentGrid, Kernel::ResidentGrid);
-                offer(sample, tryPlanarGrid, Kernel::PlanarGrid);
-                offer(sample, tryDirectGrid, Kernel::DirectGrid);
-            },
-            [&](const TileBatch& batch) { offer(batch, tryRowCopy, Kernel::RowCopy); },
-            [&](const TileSheet& sheet) { offer(sheet, tryRowCopyOfSheet, Kernel::RowCopy); }},
-        operation);
-    if (kernel == Kernel::General)
-        runGeneral(source, operation, window, output, stream);
+    for (Index first = 0; first < source.shape.batch; first += most) {
+        const Index count = std::min(most, source.shape.batch - first);
+        Operation part = operation;
+        if (auto* sample = std::get_if<GridSample>(&part); sample && sample->grid.shape.batch > 1)
+            sample->grid = sample->grid.items(first, count);
+        kernel = launchFastest(source.items(first, count), part, window, output.items(first, count),
+                               stream);
+    }
     return kernel;
+}
+
+bool runKernel(Kernel kernel, const TensorView& source, const Operation& operation,
+               const Window& window, const MutableTensorView& output, Stream stream) {
+    validate(source, operation, window, output);
+    return launchKernel(kernel, source, operation, window, output, stream);
 }
 
 } // namespace warplens::cuda

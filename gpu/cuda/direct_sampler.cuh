@@ -4,69 +4,22 @@
 // or channels before it uses the first. Where no tap needs padding, it skips every check.
 #pragma once
 
+#include "gpu/cuda/device_limits.h"
 #include "gpu/cuda/general_launch.h"
-
-#include <limits>
+#include "gpu/cuda/narrow_view.cuh"
+#include "gpu/cuda/pixel_blend.cuh"
 
 namespace warplens::cuda {
 
-inline bool itemFitsInt(const TensorView& view) {
-    return view.items(0, 1).spanBytes() < std::numeric_limits<int>::max();
-}
-
-/// Whether a grid sample is bilinear on planar f32, with points that can be read as float2.
-inline bool isPlanarBilinear(const TensorView& source, const GridOptions& options,
-                             const TensorView& grid, const TensorView& output) {
-    const bool gridIsPairs = grid.hasInterleavedRows() && grid.strides.row % 2 == 0 &&
-                             grid.strides.batch % 2 == 0 &&
-                             reinterpret_cast<std::uintptr_t>(grid.data) % sizeof(float2) == 0;
-    return source.type == PixelType::F32 && options.mode == Interpolation::Bilinear &&
-           source.strides.column == 1 && output.strides.column == 1 && gridIsPairs &&
-           itemFitsInt(source) && itemFitsInt(grid) && itemFitsInt(output);
-}
-
-/// Added to a coordinate, it makes positionOf round and not cut.
-constexpr long long kHalfFractionStep = 1 << 8;
-
-/// From 32.32 fixed point, with no conversion, as those are slow.
-__device__ inline AxisPosition positionOf(long long fixed) {
-    // The fraction's top 23 bits, as the mantissa of a float from 1 to 2.
-    return {static_cast<int>(fixed >> 32),
-            __uint_as_float(0x3F800000 | static_cast<unsigned>(fixed) >> 9) - 1};
-}
-
-/// A view whose offsets within one batch item fit an int.
-template <class T>
-struct NarrowView {
-    T* data;
-    Index item;
-    int channel;
-    int row;
+/// What one thread makes: a few channels of a few pixels in one column.
+struct DirectPlace {
+    unsigned item;
+    int firstChannel;
     int column;
+    int firstRow;
 
-    template <class View>
-    static NarrowView of(const View& view) {
-        const Strides& strides = view.strides;
-        return {view.template values<std::remove_const_t<T>>(), strides.batch,
-                static_cast<int>(strides.channel), static_cast<int>(strides.row),
-                static_cast<int>(strides.column)};
-    }
-};
-
-/// Shares the channels out among blocks, `perThread` to each.
-struct ChannelGroups {
-    int channels;
-    unsigned count;
-
-    static ChannelGroups of(Index channels, int perThread) {
-        return {static_cast<int>(channels), static_cast<unsigned>(ceilDiv(channels, perThread))};
-    }
-
-    __device__ unsigned item() const { return count == 1 ? blockIdx.z : blockIdx.z / count; }
-    /// The last group overlaps the one before it rather than being short; both write the same bits.
-    __device__ int firstChannel(int perThread) const {
-        return min(static_cast<int>(blockIdx.z - item() * count) * perThread, channels - perThread);
-    }
+    /// A block's rows apart, so that each load of a warp is still one compact patch.
+    __device__ int row(int index) const { return firstRow + index * blockDim.y; }
 };
 
 template <class T>
@@ -75,101 +28,201 @@ struct DirectImages {
     NarrowView<T> output;
     int width;
     int height;
+    unsigned items;
     ChannelGroups groups;
+    /// More than 1 where neighbouring threads take neighbouring channels of one pixel.
+    unsigned threadsPerPixel;
+    int channelStep; ///< between one thread's channels
+
+    static DirectImages of(const TensorView& source, const MutableTensorView& output,
+                           int channelsPerThread) {
+        const auto channels = static_cast<int>(source.shape.channels);
+        const bool deep = source.strides.channel == 1 && channels > channelsPerThread;
+        const int step = deep ? channels / channelsPerThread : 1;
+        return {NarrowView<const T>::of(source),
+                NarrowView<T>::of(output),
+                static_cast<int>(output.shape.width),
+                static_cast<int>(output.shape.height),
+                static_cast<unsigned>(source.shape.batch),
+                ChannelGroups::of(deep ? channelsPerThread : channels, channelsPerThread),
+                static_cast<unsigned>(deep ? channels - (channelsPerThread - 1) * step : 1),
+                step};
+    }
+
+    LaunchShape launchShape(Extent block, int rowsPerThread) const {
+        if (threadsPerPixel >= 8)
+            block = {32, 8};
+        return {{static_cast<unsigned>(ceilDiv(Index{width} * threadsPerPixel, block.x)),
+                 static_cast<unsigned>(ceilDiv(height, block.y * rowsPerThread)),
+                 items * groups.count},
+                block};
+    }
+
+    template <class Shape>
+    __device__ DirectPlace place() const {
+        const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+        const unsigned column = threadsPerPixel == 1 ? x : x / threadsPerPixel;
+        return {groups.item(),
+                groups.firstChannel(Shape::kChannels) +
+                    static_cast<int>(x - column * threadsPerPixel),
+                static_cast<int>(column),
+                static_cast<int>(blockIdx.y * blockDim.y * Shape::kRows + threadIdx.y)};
+    }
+
+    __device__ bool holds(const DirectPlace& place) const {
+        return place.column < width && place.firstRow < height;
+    }
 };
 
-template <int Channels, int Taps>
+inline bool suitsDirect(const TensorView& source, const TensorView& output) {
+    return itemFitsInt(source) && itemFitsInt(output) && output.shape.height <= 4 * kMaxBlocksYZ &&
+           source.shape.batch * source.shape.channels <= kMaxBlocksYZ;
+}
+
+template <class Pixel, int Taps, int Rows>
 struct DirectShape {
-    static constexpr int kChannels = Channels;
+    using Values = Pixel;
+    static constexpr int kChannels = Values::kChannels;
     static constexpr int kTaps = Taps;
-    /// As many as keep about 16 loads in flight.
-    static constexpr int kRows = Taps == 4 ? 1 : Channels == 1 ? 4 : Taps == 1 ? 2 : 1;
+    static constexpr int kRows = Rows;
 };
 
 /// Calls `visit(zero of the pixel type, DirectShape)`.
 template <class Visitor>
-void withDirectShape(const TensorView& source, Interpolation mode, const Visitor& visit) {
+void withDirectShape(const TensorView& source, const TensorView& output, Interpolation mode,
+                     const Visitor& visit) {
+    const bool small = DeviceLimits::current().holdsAtOnce(output.shape.values());
     withPixelType(source.type, [&](auto zero) {
         withTaps(mode, [&](auto taps) {
+            using T = decltype(zero);
             constexpr int kTaps = decltype(taps)::value;
-            if (source.shape.channels < 3)
-                visit(zero, DirectShape<1, kTaps>{});
+            // As many rows as keep 16 loads or more in flight.
+            constexpr int kColourRows = 4 / kTaps;
+            if (small)
+                visit(zero, DirectShape<PixelValues<T, 1>, kTaps, 1>{});
+            else if (source.shape.channels < 3)
+                visit(zero, DirectShape < PixelValues<T, 1>, kTaps, kTaps == 4 ? 1 : 4 > {});
             else if (source.shape.channels == 3)
-                visit(zero, DirectShape<3, kTaps>{});
+                visit(zero, DirectShape<PixelValues<T, 3>, kTaps, kColourRows>{});
+            else if (hasWholePixels(source) && hasWholePixels(output))
+                visit(zero, DirectShape<PixelValues<T, 4, true>, kTaps, kColourRows>{});
             else
-                visit(zero, DirectShape<4, kTaps>{});
+                visit(zero, DirectShape<PixelValues<T, 4>, kTaps, kColourRows>{});
         });
     });
 }
 
-/// Out of line, as it is long, and all but a few warps skip it.
-template <class T, int Taps>
-__device__ __noinline__ void samplePadded(const NarrowView<const T>& source, const T* plane,
-                                          int channels, const Axis& axisX, const Axis& axisY,
-                                          AxisPosition x, AxisPosition y, const ChannelFill& fill,
-                                          int firstChannel, T* out, int outChannel) {
-    const AxisTaps<Taps, int> columns(x.whole, axisX, source.column);
-    const AxisTaps<Taps, int> rows(y.whole, axisY, source.row);
-    for (int c = 0; c < channels; ++c)
-        out[c * outChannel] =
-            blendPadded(plane + c * source.channel, columns, rows, x, y, fill[firstChannel + c]);
-}
-
-/// Writes `Shape::kRows` pixels of one output column, from `firstRow` down, where they lie in the
-/// window.
-template <class T, class Shape>
+template <class T, class Shape, class Position>
 __device__ void sampleColumn(const DirectImages<T>& images, const Axis& axisX, const Axis& axisY,
-                             const ChannelFill& fill, const AxisPosition (&xs)[Shape::kRows],
-                             const AxisPosition (&ys)[Shape::kRows], int column, int firstRow) {
+                             const ChannelFill& fill, const Position (&xs)[Shape::kRows],
+                             const Position (&ys)[Shape::kRows], const DirectPlace& place) {
+    using Values = typename Shape::Values;
     constexpr int kTaps = Shape::kTaps;
     constexpr int kBefore = kTaps == 4 ? 1 : 0;
     const NarrowView<const T>& source = images.source;
     const NarrowView<T>& output = images.output;
-    const unsigned item = images.groups.item();
-    const int firstChannel = images.groups.firstChannel(Shape::kChannels);
-    const T* plane = source.data + item * source.item + firstChannel * source.channel;
-    T* out = output.data + item * output.item +
-             (firstChannel * output.channel + firstRow * output.row + column * output.column);
-
-    const auto holdsTaps = [](const Axis& axis, int whole) {
-        return whole >= kBefore && whole <= axis.length - kTaps + kBefore;
+    const T* plane = source.data + place.item * source.item + place.firstChannel * source.channel;
+    const unsigned channelStride = source.channel * images.channelStep;
+    const auto read = [&](unsigned row, unsigned column) {
+        return Values::readOnly(plane + (row + column), channelStride);
     };
-    bool interior = firstRow >= 0 && firstRow + Shape::kRows <= images.height;
+    // The whole warp takes one path, rather than wait for its loads twice.
+    const auto holdsForWarp = [&](const auto& test) {
+        bool all = true;
 #pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r)
-        interior = interior && holdsTaps(axisX, xs[r].whole) && holdsTaps(axisY, ys[r].whole);
-    if (!interior) {
+        for (int r = 0; r < Shape::kRows; ++r)
+            all = all && test(xs[r], ys[r]);
+        return __all_sync(__activemask(), all);
+    };
+    const auto holdsTaps = [](const Axis& axis, Position at, int margin) {
+        return at.whole >= kBefore + margin && at.whole <= axis.length - kTaps + kBefore - margin;
+    };
+    const auto missesImage = [](const Axis& axis, Position at) {
+        return at.whole - kBefore >= axis.length || at.whole - kBefore <= -kTaps;
+    };
+
+    // Steps that the compiler knows become part of each load.
+    constexpr int kChannels = Shape::kChannels;
+    const bool dense =
+        Values::kWhole || (source.column == kChannels && (kChannels == 1 || source.channel == 1));
+    Values results[Shape::kRows];
+    const auto blendInterior = [&](auto columnStep, const auto& readTap) {
 #pragma unroll
         for (int r = 0; r < Shape::kRows; ++r) {
-            if (static_cast<unsigned>(firstRow + r) < static_cast<unsigned>(images.height))
-                samplePadded<T, kTaps>(source, plane, Shape::kChannels, axisX, axisY, xs[r], ys[r],
-                                       fill, firstChannel, out + r * output.row, output.channel);
+            const unsigned corner =
+                (ys[r].whole - kBefore) * source.row + (xs[r].whole - kBefore) * columnStep;
+            results[r] = blendTaps<Values, kTaps>(xs[r], ys[r], [&](int j, int i) {
+                return readTap(plane + (corner + j * source.row), i);
+            });
         }
-        return;
-    }
-
-    float values[Shape::kRows][Shape::kChannels][kTaps][kTaps];
-#pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) {
-        const T* corner = plane + ((ys[r].whole - kBefore) * source.row +
-                                   (xs[r].whole - kBefore) * source.column);
-#pragma unroll
-        for (int c = 0; c < Shape::kChannels; ++c) {
-#pragma unroll
-            for (int tap = 0; tap < kTaps * kTaps; ++tap)
-                values[r][c][tap / kTaps][tap % kTaps] =
-                    __ldg(corner + (c * source.channel + tap / kTaps * source.row +
-                                    tap % kTaps * source.column));
+    };
+    // Wide loads reach a little past the taps, and must stay inside the row.
+    constexpr bool kReadsQuads = std::is_same_v<Values, PixelValues<float, 3>> && kTaps == 4;
+    constexpr int kMargin = kReadsWords<Values, kTaps> || kReadsQuads ? 2 : 0;
+    if (holdsForWarp([&](Position x, Position y) {
+            return holdsTaps(axisX, x, kMargin) && holdsTaps(axisY, y, 0);
+        })) {
+        if (dense) {
+            blendInterior(kChannels, [](const T* row, int i) {
+                if constexpr (kReadsWords<Values, kTaps>)
+                    return tapFromWords<Values>(row, i,
+                                                [](const unsigned* word) { return __ldg(word); });
+                else if constexpr (kReadsQuads)
+                    return tapFromQuads(row, i);
+                else
+                    return Values::readOnly(row + i * kChannels);
+            });
+        } else if (kChannels > 1 && kTaps > 1 && source.column == 1) {
+            blendInterior(
+                1, [&](const T* row, int i) { return Values::readOnly(row + i, channelStride); });
+        } else {
+            blendInterior(source.column, [&](const T* row, int i) {
+                return Values::readOnly(row + unsigned(i * source.column), channelStride);
+            });
         }
-    }
+    } else if (axisX.padding != WarpPadding::Constant) {
 #pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) {
-        const AxisWeights<kTaps> across(xs[r].fraction);
-        const AxisWeights<kTaps> down(ys[r].fraction);
+        for (int r = 0; r < Shape::kRows; ++r) {
+            const AxisTaps<kTaps, unsigned> columns(xs[r].whole, axisX, source.column);
+            const AxisTaps<kTaps, unsigned> rows(ys[r].whole, axisY, source.row);
+            results[r] = blendTaps<Values, kTaps>(xs[r], ys[r], [&](int j, int i) {
+                return read(rows.offset[j], columns.offset[i]);
+            });
+        }
+    } else if (holdsForWarp([&](Position x, Position y) {
+                   return (missesImage(axisX, x) || missesImage(axisY, y)) &&
+                          (kTaps == 1 || !(x.isNan() || y.isNan()));
+               })) {
+#pragma unroll
+        for (int r = 0; r < Shape::kRows; ++r)
+            results[r] = Values::filled(fill, place.firstChannel, images.channelStep);
+    } else {
+        float fills[Shape::kChannels];
 #pragma unroll
         for (int c = 0; c < Shape::kChannels; ++c)
-            out[r * output.row + c * output.channel] =
-                toPixel<T>(blend(values[r][c], across, down));
+            fills[c] = fill[place.firstChannel + c * images.channelStep];
+#pragma unroll
+        for (int r = 0; r < Shape::kRows; ++r)
+            results[r] = blendPaddedTaps<Values>(
+                AxisTaps<kTaps, unsigned>(xs[r].whole, axisX, source.column),
+                AxisTaps<kTaps, unsigned>(ys[r].whole, axisY, source.row), xs[r], ys[r], fills,
+                read);
+    }
+
+    T* item = output.data + place.item * output.item;
+#pragma unroll
+    for (int r = 0; r < Shape::kRows; ++r) {
+        if (r > 0 && place.row(r) >= images.height)
+            break;
+        const unsigned at = place.firstChannel * output.channel + place.column * output.column +
+                            place.row(r) * output.row;
+        if constexpr (Values::kWhole) {
+            results[r].stream(item + at);
+        } else {
+#pragma unroll
+            for (int c = 0; c < Shape::kChannels; ++c)
+                item[at + c * images.channelStep * output.channel] = results[r].of[c];
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/check.h"
+#include "gpu/cuda/device_limits.h"
 #include "gpu/cuda/portable.h"
 
 #include <cuda_runtime.h>
@@ -11,6 +11,16 @@ namespace warplens::cuda {
 template <class Arguments>
 void launch(void (*kernel)(Arguments), const LaunchShape& shape, std::size_t sharedBytes,
             cudaStream_t stream, Arguments arguments) {
+    // Every device grants 48 KB unasked, of which a kernel's own variables take up to 12.
+    if (sharedBytes > 36 * 1024) {
+        cudaFuncAttributes attributes{};
+        check(cudaFuncGetAttributes(&attributes, kernel), "describe a kernel");
+        // The most, and not what this launch needs, as other threads may launch it too.
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   DeviceLimits::current().sharedBytesPerBlock -
+                                       static_cast<int>(attributes.sharedSizeBytes)),
+              "grant shared memory");
+    }
     void* list[] = {&arguments};
     check(cudaLaunchKernel(kernel, dim3(shape.blocks.x, shape.blocks.y, shape.blocks.z),
                            dim3(shape.threads.x, shape.threads.y, shape.threads.z), list,

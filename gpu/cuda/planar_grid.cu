@@ -6,8 +6,9 @@
 //
 // The arithmetic is the general kernel's, so the two give the same bits.
 
-#include "gpu/cuda/direct_sampler.cuh"
+#include "gpu/cuda/general_launch.h"
 #include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/narrow_view.cuh"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
@@ -16,17 +17,9 @@ namespace {
 constexpr Extent kBlock{32, 8, 1};
 
 struct Arguments {
-    const float* source;
-    const float* grid;
-    float* output;
-    Index sourceItem;
-    Index gridItem;
-    Index outputItem;
-    int sourcePlane;
-    int outputPlane;
-    int sourceRow;
-    int gridRow;
-    int outputRow;
+    NarrowView<const float> source;
+    NarrowView<const float> grid;
+    NarrowView<float> output;
     int width;
     int height;
     ChannelGroups groups;
@@ -43,15 +36,15 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
         return;
     const unsigned item = a.groups.item();
     const int firstChannel = a.groups.firstChannel(Channels);
-    const float* source = a.source + item * a.sourceItem + firstChannel * a.sourcePlane;
-    const float* grid = a.grid + item * a.gridItem;
-    float* output = a.output + item * a.outputItem + firstChannel * a.outputPlane;
+    const float* source = a.source.data + item * a.source.item + firstChannel * a.source.channel;
+    const float* grid = a.grid.data + item * a.grid.item;
+    float* output = a.output.data + item * a.output.item + firstChannel * a.output.channel;
 
     float2 points[Rows];
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
         const auto* point = reinterpret_cast<const float2*>(
-            grid + (min(firstRow + r, a.height - 1) * a.gridRow + 2 * column));
+            grid + (min(firstRow + r, a.height - 1) * a.grid.row + 2 * column));
         points[r] = Rows > 1 ? __ldcs(point) : __ldg(point);
     }
 
@@ -71,10 +64,10 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
             const int y = ys[r].whole + j;
             // Wraps harmlessly for a tap outside, which is never read.
             const int offset =
-                static_cast<int>(static_cast<unsigned>(y) * a.sourceRow + xs[r].whole);
+                static_cast<int>(static_cast<unsigned>(y) * a.source.row + xs[r].whole);
 #pragma unroll
             for (int c = 0; c < Channels; ++c) {
-                const float* left = source + c * a.sourcePlane + offset;
+                const float* left = source + c * a.source.channel + offset;
 #pragma unroll
                 for (int i = 0; i < 2; ++i)
                     taps[r][c][j][i] =
@@ -85,13 +78,14 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
 
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-        const AxisWeights<2> across(xs[r].fraction);
-        const AxisWeights<2> down(ys[r].fraction);
+        const AxisWeights<2> across(xs[r]);
+        const AxisWeights<2> down(ys[r]);
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
             const float value = blend(taps[r][c], across, down);
             if (firstRow + r < a.height)
-                __stcs(output + (c * a.outputPlane + (firstRow + r) * a.outputRow + column), value);
+                __stcs(output + (c * a.output.channel + (firstRow + r) * a.output.row + column),
+                       value);
         }
     }
 }
@@ -130,18 +124,15 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Win
     if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)
         return false;
 
-    const auto narrow = [](Index value) { return static_cast<int>(value); };
     launch(
         chosen.kernel,
         {{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)), static_cast<unsigned>(blocksDown),
           static_cast<unsigned>(source.shape.batch * groups.count)},
          kBlock},
         0, stream,
-        Arguments{source.values<float>(), grid.values<float>(), output.values<float>(),
-                  source.strides.batch, grid.strides.batch, output.strides.batch,
-                  narrow(source.strides.channel), narrow(output.strides.channel),
-                  narrow(source.strides.row), narrow(grid.strides.row), narrow(output.strides.row),
-                  narrow(window.width), narrow(window.height), groups,
+        Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
+                  NarrowView<float>::of(output), static_cast<int>(window.width),
+                  static_cast<int>(window.height), groups,
                   GridAxis::of(source.shape.width, sample.options),
                   GridAxis::of(source.shape.height, sample.options)});
     return true;

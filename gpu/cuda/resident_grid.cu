@@ -5,8 +5,9 @@
 //
 // The arithmetic is the general kernel's, so the two give the same bits.
 
-#include "gpu/cuda/direct_sampler.cuh"
+#include "gpu/cuda/general_launch.h"
 #include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/narrow_view.cuh"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
@@ -67,8 +68,8 @@ __global__ void __launch_bounds__(kThreads)
             const float2* cell = planes + (min(max(y.whole, -kFrame), height) + kFrame) * pitch +
                                  (min(max(x.whole, -kFrame), width) + kFrame);
             const float2 taps[] = {cell[0], cell[1], cell[pitch], cell[pitch + 1]};
-            const AxisWeights<2> across(x.fraction);
-            const AxisWeights<2> down(y.fraction);
+            const AxisWeights<2> across(x);
+            const AxisWeights<2> down(y);
             if (const int at = first + k * kThreads; at < end) {
                 __stcs(output + at,
                        blend<2>({{taps[0].x, taps[1].x}, {taps[2].x, taps[3].x}}, across, down));
@@ -77,14 +78,6 @@ __global__ void __launch_bounds__(kThreads)
             }
         }
     }
-}
-
-int deviceLimit(cudaDeviceAttr attribute) {
-    int device = 0;
-    int value = 0;
-    check(cudaGetDevice(&device), "name itself");
-    check(cudaDeviceGetAttribute(&value, attribute, device), "describe itself");
-    return value;
 }
 
 } // namespace
@@ -103,19 +96,16 @@ bool tryResidentGrid(const TensorView& source, const GridSample& sample, const W
         return false;
     const Index sharedBytes =
         (shape.width + 2 * kFrame) * (shape.height + 2 * kFrame) * Index{sizeof(float2)};
-    const int sharedLimit = deviceLimit(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    const DeviceLimits device = DeviceLimits::current();
     // Few planes are shared among more blocks, as far as each block still earns its copy.
-    const Index processors = deviceLimit(cudaDevAttrMultiProcessorCount);
+
     const Index planePairs = shape.batch * groups.count;
     const Index parts =
-        std::clamp<Index>(processors / planePairs, 1,
+        std::clamp<Index>(device.processors / planePairs, 1,
                           points / std::max<Index>(kMinPointsPerPixel * pixels, kThreads));
-    if (sharedBytes > sharedLimit || 2 * parts * planePairs < processors)
+    if (sharedBytes > device.sharedBytesPerBlock || 2 * parts * planePairs < device.processors)
         return false;
 
-    check(cudaFuncSetAttribute(residentGridKernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               sharedLimit),
-          "grant shared memory");
     launch(residentGridKernel,
            {{static_cast<unsigned>(parts), 1, static_cast<unsigned>(planePairs)}, {kThreads}},
            sharedBytes, stream,

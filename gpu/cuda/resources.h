@@ -35,6 +35,13 @@ private:
 using DeviceBuffer = Buffer<cudaMalloc, cudaFree>;
 using PinnedBuffer = Buffer<cudaMallocHost, cudaFreeHost>;
 
+inline std::ptrdiff_t freeDeviceBytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "report its memory");
+    return static_cast<std::ptrdiff_t>(free);
+}
+
 using OwnedStream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
 
 inline OwnedStream makeStream() {
@@ -53,6 +60,13 @@ public:
 
     void record(cudaStream_t stream) {
         check(cudaEventRecord(m_event.get(), stream), "record an event");
+    }
+
+    void wait() const { check(cudaEventSynchronize(m_event.get()), "finish its work"); }
+
+    /// Work that is queued on `stream` from now on starts only after this event.
+    void holdBack(cudaStream_t stream) const {
+        check(cudaStreamWaitEvent(stream, m_event.get()), "order its work");
     }
 
     /// Both events must have happened.

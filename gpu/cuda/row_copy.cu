@@ -5,6 +5,7 @@
 
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/sampler.h"
+#include "gpu/cuda/shared_rows.cuh"
 #include "gpu/cuda/tuned.h"
 
 #include <algorithm>
@@ -13,8 +14,8 @@
 namespace warplens::cuda {
 namespace {
 
-constexpr Extent kBlock{32, 8, 1};
-constexpr int kChunk = sizeof(uint4);
+constexpr Extent kBlock{32, 4, 1};
+
 constexpr int kChunksInFlight = 4;
 /// A shorter row leaves most of the warp idle.
 constexpr Index kMinRowBytes = 64;
@@ -33,6 +34,8 @@ struct Arguments {
     unsigned sourceItems;
     unsigned planes;
     unsigned blocksPerPlane;
+    unsigned images;
+    unsigned imagesAbreast;
     int windowX;
     int windowY;
     int rows;
@@ -75,10 +78,6 @@ __device__ void copyChunks(const uint4* from, uint4* to, int chunks, unsigned bi
     }
 }
 
-__device__ int misalignment(const void* address) {
-    return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % kChunk);
-}
-
 __device__ void copyRow(const Arguments& a, const std::uint8_t* from, std::uint8_t* to, int bytes) {
     int head = min(bytes, (kChunk - misalignment(to)) % kChunk);
     const int shift = misalignment(from + head);
@@ -114,9 +113,12 @@ __device__ void copyRow(const Arguments& a, const std::uint8_t* from, std::uint8
 
 __global__ void __launch_bounds__(kBlock.x* kBlock.y)
     rowCopyKernel(const __grid_constant__ Arguments a) {
-    const unsigned image = blockIdx.x / a.blocksPerPlane;
-    const int row = (blockIdx.x - image * a.blocksPerPlane) * kBlock.y + threadIdx.y;
-    if (row >= a.rows)
+    // Neighbouring tiles go side by side, so that what they share is read while it is in the cache.
+    const unsigned strip = blockIdx.x / a.imagesAbreast;
+    const unsigned group = strip / a.blocksPerPlane;
+    const unsigned image = blockIdx.x + (group - strip) * a.imagesAbreast;
+    const int row = (strip - group * a.blocksPerPlane) * kBlock.y + threadIdx.y;
+    if (row >= a.rows || image >= a.images)
         return;
     const unsigned item = image / a.planes;
     const unsigned plane = image - item * a.planes;
@@ -159,9 +161,10 @@ bool tryRowCopy(const TensorView& source, const TileBatch& batch, const Window& 
     const Index planes = interleaved ? 1 : channels;
     const Index rowBytes = window.width * pixelBytes;
     const Index blocksPerPlane = ceilDiv(window.height, kBlock.y);
-    const Index blocks = output.shape.batch * planes * blocksPerPlane;
-    const bool padded = batch.plan.x.tileLength > source.shape.width ||
-                        batch.plan.y.tileLength > source.shape.height;
+    const Index images = output.shape.batch * planes;
+    const Index abreast = std::min(images, batch.plan.x.count * source.shape.batch * planes);
+    const Index blocks = ceilDiv(images, abreast) * abreast * blocksPerPlane;
+    const bool padded = batch.plan.isPadded();
     if (!(interleaved || planar) || window.step != 1 || rowBytes < kMinRowBytes ||
         rowBytes > kMaxRowBytes || blocks > std::numeric_limits<int>::max() ||
         (padded && channels * valueBytes > kMaxFillBytes))
@@ -178,6 +181,8 @@ bool tryRowCopy(const TensorView& source, const TileBatch& batch, const Window& 
                 static_cast<unsigned>(source.shape.batch),
                 static_cast<unsigned>(planes),
                 static_cast<unsigned>(blocksPerPlane),
+                static_cast<unsigned>(images),
+                static_cast<unsigned>(abreast),
                 static_cast<int>(window.x),
                 static_cast<int>(window.y),
                 static_cast<int>(window.height),

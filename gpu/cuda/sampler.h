@@ -12,23 +12,37 @@ struct ChannelFill {
     static constexpr int kCapacity = 16;
 
     float values[kCapacity] = {};
+    /// 0 for a uniform fill: threads that read different arguments must take turns.
+    int channelMask = 0;
 
     /// For the channels from `first` on. Past kCapacity only a uniform fill is right.
     static ChannelFill of(const Fill& fill, Index first, Index channels) {
         ChannelFill result;
+        result.channelMask = fill.size() == 1 ? 0 : kCapacity - 1;
         for (Index i = 0; i < kCapacity; ++i)
             result.values[i] = static_cast<float>(fillFor(fill, i < channels ? first + i : first));
         return result;
     }
 
     WARPLENS_PORTABLE float operator[](Index channel) const {
-        return values[channel & (kCapacity - 1)];
+        return values[channel & channelMask];
     }
 };
 
 /// Integers round half up and saturate; NaN becomes 0.
 template <class T>
 WARPLENS_PORTABLE T toPixel(float value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_integral_v<T>) {
+        // The conversion saturates by itself.
+        unsigned pixel;
+        if constexpr (sizeof(T) == 1)
+            asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(pixel) : "f"(value + 0.5F));
+        else
+            asm("cvt.rzi.u16.f32 %0, %1;" : "=r"(pixel) : "f"(value + 0.5F));
+        return static_cast<T>(pixel);
+    }
+#endif
     if constexpr (std::is_integral_v<T>)
         return static_cast<T>(std::fmin(std::fmax(value + 0.5F, 0.0F),
                                         static_cast<float>(std::numeric_limits<T>::max())));
@@ -40,19 +54,25 @@ template <int Taps>
 struct AxisWeights {
     float of[Taps];
 
-    WARPLENS_PORTABLE explicit AxisWeights(float a) {
+    /// `scale` is a power of two.
+    template <class Position>
+    WARPLENS_PORTABLE explicit AxisWeights(Position position, float scale = 1) {
+        [[maybe_unused]] const float a = position.fractionTimes(1);
         [[maybe_unused]] const float b = 1 - a;
+        [[maybe_unused]] const float scaledA = position.fractionTimes(scale);
+        [[maybe_unused]] const float scaledB = scale - scaledA;
         if constexpr (Taps == 1) {
-            of[0] = 1;
+            of[0] = scale;
         } else if constexpr (Taps == 2) {
-            of[0] = b;
-            of[1] = a;
+            of[0] = scaledB;
+            of[1] = scaledA;
         } else {
             // Factored, so that a weight near zero keeps its sign and its precision.
-            of[0] = -0.75F * a * b * b;
-            of[1] = b * std::fma(std::fma(-1.25F, a, 1.0F), a, 1.0F);
-            of[2] = a * std::fma(std::fma(-1.25F, b, 1.0F), b, 1.0F);
-            of[3] = -0.75F * b * a * a;
+            const float outer = -0.75F * a * scaledB;
+            of[0] = outer * b;
+            of[1] = scaledB * std::fma(std::fma(-1.25F, a, 1.0F), a, 1.0F);
+            of[2] = scaledA * std::fma(std::fma(-1.25F, b, 1.0F), b, 1.0F);
+            of[3] = outer * a;
         }
     }
 };
@@ -77,38 +97,30 @@ WARPLENS_PORTABLE float blend(const float (&values)[Taps][Taps], const AxisWeigh
 
 template <int Taps, class Offset>
 struct AxisTaps {
-    Offset offset[Taps]; ///< in values; negative for a tap that reads the fill
+    Offset offset[Taps]; ///< in values
+    bool readsFill[Taps];
     bool readsSource = false;
 
     WARPLENS_PORTABLE AxisTaps(int whole, const Axis& axis, Offset stride) {
+        int phase = axis.phaseOf(whole - (Taps == 4 ? 1 : 0));
         WARPLENS_UNROLL
-        for (int k = 0; k < Taps; ++k) {
-            const int index = axis.pad(whole + k - (Taps == 4 ? 1 : 0));
-            offset[k] = index < 0 ? -1 : index * stride;
-            readsSource |= index >= 0;
+        for (int k = 0; k < Taps; ++k, phase = axis.lessOnePeriod(phase + 1)) {
+            offset[k] = axis.indexAt(phase) * stride;
+            readsFill[k] = axis.padding == WarpPadding::Constant && !axis.holds(phase);
+            readsSource |= !readsFill[k];
         }
     }
 };
 
-/// One channel of one output pixel, wherever its taps lie.
-template <class T, int Taps, class Offset>
-WARPLENS_PORTABLE T blendPadded(const T* plane, const AxisTaps<Taps, Offset>& columns,
-                                const AxisTaps<Taps, Offset>& rows, AxisPosition x, AxisPosition y,
-                                float fill) {
-    // Such a pixel gets the fill exactly, not times a sum of weights.
-    if (!(columns.readsSource && rows.readsSource) &&
-        (Taps == 1 || !std::isnan(x.fraction + y.fraction)))
-        return toPixel<T>(fill);
-    float values[Taps][Taps];
-    WARPLENS_UNROLL
-    for (int j = 0; j < Taps; ++j) {
-        WARPLENS_UNROLL
-        for (int i = 0; i < Taps; ++i)
-            values[j][i] = rows.offset[j] < 0 || columns.offset[i] < 0
-                               ? fill
-                               : static_cast<float>(plane[rows.offset[j] + columns.offset[i]]);
-    }
-    return toPixel<T>(blend(values, AxisWeights<Taps>(x.fraction), AxisWeights<Taps>(y.fraction)));
+/// Blends taps in which the fill already stands for those outside.
+template <class T, int Taps, class Columns, class Rows, class Position>
+WARPLENS_PORTABLE T finishPadded(const float (&values)[Taps][Taps], const Columns& columns,
+                                 const Rows& rows, Position x, Position y, float fill) {
+    const float sum = blend(values, AxisWeights<Taps>(x), AxisWeights<Taps>(y));
+    // A pixel that reads nothing but the fill gets it exactly, not times a sum of weights.
+    const bool onlyFill =
+        !(columns.readsSource && rows.readsSource) && (Taps == 1 || !(x.isNan() || y.isNan()));
+    return toPixel<T>(onlyFill ? fill : sum);
 }
 
 /// Writes all channels of one output pixel, for any strides and any size.
@@ -118,10 +130,20 @@ WARPLENS_PORTABLE void samplePixel(const TensorView& source, Index item, const A
                                    const ChannelFill& fill, T* out, Index outChannelStride) {
     const AxisTaps<Taps, Index> columns(x.whole, axisX, source.strides.column);
     const AxisTaps<Taps, Index> rows(y.whole, axisY, source.strides.row);
-    for (Index channel = 0; channel < source.shape.channels; ++channel)
+    for (Index channel = 0; channel < source.shape.channels; ++channel) {
+        const T* plane = source.values<T>() + source.offset(item, channel, 0, 0);
+        float values[Taps][Taps];
+        WARPLENS_UNROLL
+        for (int j = 0; j < Taps; ++j) {
+            WARPLENS_UNROLL
+            for (int i = 0; i < Taps; ++i)
+                values[j][i] = rows.readsFill[j] || columns.readsFill[i]
+                                   ? fill[channel]
+                                   : static_cast<float>(plane[rows.offset[j] + columns.offset[i]]);
+        }
         out[channel * outChannelStride] =
-            blendPadded(source.values<T>() + source.offset(item, channel, 0, 0), columns, rows, x,
-                        y, fill[channel]);
+            finishPadded<T>(values, columns, rows, x, y, fill[channel]);
+    }
 }
 
 } // namespace warplens::cuda

@@ -1,15 +1,12 @@
 #include "tests/bench/bridge.h"
 
 #include "gpu/compare/diff.h"
-#include "gpu/core/error.h"
+
 #include "gpu/core/tensor.h"
-#include "gpu/cuda/cuda.h"
+#include "gpu/cpu/cpu.h"
 #include "gpu/reference/reference.h"
 
-#include <iostream>
-
 namespace warplens::bench {
-namespace {
 
 Operation operationOf(const BridgeJob& job) {
     const auto mode = static_cast<Interpolation>(job.mode);
@@ -23,30 +20,16 @@ Operation operationOf(const BridgeJob& job) {
     return TileBatch{planSlices(job.source.shape.size(), {size, job.overlap, job.overlap})};
 }
 
-template <class Action>
-Index reportingErrors(const Action& action) {
-    try {
-        return action();
-    } catch (const std::exception& error) {
-        std::cerr << error.what() << '\n';
-        return -1;
-    }
-}
-
-} // namespace
-
-/// Queues the job on the default stream. Returns the cuda::Kernel that ran, or −1.
-extern "C" Index benchRun(const BridgeJob* job, int generalOnly) {
+#ifdef WARPLENS_WITH_HIGHWAY
+/// The job is in host memory. Returns 0, or −1.
+extern "C" Index benchRunOnCpu(const BridgeJob* job) {
     return reportingErrors([&] {
         const MutableTensorView output = job->output.view();
-        const Window window = Window::whole(output.size());
-        if (generalOnly == 0)
-            return static_cast<Index>(
-                cuda::run(job->source.view(), operationOf(*job), window, output, nullptr));
-        cuda::runGeneral(job->source.view(), operationOf(*job), window, output, nullptr);
-        return static_cast<Index>(cuda::Kernel::General);
+        cpu::run(job->source.view(), operationOf(*job), Window::whole(output.size()), output);
+        return Index{0};
     });
 }
+#endif
 
 /// The job is in host memory. Returns the pixels of its output that mismatch the reference, or −1.
 extern "C" Index benchMismatches(const BridgeJob* job, double* meanError) {

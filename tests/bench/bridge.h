@@ -3,6 +3,8 @@
 
 #include "gpu/core/operation.h"
 
+#include <iostream>
+
 namespace warplens::bench {
 
 enum class JobKind : Index { Warp, Grid, Slice };
@@ -30,5 +32,18 @@ struct BridgeJob {
     double fill;
     double overlap;
 };
+
+Operation operationOf(const BridgeJob& job);
+
+/// No exception may cross into Python.
+template <class Action>
+Index reportingErrors(const Action& action) {
+    try {
+        return action();
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << '\n';
+        return -1;
+    }
+}
 
 } // namespace warplens::bench

@@ -1,4 +1,4 @@
-"""Calls Warplens and NPP on PyTorch tensors, through the bench_bridge module."""
+"""Calls Warplens, NPP and the system's OpenCV on PyTorch tensors, through bench_bridge."""
 
 import ctypes
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ import torch
 KINDS = ("warp", "grid", "slice")
 MODES = ("nearest", "bilinear", "bicubic")
 GRID_PADDINGS = ("zeros", "border", "reflection")
+WARP_PADDINGS = ("zeros", "border", "reflect", "reflect101", "wrap")
 TYPES = (torch.uint8, torch.uint16, torch.float32)
 
 
@@ -63,7 +64,7 @@ class Job:
             view_of(self.output),
             self.output_to_source,
             MODES.index(self.mode),
-            GRID_PADDINGS.index(self.padding),
+            (GRID_PADDINGS if self.kind == "grid" else WARP_PADDINGS).index(self.padding),
             self.align_corners,
             self.fill,
             self.overlap,
@@ -73,21 +74,25 @@ class Job:
         return sum(t.nbytes for t in (self.source, self.output, self.grid) if t is not None)
 
 
+class DiffFigures(ctypes.Structure):
+    _fields_ = (
+        ("max_error", ctypes.c_double),
+        ("mean_error", ctypes.c_double),
+        ("rms_error", ctypes.c_double),
+        ("histogram", ctypes.c_int64 * 64),
+    )
+
+
 class Bridge:
     def __init__(self, build: Path) -> None:
         self._library = ctypes.CDLL(str(build / "bin" / "libbench_bridge.so"))
-        self._library.benchRun.restype = ctypes.c_int64
         self._library.benchMismatches.restype = ctypes.c_int64
 
-    def run(self, job: PackedJob, general_only: bool = False) -> None:
-        if self._library.benchRun(ctypes.byref(job), general_only) < 0:
-            raise RuntimeError("Warplens refused the job")
-
-    def run_npp(self, job: PackedJob) -> None:
-        is_warp = KINDS[job.kind] == "warp"
-        function = self._library.benchNppWarp if is_warp else self._library.benchNppSlice
-        if (status := function(ctypes.byref(job))) < 0:
-            raise RuntimeError(f"NPP returned {status}")
+    def call(self, function: str, *arguments: object) -> None:
+        """Structures go by address."""
+        passed = (ctypes.byref(a) if isinstance(a, ctypes.Structure) else a for a in arguments)
+        if (status := getattr(self._library, function)(*passed)) < 0:
+            raise RuntimeError(f"{function} returned {status}")
 
     def check(self, job: Job, result: torch.Tensor) -> tuple[int, float]:
         """The pixels of `result` that mismatch the f64 reference, and its mean error."""

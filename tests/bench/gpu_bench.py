@@ -1,92 +1,83 @@
-"""Times Warplens beside PyTorch, cuDNN, NPP and a plain copy; see docs/performance.md."""
+"""Times Warplens beside PyTorch, cuDNN, NPP, CV-CUDA and a copy; see docs/performance.md."""
 
 import argparse
-import statistics
+import json
+import math
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from bridge import Bridge
-from workloads import Contender, Workload, catalogue
+from bridge import Bridge, DiffFigures, view_of
+from gpu_peers import CVCUDA_VERSION, peers_for, warplens
+from results import Result
+from timer import Timer
+from workloads import GPU_JOBS, floats
 
-WARM_UPS = 3
-RUNS = 30
-MAX_MEAN_ERROR_8_BIT = 0.05
-
-
-class Timer:
-    def __init__(self) -> None:
-        self._cache_flush = torch.rand(1 << 28, device="cuda")
-
-    def microseconds(self, work: Callable[[], object]) -> float:
-        times = []
-        for _ in range(WARM_UPS + RUNS):
-            start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            # It also keeps the GPU busy while the work is queued, which hides the launch.
-            self._cache_flush.sum()
-            start.record()
-            work()
-            end.record()
-            end.synchronize()
-            times.append(start.elapsed_time(end) * 1000)
-        return float(statistics.median(times[WARM_UPS:]))
+LOWEST_EXPONENT = -40
+BINS = 64
 
 
-def copy_floor(timer: Timer, moved_bytes: int) -> float:
-    source = torch.randint(0, 256, (moved_bytes // 2,), dtype=torch.uint8, device="cuda")
-    target = torch.empty_like(source)
-    return timer.microseconds(lambda: target.copy_(source))
-
-
-def measure(name: str, workload: Workload, bridge: Bridge, timer: Timer) -> bool:
-    """Prints one workload's rows. True if Warplens is right and is the fastest."""
-    job = workload.job
-    packed = job.packed()
-
-    def warplens(general_only: bool) -> Contender:
-        def run() -> torch.Tensor:
-            bridge.run(packed, general_only)
-            return job.output
-
-        return run
-
-    ours = {"Warplens": warplens(False), "Warplens, general": warplens(True)}
-    times = {"copy": copy_floor(timer, job.bytes_moved())}
-    checks = {"copy": ""}
-    right = True
-    for label, contender in (ours | workload.peers).items():
+def measure_job(name: str, bridge: Bridge, timer: Timer) -> Result:
+    job = GPU_JOBS[name]()
+    result = Result(name, "us")
+    result.add("copy", timer.copy_floor(job.bytes_moved()))
+    peers = peers_for(bridge, job, compiles=True, npp_fills=False)
+    for label, contender in ({"Warplens": warplens(bridge, job)} | peers).items():
         # NPP writes no fill, so it is given one for free. For the rest this hides stale values.
         job.output.fill_(job.fill if label == "NPP" else 77)
-        times[label] = timer.microseconds(contender)
-        mismatches, mean = bridge.check(job, contender())
-        checks[label] = f"{mismatches} mismatches, mean error {mean:.2g}"
-        if label in ours:
-            right = right and mismatches == 0 and mean <= MAX_MEAN_ERROR_8_BIT
+        result.add_checked(label, timer.microseconds(contender), *bridge.check(job, contender()))
+    return result
 
-    for label, time in times.items():
-        print(f"{name}  {label:18} {time:8.1f} us  {checks[label]}")
-    fastest = min(workload.peers, key=times.__getitem__)
-    speedup = times[fastest] / times["Warplens"]
-    over_copy = times["Warplens"] / times["copy"]
-    print(f"{name}  => {speedup:.2f}x as fast as {fastest}; {over_copy:.2f}x the copy's time\n")
-    return right and speedup > 1
+
+def torch_diff(first: torch.Tensor, second: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    error = (first - second).abs()
+    heatmap = error.amax((0, 1))
+    # Unequal pixels by power of two; the equal ones give minus infinity, which is left out.
+    histogram = heatmap.log2().histc(BINS, LOWEST_EXPONENT, LOWEST_EXPONENT + BINS)
+    return heatmap, heatmap.max(), error.mean(), error.square().mean().sqrt(), histogram
+
+
+def measure_diff(bridge: Bridge, timer: Timer) -> Result:
+    first, second = floats(1, 3, 4320, 7680), floats(1, 3, 4320, 7680)
+    heatmap = floats(1, 1, 4320, 7680)
+    views = [view_of(tensor) for tensor in (first, second, heatmap)]
+    result = Result("D1", "us")
+    result.add("copy", timer.copy_floor(first.nbytes + second.nbytes + heatmap.nbytes))
+    result.add("Warplens", timer.microseconds(lambda: bridge.call("benchQueueDiff", *views)))
+    result.add("PyTorch", timer.microseconds(lambda: torch_diff(first, second)))
+
+    ours = DiffFigures()
+    bridge.call("benchDiffFigures", ours)
+    exact, *figures, histogram = torch_diff(first.double(), second.double())
+    result.right = (
+        torch.equal(heatmap[0, 0].abs(), exact.float())
+        and list(ours.histogram) == histogram.tolist()
+        and all(map(math.isclose, (ours.max_error, ours.mean_error, ours.rms_error), figures))
+    )
+    return result
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder, such as build/release")
     parser.add_argument("workloads", nargs="*", help="such as G1; all by default")
+    parser.add_argument("--json", type=Path, help="save the times here, for chart.py")
     arguments = parser.parse_args()
 
     torch.manual_seed(1)
     bridge = Bridge(arguments.build)
-    workloads = catalogue(bridge)
     timer = Timer()
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
-    names = arguments.workloads or workloads
-    results = [measure(name, workloads[name](), bridge, timer) for name in names]
-    return 0 if all(results) else 1
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+    print(f"CV-CUDA {CVCUDA_VERSION}\n")
+    times = {}
+    passed = True
+    for name in arguments.workloads or [*GPU_JOBS, "D1"]:
+        result = measure_diff(bridge, timer) if name == "D1" else measure_job(name, bridge, timer)
+        passed &= result.conclude()
+        times[name] = result.times
+    if arguments.json:
+        arguments.json.write_text(json.dumps(times, indent=1))
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

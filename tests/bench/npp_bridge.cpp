@@ -24,49 +24,94 @@ const NppStreamContext& streamContext() {
     return context;
 }
 
-NppiRect rectangleOf(const BridgeView& image) {
-    return {0, 0, static_cast<int>(image.shape.width), static_cast<int>(image.shape.height)};
+template <class T>
+int pitchOf(const TensorView& image) {
+    return static_cast<int>(image.strides.row * sizeof(T));
 }
 
-template <class T, class Function>
-NppStatus warpWith(Function function, const BridgeJob& job) {
-    const auto& m = job.outputToSource.m;
-    const double coefficients[2][3] = {{m[0], m[1], m[2]}, {m[3], m[4], m[5]}};
-    const NppiRect from = rectangleOf(job.source);
-    const auto pitch = [](const BridgeView& image) {
-        return static_cast<int>(image.strides.row * sizeof(T));
+NppiSize sizeOf(const TensorView& image) {
+    return {static_cast<int>(image.shape.width), static_cast<int>(image.shape.height)};
+}
+
+/// NPP takes one interleaved image at a time, so planes go one by one.
+template <class Visitor>
+int forEachImage(const TensorView& source, const MutableTensorView& output, const Visitor& visit) {
+    const Index channels = source.hasInterleavedRows() ? source.shape.channels : 1;
+    for (Index item = 0; item < source.shape.batch; ++item) {
+        for (Index first = 0; first < source.shape.channels; first += channels) {
+            if (const int status = visit(source.items(item, 1).channels(first, channels),
+                                         output.items(item, 1).channels(first, channels));
+                status < 0)
+                return status;
+        }
+    }
+    return NPP_SUCCESS;
+}
+
+/// NPP's functions for one type. Each array is for 1, 3 and 4 channels.
+template <class T>
+struct Functions;
+
+#define WARPLENS_NPP_FUNCTIONS(suffix)                                                             \
+    template <>                                                                                    \
+    struct Functions<Npp##suffix> {                                                                \
+        static constexpr std::array warp{nppiWarpAffineBack_##suffix##_C1R_Ctx,                    \
+                                         nppiWarpAffineBack_##suffix##_C3R_Ctx,                    \
+                                         nppiWarpAffineBack_##suffix##_C4R_Ctx};                   \
+        static constexpr auto copy = nppiCopy_##suffix##_C1R_Ctx;                                  \
+        static constexpr auto set = nppiSet_##suffix##_C1R_Ctx;                                    \
     };
-    return function(job.source.view().values<T>(), {from.width, from.height}, pitch(job.source),
-                    from, job.output.view().values<T>(), pitch(job.output), rectangleOf(job.output),
-                    coefficients, NPPI_INTER_LINEAR, streamContext());
+WARPLENS_NPP_FUNCTIONS(8u)
+WARPLENS_NPP_FUNCTIONS(16u)
+WARPLENS_NPP_FUNCTIONS(32f)
+
+/// The image as one channel, with rows that many times as long.
+NppiSize valuesOf(const TensorView& image) {
+    return {static_cast<int>(image.shape.width * image.shape.channels), sizeOf(image).height};
 }
 
 } // namespace
 
-/// A bilinear warp of one interleaved image. NPP leaves the pixels outside the source unwritten.
-extern "C" int benchNppWarp(const BridgeJob* job) {
-    if (job->source.view().type == PixelType::F32)
-        return warpWith<Npp32f>(nppiWarpAffineBack_32f_C1R_Ctx, *job);
-    return warpWith<Npp8u>(job->source.shape.channels == 1 ? nppiWarpAffineBack_8u_C1R_Ctx
-                                                           : nppiWarpAffineBack_8u_C3R_Ctx,
-                           *job);
+/// NPP leaves the pixels outside the source unwritten, unless `fillsFirst`.
+extern "C" int benchNppWarp(const BridgeJob* job, int fillsFirst) {
+    const auto& m = job->outputToSource.m;
+    const double coefficients[2][3] = {{m[0], m[1], m[2]}, {m[3], m[4], m[5]}};
+    const int mode = std::array{NPPI_INTER_NN, NPPI_INTER_LINEAR, NPPI_INTER_CUBIC}[job->mode];
+    return withPixelType(job->source.view().type, [&]<class T>(T) {
+        const auto warp = [&](const TensorView& in, const MutableTensorView& out) {
+            if (fillsFirst != 0)
+                Functions<T>::set(static_cast<T>(job->fill), out.values<T>(), pitchOf<T>(out),
+                                  valuesOf(out), streamContext());
+            const NppiSize from = sizeOf(in);
+            const NppiSize to = sizeOf(out);
+            return Functions<T>::warp.at(in.shape.channels == 1 ? 0 : in.shape.channels - 2)(
+                in.values<T>(), from, pitchOf<T>(in), {0, 0, from.width, from.height},
+                out.values<T>(), pitchOf<T>(out), {0, 0, to.width, to.height}, coefficients, mode,
+                streamContext());
+        };
+        return forEachImage(job->source.view(), job->output.view(), warp);
+    });
 }
 
-/// One copy for each tile of an 8-bit RGB image.
+/// One copy for each tile of one image.
 extern "C" int benchNppSlice(const BridgeJob* job) {
-    const MutableTensorView source = job->source.view();
+    const TensorView source = job->source.view();
     const MutableTensorView output = job->output.view();
-    const SlicePlan plan = planSlices(source.size(), {output.size(), job->overlap, job->overlap});
-    const NppiRect tile = rectangleOf(job->output);
-    NppStatus status = NPP_SUCCESS;
-    for (Index i = 0; i < plan.count() && status == NPP_SUCCESS; ++i) {
-        const Box box = plan.box(i);
-        status = nppiCopy_8u_C3R_Ctx(
-            source.values<Npp8u>() + source.offset(0, 0, box.y0, box.x0),
-            static_cast<int>(source.strides.row), output.items(i, 1).values<Npp8u>(),
-            static_cast<int>(output.strides.row), {tile.width, tile.height}, streamContext());
-    }
-    return status;
+    const SlicePlan plan = std::get<TileBatch>(operationOf(*job)).plan;
+    return withPixelType(source.type, [&]<class T>(T) {
+        const auto copy = [](const TensorView& in, const MutableTensorView& out) {
+            return Functions<T>::copy(in.values<T>(), pitchOf<T>(in), out.values<T>(),
+                                      pitchOf<T>(out), valuesOf(out), streamContext());
+        };
+        int status = NPP_SUCCESS;
+        for (Index i = 0; i < plan.count() && status == NPP_SUCCESS; ++i) {
+            const Box box = plan.box(i);
+            status =
+                forEachImage(source.crop({box.x0, box.y0, output.shape.width, output.shape.height}),
+                             output.items(i, 1), copy);
+        }
+        return status;
+    });
 }
 
 } // namespace warplens::bench

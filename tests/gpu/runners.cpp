@@ -36,11 +36,11 @@ std::vector<Runner> makeRunners() {
     }
 #endif
 #ifdef WARPLENS_WITH_CUDA
-    for (const bool generalOnly : {false, true}) {
-        runners.push_back(
-            onViews(generalOnly ? "cuda_general" : "cuda", true,
-                    [=](const auto&... arguments) { runOnDevice(arguments..., generalOnly); }));
-    }
+    runners.push_back(
+        onViews("cuda", true, [](const auto&... arguments) { runOnDevice(arguments...); }));
+    runners.push_back(onViews("cuda_general", true, [](const auto&... arguments) {
+        runOnDevice(arguments..., cuda::Kernel::General);
+    }));
     runners.push_back({"cuda_from_host", true, [](const auto&... arguments) {
                            static const auto backend = makeBackend(BackendKind::Cuda);
                            backend->run(arguments...);

@@ -6,6 +6,7 @@
 #include "tests/support/tensors.h"
 
 #include <gtest/gtest.h>
+#include <optional>
 
 namespace warplens::test {
 
@@ -23,8 +24,9 @@ const std::vector<Runner>& allRunners();
 const std::string& missingGpu();
 
 /// Runs on device copies with the very same strides and alignment, and says which kernel ran.
+/// If a `forced` kernel cannot do the work, it throws.
 cuda::Kernel runOnDevice(const TensorView& source, const Operation& operation, const Window& window,
-                         const MutableTensorView& output, bool generalOnly = false);
+                         const MutableTensorView& output, std::optional<cuda::Kernel> forced = {});
 
 /// Runs the general CUDA kernels' bodies on the host, thread by thread, over the real launch shape.
 void runKernelBodiesOnHost(const TensorView& source, const Operation& operation,
@@ -36,6 +38,14 @@ DiffStatistics againstReference(const Tensor& source, const Operation& operation
 testing::AssertionResult passed(const DiffStatistics& statistics);
 /// NaN equals NaN.
 testing::AssertionResult sameValues(const TensorView& a, const TensorView& b, double tolerance = 0);
+
+class OnGpu : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!missingGpu().empty())
+            GTEST_SKIP() << missingGpu();
+    }
+};
 
 class EveryBackend : public testing::TestWithParam<Runner> {
 protected:

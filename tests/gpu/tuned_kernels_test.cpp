@@ -1,5 +1,5 @@
-// Shows that each tuned kernel is reached, and stresses it where it differs from the general one:
-// tile edges, alignment and padding.
+// Stresses each tuned kernel where it differs from the general one: tile edges, alignment and
+// padding. Then shows that each is chosen for work that it suits.
 
 #include "gpu/backend/backend.h"
 #include "tests/gpu/cases.h"
@@ -10,13 +10,8 @@ namespace {
 
 using cuda::Kernel;
 
-class TunedKernels : public testing::Test {
+class TunedKernels : public OnGpu {
 protected:
-    void SetUp() override {
-        if (!missingGpu().empty())
-            GTEST_SKIP() << missingGpu();
-    }
-
     /// Like Dice::strided, but with no gap between pixels, which the tuned kernels do not take.
     static Tensor rowsAnywhere(Dice& dice, PixelType type, const Shape& shape, Packing packing) {
         for (;;) {
@@ -32,18 +27,39 @@ protected:
         return tensor;
     }
 
+    /// Nine seeds in a row give every type with 1, 3 and 4 channels.
+    static Tensor boxable(Dice& dice, unsigned seed) {
+        const PixelType type = std::array{PixelType::U8, PixelType::U16, PixelType::F32}[seed % 3];
+        const bool planar = seed % 4 == 1;
+        const Shape shape{dice.between(1, 2),
+                          planar ? dice.between(2, 6) : std::array{1, 3, 4}[seed / 3 % 3],
+                          dice.between(1, 300), dice.between(1, 300)};
+        const Packing packing = planar ? Packing::Planar : Packing::Interleaved;
+        return dice.flip() ? dice.noise(type, shape, packing)
+                           : noiseAnywhere(dice, type, shape, packing);
+    }
+
     /// The whole result must agree with the reference, and a window must equal its crop.
     static void check(Dice& dice, const Tensor& source, const Operation& operation, Kernel kernel) {
         const Shape shape = outputShape(source.shape(), operation);
         const Packing packing = source.view().packing();
         const Window all = Window::whole(shape.size());
-        Tensor whole = rowsAnywhere(dice, source.type(), shape, packing);
-        ASSERT_EQ(runOnDevice(source.view(), operation, all, whole.mutableView()), kernel);
+        Tensor whole = dice.flip() ? Tensor(source.type(), shape, packing)
+                                   : rowsAnywhere(dice, source.type(), shape, packing);
+        runOnDevice(source.view(), operation, all, whole.mutableView(), kernel);
         ASSERT_TRUE(passed(againstReference(source, operation, all, whole.view())));
 
         const Window window = randomWindow(dice, shape.size(), 1);
         Tensor part = rowsAnywhere(dice, source.type(), shape.withSize(window.size()), packing);
-        runOnDevice(source.view(), operation, window, part.mutableView());
+        // These two warps are chosen window by window, so they must give each other's bits.
+        const auto forPart =
+            kernel == Kernel::BoxedWarp && dice.flip() && source.view().spanBytes() < 1 << 30
+                ? Kernel::DirectWarp
+                : kernel;
+        const bool mayRefuse =
+            std::holds_alternative<TileSheet>(operation) || kernel == Kernel::RowCopy;
+        runOnDevice(source.view(), operation, window, part.mutableView(),
+                    mayRefuse ? std::nullopt : std::optional(forPart));
         ASSERT_TRUE(sameValues(part.view(), whole.view().crop(window)));
     }
 };
@@ -65,57 +81,67 @@ TEST_F(TunedKernels, TiledWarp) {
     }
 }
 
-TEST_F(TunedKernels, WorkThatAKernelDoesNotSuitGoesToTheNext) {
-    Dice dice(1);
-    check(dice, dice.noise(PixelType::U8, {1, 1, 300, 300}, Packing::Planar),
-          Warp{Affine::scaling(30, 30), {10, 10}}, Kernel::DirectWarp);
-    check(dice, dice.noise(PixelType::F32, {1, 1, 9, 9}, Packing::Planar),
-          Warp{Affine::translation(3e9, 0), {10, 10}, Interpolation::Nearest}, Kernel::General);
-    check(dice, dice.noise(PixelType::U8, {70'000, 1, 2, 2}, Packing::Planar),
-          Warp{Affine::translation(0.3, 0), {2, 2}}, Kernel::General);
-}
-
-TEST_F(TunedKernels, StagedWarp) {
-    for (unsigned seed = 0; seed < 100; ++seed) {
+TEST_F(TunedKernels, BoxedWarp) {
+    for (unsigned seed = 0; seed < 180; ++seed) {
         SCOPED_TRACE(seed);
         Dice dice(seed);
-        const PixelType type = dice.oneOf({PixelType::U8, PixelType::U16, PixelType::F32});
-        const Shape shape{dice.between(1, 2), dice.between(1, 3), dice.between(1, 260),
-                          dice.between(1, 260)};
-        const Tensor source = noiseAnywhere(dice, type, shape, Packing::Planar);
-        const Size size{dice.between(1, 260), dice.between(1, 260)};
+        const Tensor source = boxable(dice, seed);
+        // A few are large enough for the larger tiles.
+        const Size size =
+            seed % 61 == 0 ? Size{4500, 4301} : Size{dice.between(1, 400), dice.between(1, 400)};
         const double degrees = dice.oneOf({0.0, 90.0, dice.real(-180, 180), dice.real(-180, 180)});
-        const bool cubic = type == PixelType::U8 || dice.flip();
-        const Warp warp{turnAboutCentre(degrees, dice.real(0.2, 1.1), size, shape.size()), size,
-                        cubic ? Interpolation::Bicubic : Interpolation::Bilinear,
-                        kWarpPaddings[seed % 5], randomFill(dice, source)};
-        ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::StagedWarp));
+        const Warp warp{turnAboutCentre(degrees, dice.real(0.2, 2.2), size, source.size()), size,
+                        kModes[seed / 9 % 3], kWarpPaddings[seed % 5], randomFill(dice, source)};
+        ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::BoxedWarp));
+    }
+}
+
+TEST_F(TunedKernels, BoxedGrid) {
+    for (unsigned seed = 0; seed < 108; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const Tensor source = boxable(dice, seed);
+        const Size size{dice.between(1, 300), dice.between(1, 300)};
+        // Smooth, so that boxes fit, with a few points that fit in none.
+        const Affine turn =
+            pixelsToNormalized(source.size(), false) *
+            turnAboutCentre(dice.real(-180, 180), dice.real(0.2, 2.2), size, source.size());
+        Values points;
+        for (Index i = 0; i < size.width * size.height; ++i) {
+            const auto [row, column] = std::div(i, size.width);
+            const Point at = turn({static_cast<double>(column), static_cast<double>(row)});
+            points.push_back(
+                dice.between(0, 9000) == 0 ? dice.oneOf<double>({NAN, HUGE_VAL, -1e10, 0}) : at.x);
+            points.push_back(at.y);
+        }
+        const Tensor grid = gridOf(size, points);
+        ASSERT_NO_FATAL_FAILURE(check(dice, source,
+                                      GridSample{grid.view(), allGridOptions()[12 + seed / 18]},
+                                      Kernel::BoxedGrid));
     }
 }
 
 TEST_F(TunedKernels, DirectWarpAndGrid) {
-    for (unsigned seed = 0; seed < 200; ++seed) {
+    for (unsigned seed = 0; seed < 180; ++seed) {
         SCOPED_TRACE(seed);
         Dice dice(seed);
-        const Shape shape{dice.between(1, 2), dice.oneOf<Index>({1, 2, 3, 4, 6}),
+        const Shape shape{dice.between(1, 2), std::array{1, 2, 3, 4, 4, 6, 19}[seed % 7],
                           dice.between(1, 90), dice.between(1, 90)};
         const PixelType type = dice.oneOf({PixelType::U8, PixelType::U16, PixelType::F32});
         const Packing packing =
-            shape.channels > 1 && dice.flip() ? Packing::Interleaved : Packing::Planar;
-        const Tensor source = noiseAnywhere(dice, type, shape, packing);
-        const Warp warp = randomWarp(dice, source, 100);
-        if (warp.mode == Interpolation::Nearest ||
-            (packing == Packing::Interleaved &&
-             (type != PixelType::U8 || warp.mode != Interpolation::Bilinear))) {
-            ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::DirectWarp));
-        }
+            dice.oneOf({Packing::Interleaved, Packing::Interleaved, Packing::Planar});
+        const Tensor packed = dice.noise(type, shape, packing);
+        const Tensor source = seed % 7 == 4 ? packed : withRandomStrides(dice, packed);
+        Warp warp = randomWarp(dice, source, 100);
+        warp.fill.resize(shape.channels > 16 ? 1 : warp.fill.size());
+        // Small work has a shape of its own.
+        if (seed % 2 == 0)
+            warp.outputSize = {601, 480 / shape.channels + 1};
+        ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::DirectWarp));
         const Tensor grid = randomGrid(dice, shape.batch, warp.outputSize);
-        const GridOptions options = allGridOptions()[seed % 18];
-        if (type != PixelType::F32 || options.mode != Interpolation::Bilinear ||
-            packing != Packing::Planar) {
-            ASSERT_NO_FATAL_FAILURE(
-                check(dice, source, GridSample{grid.view(), options}, Kernel::DirectGrid));
-        }
+        ASSERT_NO_FATAL_FAILURE(check(dice, source,
+                                      GridSample{grid.view(), allGridOptions()[seed / 2 % 18]},
+                                      Kernel::DirectGrid));
     }
 }
 
@@ -134,7 +160,7 @@ TEST_F(TunedKernels, ResidentGrid) {
         Tensor general(PixelType::F32, tuned.shape(), Packing::Planar);
         ASSERT_EQ(runOnDevice(source.view(), sample, all, tuned.mutableView()),
                   Kernel::ResidentGrid);
-        runOnDevice(source.view(), sample, all, general.mutableView(), true);
+        runOnDevice(source.view(), sample, all, general.mutableView(), Kernel::General);
         ASSERT_TRUE(passed(againstReference(source, sample, all, tuned.view())));
         ASSERT_TRUE(sameValues(tuned.view(), general.view()));
     }
@@ -152,7 +178,7 @@ TEST_F(TunedKernels, ReachPastTwoToThe31Values) {
     const Warp warp{turnAboutCentre(10, 1, source.size(), source.size()), source.size()};
     check(dice, source, warp, Kernel::TiledWarp);
     check(dice, source, Warp{warp.outputToSource, source.size(), Interpolation::Bicubic},
-          Kernel::General);
+          Kernel::BoxedWarp);
     check(dice, source, TileBatch{planSlices(source.size(), {{128, 32}})}, Kernel::RowCopy);
 }
 
@@ -186,6 +212,52 @@ TEST_F(TunedKernels, RowCopy) {
             seed % 2 == 0 ? Operation(TileBatch{plan, fill}) : TileSheet{plan, fill};
         ASSERT_NO_FATAL_FAILURE(check(dice, source, operation, Kernel::RowCopy));
     }
+}
+
+TEST_F(TunedKernels, ValueCopy) {
+    for (unsigned seed = 0; seed < 30; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const Tensor source = boxable(dice, seed);
+        const SlicePlan plan =
+            planSlices(source.size(), {{dice.between(1, 200), dice.between(1, 200)}});
+        const Index count = std::min<Index>(plan.count(), 2);
+        ASSERT_NO_FATAL_FAILURE(
+            check(dice, source, TileBatch{plan, {0}, dice.between(0, plan.count() - count), count},
+                  Kernel::ValueCopy));
+    }
+}
+
+TEST_F(TunedKernels, EachIsChosenForWorkThatItSuits) {
+    Dice dice(1);
+    const auto chosen = [&](PixelType type, const Shape& shape, const Operation& operation) {
+        const Tensor source = dice.noise(type, shape, Packing::Planar);
+        Tensor result(type, outputShape(shape, operation), Packing::Planar);
+        const Window all = Window::whole(result.size());
+        const Kernel kernel = runOnDevice(source.view(), operation, all, result.mutableView());
+        EXPECT_TRUE(passed(againstReference(source, operation, all, result.view())));
+        return kernel;
+    };
+    using enum PixelType;
+    const Shape photo{1, 3, 600, 800};
+    const Size large{2000, 1500};
+    const Affine zoom = turnAboutCentre(20, 0.4, large, photo.size());
+    EXPECT_EQ(chosen(U8, photo, Warp{zoom, large}), Kernel::TiledWarp);
+    EXPECT_EQ(chosen(F32, photo, Warp{zoom, large}), Kernel::BoxedWarp);
+    EXPECT_EQ(chosen(U8, photo, Warp{zoom, {64, 64}}), Kernel::DirectWarp);
+    EXPECT_EQ(chosen(U8, photo, Warp{Affine::translation(3e9, 0), {9, 9}}), Kernel::General);
+
+    const Tensor grid = randomGrid(dice, 1, large);
+    EXPECT_EQ(chosen(F32, photo, GridSample{grid.view(), {}}), Kernel::PlanarGrid);
+    EXPECT_EQ(chosen(F32, photo, GridSample{grid.view(), {Interpolation::Bicubic}}),
+              Kernel::BoxedGrid);
+    EXPECT_EQ(chosen(U8, photo, GridSample{grid.view(), {}}), Kernel::DirectGrid);
+    EXPECT_EQ(chosen(F32, {1, 2, 20, 20}, GridSample{grid.view(), {}}), Kernel::ResidentGrid);
+
+    EXPECT_EQ(chosen(U8, photo, TileBatch{planSlices(photo.size(), {{256, 256}})}),
+              Kernel::RowCopy);
+    EXPECT_EQ(chosen(U8, {1, 1, 80, 80}, TileBatch{planSlices({80, 80}, {{64, 64}})}),
+              Kernel::ValueCopy);
 }
 
 TEST_F(TunedKernels, TheSourceIsUploadedOnce) {

@@ -1,0 +1,125 @@
+// The sampler of the boxed kernels, for planar images and 3 or 4 interleaved channels.
+//
+// Turned, a warp's taps lie in many cache lines, and narrow pixels make narrow stores; either
+// limits a plain kernel long before memory does. So a block copies the source box of its output
+// tile into shared memory, samples from there into a shared copy of the tile, and writes that out.
+// Both copies move 16 bytes a thread. A tile across an edge of the source reads its taps from
+// global memory.
+#pragma once
+
+#include "gpu/cuda/box_plan.cuh"
+
+namespace warplens::cuda {
+
+/// A warp makes patches of 8×4 pixels, which touch few source rows at any angle, from left to
+/// right.
+constexpr int kPatchWidth = 8;
+/// Tile widths are multiples of this many patches.
+constexpr int kMostPatchesAtOnce = 4;
+
+/// Asking for no more than these keeps enough blocks resident to hide the copies' latency in.
+constexpr int registersPerThread(int channels, int taps) {
+    return taps == 4 ? (channels == 1 ? 48 : 80) : channels == 1 ? 40 : 56;
+}
+
+/// Calls `sample(x, y)` for each of this thread's pixels, `Batch` times before it stores the first.
+/// `coordinates.along(column, row)` gives a cursor, whose `next()` steps from patch to patch.
+template <int Batch, class Values, class Coordinates, class Sampler>
+__device__ void walkTile(const BoxImages& images, const TilePlan& plan, std::uint8_t* shared,
+                         const Coordinates& coordinates, const Sampler& sample) {
+    constexpr bool kDirect = kStoresDirectly<Values>;
+    const int column = threadIdx.x % kPatchWidth;
+    const int columns = plan.columns - column;
+    const int rows = plan.rows;
+    std::uint8_t* tile = kDirect ? plan.output : shared + misalignment(plan.output);
+#pragma unroll 1
+    for (int row = threadIdx.x / kPatchWidth; row < rows; row += blockDim.x / kPatchWidth) {
+        auto cursor = coordinates.along(column, row);
+        auto* out =
+            column + reinterpret_cast<Values*>(kDirect ? tile + row * images.tileRows.globalPitch
+                                                       : tile + row * images.tileRows.pitch);
+#pragma unroll 1
+        for (int left = columns; left > 0;
+             left -= Batch * kPatchWidth, out += Batch * kPatchWidth) {
+            Values values[Batch];
+#pragma unroll
+            for (int k = 0; k < Batch; ++k) {
+                const auto [x, y] = cursor.next();
+                values[k] = sample(x, y);
+            }
+#pragma unroll
+            for (int k = 0; k < Batch; ++k) {
+                if constexpr (!kDirect)
+                    out[k * kPatchWidth] = values[k];
+                else if (k == 0 || k * kPatchWidth < left)
+                    values[k].stream(out[k * kPatchWidth].of);
+            }
+        }
+    }
+}
+
+/// The whole block calls this, after a barrier that follows the plan.
+/// `coordinates.mayRead(row, byte)` is false for chunks of the box that no tap can reach.
+template <class Values, int Taps, class Coordinates>
+__device__ void makeTile(const BoxImages& images, const TilePlan& plan, std::uint8_t* shared,
+                         const Coordinates& coordinates) {
+    using T = typename Values::Value;
+    constexpr int kChannels = Values::kChannels;
+    constexpr int kBatch = Taps == 4 ? 1 : kChannels == 1 || Taps == 1 ? kMostPatchesAtOnce : 2;
+    const TilePath path = plan.path;
+
+    if (path == TilePath::Fill) {
+        const Values fill = Values::filled(images.fill, plan.plane);
+        walkTile<kMostPatchesAtOnce, Values>(images, plan, shared, coordinates,
+                                             [&](auto, auto) { return fill; });
+    } else if (path == TilePath::FromGlobal) {
+        const auto* image = reinterpret_cast<const T*>(plan.source);
+        float fill[kChannels];
+#pragma unroll
+        for (int c = 0; c < kChannels; ++c)
+            fill[c] = images.fill[plan.plane + c];
+        walkTile<(kBatch + 1) / 2, Values>(images, plan, shared, coordinates, [&](auto x, auto y) {
+            return blendPaddedTaps<Values>(
+                AxisTaps<Taps, unsigned>(x.whole, images.x, kChannels),
+                AxisTaps<Taps, std::size_t>(y.whole, images.y, images.sourcePitch / sizeof(T)), x,
+                y, fill, [&](std::size_t row, unsigned column) {
+                    return Values::readOnly(image + row + column);
+                });
+        });
+    } else {
+        const SharedRows boxRows = plan.boxRows;
+        // With narrow pixels a chunk is too coarse for leaving some out to pay.
+        const bool trims = sizeof(Values) >= 4 && path == TilePath::FromBox && plan.rowStep > 0;
+        boxRows.load(plan.source, plan.boxHeight, shared + images.tileBytes,
+                     [&](int row, int inRow) { return !trims || coordinates.mayRead(row, inRow); });
+        __syncthreads();
+        const unsigned origin = plan.origin;
+        const int rowStep = plan.rowStep;
+        const auto fromBox = [&](auto columnStep) {
+            walkTile<kBatch, Values>(images, plan, shared, coordinates, [&](auto x, auto y) {
+                const std::uint8_t* corner = shared + (origin + unsigned(y.whole) * rowStep +
+                                                       unsigned(x.whole) * columnStep);
+                return blendTaps<Values, Taps>(x, y, [&](int j, int i) {
+                    const std::uint8_t* row = corner + j * rowStep;
+                    if constexpr (kReadsWords<Values, Taps> &&
+                                  !std::is_same_v<decltype(columnStep), int>)
+                        return tapFromWords<Values>(row, i,
+                                                    [](const unsigned* word) { return *word; });
+                    else
+                        return *reinterpret_cast<const Values*>(row + i * columnStep);
+                });
+            });
+        };
+        // A step that the compiler knows becomes part of each load.
+        if (Taps > 1 && path == TilePath::FromBox)
+            fromBox(std::integral_constant<int, sizeof(Values)>{});
+        else
+            fromBox(plan.columnStep);
+    }
+    if constexpr (!kStoresDirectly<Values>) {
+        __syncthreads();
+        images.tileRows.store<T>(shared, plan.columns * sizeof(Values), plan.rows, plan.output);
+    }
+}
+
+} // namespace warplens::cuda

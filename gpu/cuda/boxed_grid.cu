@@ -1,0 +1,171 @@
+// Bicubic grid sampling through box_sampler.cuh; with fewer taps the box does not repay its cost.
+//
+// A block reads its tile's points, finds the box that holds
+// them, and serves several planes from the same coordinates. A box that does not fit is not copied.
+
+#include "gpu/cuda/box_sampler.cuh"
+#include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/narrow_view.cuh"
+#include "gpu/cuda/tuned.h"
+
+namespace warplens::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kTaps = 4;
+constexpr int kSide = kPatchWidth * kMostPatchesAtOnce;
+/// So that the rows of a patch lie in different banks.
+constexpr int kPointsPitch = kSide + kPatchWidth;
+constexpr int kPlanesPerBlock = 4;
+/// A float plane shrunk to two thirds at any angle; more would cost resident blocks.
+constexpr int kBoxBytes = 24 << 10;
+/// The rest stays cache, which the tiles whose boxes do not fit depend on.
+constexpr int kPercentSharedMemory = 70;
+
+struct Arguments {
+    BoxImages images;
+    GridView grid;
+    GridAxis x;
+    GridAxis y;
+    unsigned planeGroups;
+};
+
+/// The least and the greatest whole parts in a tile, along one axis.
+struct Reach {
+    int lowest = std::numeric_limits<int>::max();
+    int highest = std::numeric_limits<int>::min();
+
+    __device__ void add(AxisPosition position) {
+        // No box can serve a NaN.
+        const bool isNan = isnan(position.fraction);
+        lowest = min(lowest, isNan ? -kFarthestTap : position.whole);
+        highest = max(highest, isNan ? kFarthestTap : position.whole);
+    }
+
+    /// The whole warp calls this.
+    __device__ void mergeInto(int2& block) {
+#if __CUDA_ARCH__ >= 800
+        lowest = __reduce_min_sync(~0U, lowest);
+        highest = __reduce_max_sync(~0U, highest);
+#else
+        for (int other = 16; other > 0; other /= 2) {
+            lowest = min(lowest, __shfl_xor_sync(~0U, lowest, other));
+            highest = max(highest, __shfl_xor_sync(~0U, highest, other));
+        }
+#endif
+        if (threadIdx.x % 32 == 0) {
+            atomicMin(&block.x, lowest);
+            atomicMax(&block.y, highest);
+        }
+    }
+};
+
+/// Clears `fitsBox` if the span is too long for any box.
+__device__ TapSpan spanOf(int2 reach, bool& fitsBox) {
+    const unsigned length = static_cast<unsigned>(reach.y) - reach.x;
+    fitsBox = fitsBox && length < 4096;
+    return {reach.x - 1, static_cast<int>(length + kTaps)};
+}
+
+struct TileCoordinates {
+    const float2* point;
+
+    __device__ TileCoordinates along(int column, int row) const {
+        return {point + row * kPointsPitch + column};
+    }
+
+    __device__ static bool mayRead(int, int) { return true; }
+
+    __device__ std::pair<AxisPosition, AxisPosition> next() {
+        const float2 at = *point;
+        point += kPatchWidth;
+        return {GridAxis::split<kTaps>(at.x), GridAxis::split<kTaps>(at.y)};
+    }
+};
+
+template <class Values>
+__global__ void __maxnreg__(registersPerThread(Values::kChannels, kTaps))
+    boxedGridKernel(const __grid_constant__ Arguments a) {
+    extern __shared__ uint4 shared[];
+    __shared__ float2 points[kSide * kPointsPitch];
+    __shared__ int2 reaches[2];
+    __shared__ TilePlan plans[kPlanesPerBlock];
+    const BoxImages& images = a.images;
+    const unsigned item = a.planeGroups == 1 ? blockIdx.z : blockIdx.z / a.planeGroups;
+    const unsigned firstPlane = (blockIdx.z - item * a.planeGroups) * kPlanesPerBlock;
+    const unsigned planes = min(kPlanesPerBlock, images.planes - firstPlane);
+    Reach across;
+    Reach down;
+    if (threadIdx.x < 2)
+        reaches[threadIdx.x] = {across.lowest, across.highest};
+    __syncthreads();
+
+    // Points past the window repeat its last ones.
+    const int column = threadIdx.x % kSide;
+    const float* grid = a.grid.data + item * a.grid.item +
+                        min(blockIdx.x * kSide + column, images.width - 1) * a.grid.column;
+    constexpr int kRowsApart = kThreads / kSide;
+    const int firstRow = threadIdx.x / kSide;
+    float2 read[kSide / kRowsApart];
+#pragma unroll
+    for (int k = 0; k < kSide / kRowsApart; ++k)
+        read[k] = a.grid.at(grid +
+                            min(blockIdx.y * kSide + firstRow + k * kRowsApart, images.height - 1) *
+                                a.grid.row);
+#pragma unroll
+    for (int k = 0; k < kSide / kRowsApart; ++k) {
+        const float2 at{a.x.coordinate<kTaps>(read[k].x), a.y.coordinate<kTaps>(read[k].y)};
+        points[(firstRow + k * kRowsApart) * kPointsPitch + column] = at;
+        across.add(GridAxis::split<kTaps>(at.x));
+        down.add(GridAxis::split<kTaps>(at.y));
+    }
+    across.mergeInto(reaches[0]);
+    down.mergeInto(reaches[1]);
+    __syncthreads();
+
+    if (threadIdx.x < planes) {
+        bool fits = true;
+        TapSpan x = spanOf(reaches[0], fits);
+        TapSpan y = spanOf(reaches[1], fits);
+        if (!fits)
+            x = y = {0, 1}; // inside the image, so that the tile is not taken for fill
+        const auto boxRows =
+            SharedRows::of(x.extent * sizeof(Values), images.sourcePitch, false, kThreads);
+        fits = fits && boxRows.rowsPerPass > 0 && boxRows.bytes(y.extent) <= images.boxBytes;
+        plans[threadIdx.x] =
+            TilePlan::of<kTaps>(images, item, firstPlane + threadIdx.x, x, y, boxRows, fits);
+    }
+#pragma unroll 1
+    for (unsigned plane = 0; plane < planes; ++plane) {
+        __syncthreads();
+        makeTile<Values, kTaps>(images, plans[plane], reinterpret_cast<std::uint8_t*>(shared),
+                                TileCoordinates{points});
+    }
+}
+
+} // namespace
+
+bool tryBoxedGrid(const TensorView& source, const GridSample& sample, const Window& window,
+                  const MutableTensorView& output, Stream stream) {
+    const TensorView grid = gridForWindow(sample, window);
+    if (sample.options.mode != Interpolation::Bicubic || !BoxImages::suit(source, output) ||
+        !itemFitsInt(grid) || ceilDiv(window.height, kSide) > kMaxBlocksYZ)
+        return false;
+    const auto x = GridAxis::of(source.shape.width, sample.options);
+    const auto y = GridAxis::of(source.shape.height, sample.options);
+    Arguments a{BoxImages::of(source, output, {kSide, kSide}, kThreads, x.taps, y.taps, {}),
+                GridView::of(grid), x, y};
+    a.planeGroups = static_cast<unsigned>(ceilDiv(a.images.planes, kPlanesPerBlock));
+    a.images.boxBytes = kBoxBytes;
+    withBoxedPixels(source, output, [&](auto values) {
+        const auto kernel = boxedGridKernel<decltype(values)>;
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                   kPercentSharedMemory),
+              "divide its cache");
+        launch(kernel, {a.images.tiles(source.shape.batch * a.planeGroups), {kThreads}},
+               a.images.tileBytes + a.images.boxBytes, stream, a);
+    });
+    return true;
+}
+
+} // namespace warplens::cuda

@@ -1,0 +1,34 @@
+// The diff and its statistics for tensors that are already on the device.
+#pragma once
+
+#include "gpu/compare/diff.h"
+#include "gpu/cuda/cuda.h"
+
+#include <memory>
+
+namespace warplens::cuda {
+
+/// Gives what the host's `diff` gives under an absolute tolerance; only its sums round differently.
+/// It allocates once, and serves one comparison at a time.
+class DeviceDiff {
+public:
+    DeviceDiff();
+    DeviceDiff(const DeviceDiff&) = delete;
+    DeviceDiff& operator=(const DeviceDiff&) = delete;
+    ~DeviceDiff();
+
+    /// Compares two tensors of one shape, of any types and strides. `heatmap`, unless null, gets
+    /// one float for each pixel, row by row: first minus second where they differ most among the
+    /// channels and batch items, or NaN for a non-finite mismatch.
+    void queue(const TensorView& first, const TensorView& second, double tolerance, float* heatmap,
+               Stream stream);
+
+    /// Waits for the last comparison.
+    [[nodiscard]] DiffStatistics statistics() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> m_state;
+};
+
+} // namespace warplens::cuda

@@ -1,0 +1,74 @@
+// Views with 32-bit offsets, which cost half the instructions and registers.
+#pragma once
+
+#include "gpu/core/operation.h"
+
+#include <limits>
+
+namespace warplens::cuda {
+
+inline bool itemFitsInt(const TensorView& view) {
+    return view.items(0, 1).spanBytes() / bytesPerValue(view.type) <
+           std::numeric_limits<int>::max();
+}
+
+/// Whether a grid's points can be read as float2.
+inline bool holdsPairs(const TensorView& grid) {
+    return grid.hasInterleavedRows() && grid.strides.row % 2 == 0 && grid.strides.batch % 2 == 0 &&
+           reinterpret_cast<std::uintptr_t>(grid.data) % sizeof(float2) == 0;
+}
+
+/// Whether a grid sample is bilinear on planar f32, with a grid of pairs.
+inline bool isPlanarBilinear(const TensorView& source, const GridOptions& options,
+                             const TensorView& grid, const TensorView& output) {
+    return source.type == PixelType::F32 && options.mode == Interpolation::Bilinear &&
+           source.strides.column == 1 && output.strides.column == 1 && holdsPairs(grid) &&
+           itemFitsInt(source) && itemFitsInt(grid) && itemFitsInt(output);
+}
+
+/// A view whose offsets within one batch item fit an int.
+template <class T>
+struct NarrowView {
+    T* data;
+    Index item;
+    int channel;
+    int row;
+    int column;
+
+    template <class View>
+    static NarrowView of(const View& view) {
+        const Strides& strides = view.strides;
+        return {view.template values<std::remove_const_t<T>>(), strides.batch,
+                static_cast<int>(strides.channel), static_cast<int>(strides.row),
+                static_cast<int>(strides.column)};
+    }
+};
+
+struct GridView : NarrowView<const float> {
+    bool pairs;
+
+    static GridView of(const TensorView& grid) { return {NarrowView::of(grid), holdsPairs(grid)}; }
+
+    __device__ float2 at(const float* point) const {
+        return pairs ? __ldg(reinterpret_cast<const float2*>(point))
+                     : float2{__ldg(point), __ldg(point + channel)};
+    }
+};
+
+/// Shares the channels out among blocks, `perThread` to each.
+struct ChannelGroups {
+    int channels;
+    unsigned count;
+
+    static ChannelGroups of(Index channels, int perThread) {
+        return {static_cast<int>(channels), static_cast<unsigned>(ceilDiv(channels, perThread))};
+    }
+
+    __device__ unsigned item() const { return count == 1 ? blockIdx.z : blockIdx.z / count; }
+    /// The last group overlaps the one before it rather than being short; both write the same bits.
+    __device__ int firstChannel(int perThread) const {
+        return min(static_cast<int>(blockIdx.z - item() * count) * perThread, channels - perThread);
+    }
+};
+
+} // namespace warplens::cuda

@@ -1,0 +1,48 @@
+// Each function works on the default stream, and returns a negative number if it fails.
+
+#include "gpu/cuda/diff.h"
+#include "tests/bench/bridge.h"
+
+namespace warplens::bench {
+namespace {
+
+struct DiffFigures {
+    double maxError;
+    double meanError;
+    double rmsError;
+    ErrorHistogram histogram;
+};
+
+cuda::DeviceDiff& deviceDiff() {
+    static cuda::DeviceDiff diff;
+    return diff;
+}
+
+} // namespace
+
+extern "C" Index benchRun(const BridgeJob* job) {
+    return reportingErrors([&] {
+        const MutableTensorView output = job->output.view();
+        return static_cast<Index>(cuda::run(job->source.view(), operationOf(*job),
+                                            Window::whole(output.size()), output, nullptr));
+    });
+}
+
+extern "C" Index benchQueueDiff(const BridgeView* first, const BridgeView* second,
+                                const BridgeView* heatmap) {
+    return reportingErrors([&] {
+        deviceDiff().queue(first->view(), second->view(), 0, heatmap->view().values<float>(),
+                           nullptr);
+        return Index{0};
+    });
+}
+
+extern "C" Index benchDiffFigures(DiffFigures* figures) {
+    return reportingErrors([&] {
+        const DiffStatistics all = deviceDiff().statistics();
+        *figures = {all.maxError, all.meanError(), all.rmsError(), all.histogram};
+        return Index{0};
+    });
+}
+
+} // namespace warplens::bench
