@@ -25,8 +25,10 @@ add_library(warplens_backend STATIC backend/backend.cpp)
 target_link_libraries(warplens_backend PUBLIC warplens_reference)
 
 if(hwy_FOUND)
-    add_library(warplens_cpu STATIC cpu/cpu.cpp cpu/sampling.cpp cpu/slicing.cpp)
+    add_library(warplens_cpu STATIC cpu/byte_warp.cpp cpu/cpu.cpp cpu/sampling.cpp cpu/slicing.cpp)
     target_link_libraries(warplens_cpu PUBLIC warplens_core hwy::hwy)
+    # Highway includes each of these files again for every instruction set.
+    set_target_properties(warplens_cpu PROPERTIES UNITY_BUILD OFF)
     target_compile_options(warplens_cpu PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.
     target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY

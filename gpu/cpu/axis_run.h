@@ -38,4 +38,10 @@ struct AxisRun {
     alignas(64) std::array<float, kRunLength> fraction;
 };
 
+/// Pixels of a run, from the start of a vector.
+struct RunPart {
+    Index begin;
+    Index end;
+};
+
 } // namespace warplens::cpu

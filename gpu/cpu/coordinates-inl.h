@@ -8,6 +8,8 @@
 
 #include "gpu/cpu/axis_run.h"
 
+#include <algorithm>
+#include <cmath>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -56,6 +58,66 @@ using Floats = hn::ScalableTag<float>;
 using Integers = hn::ScalableTag<std::int32_t>;
 using FloatVector = hn::Vec<Floats>;
 using IntegerVector = hn::Vec<Integers>;
+
+/// One source coordinate of a warp, along the runs of a row.
+///
+/// At step 1 runs are anchored to multiples of kRunLength in the output. The anchor's coordinate is
+/// in f64, and a table gives the way from there as a whole part and a fraction, which f32 holds
+/// well.
+class WarpAxis {
+public:
+    /// `row` is the matrix's row for this axis.
+    WarpAxis(const double* row, Interpolation mode, const Axis& axis, Index step)
+        : m_row(row), m_mode(mode), m_axis(axis), m_step(step),
+          m_usesTable(step == 1 && std::abs(row[0]) < 0x1p20) {
+        for (std::size_t i = 0; m_usesTable && i < m_whole.size(); ++i) {
+            const double way = row[0] * static_cast<double>(i);
+            m_whole[i] = static_cast<std::int32_t>(std::floor(way));
+            m_fraction[i] = static_cast<float>(way - m_whole[i]);
+        }
+    }
+
+    /// `count` is a whole number of vectors.
+    HWY_INLINE void fill(Index firstX, double y, Index count, AxisRun& run) const {
+        const double intercept = m_row[1] * y + m_row[2];
+        const Index skipped = firstX % kRunLength;
+        const double anchor = m_row[0] * static_cast<double>(firstX - skipped) + intercept +
+                              (m_mode == Interpolation::Nearest ? 0.5 : 0);
+        const double whole = std::floor(anchor);
+        const double period = m_axis.period();
+        const double folded = period == 0 ? whole : whole - period * std::floor(whole / period);
+        const double last = folded + m_whole.back();
+        if (!m_usesTable || std::abs(whole) > 0x1p29 ||
+            (period > 0 && (std::min(folded, last) < 0 || std::max(folded, last) >= period))) {
+            warpAxisRun(m_row[0], intercept, firstX, m_step, count, m_mode, m_axis, run);
+            return;
+        }
+        const Floats d;
+        const auto one = hn::Set(d, 1.0F);
+        const auto anchorWhole = hn::Set(Integers(), static_cast<std::int32_t>(folded));
+        const auto anchorFraction = hn::Set(d, static_cast<float>(anchor - whole));
+        for (Index i = 0; i < count; i += static_cast<Index>(hn::Lanes(d))) {
+            const auto sum = anchorFraction + hn::LoadU(d, &m_fraction[skipped + i]);
+            const auto carries = sum >= one;
+            hn::Store(sum - hn::IfThenElseZero(carries, one), d, &run.fraction[i]);
+            // A true mask is −1.
+            hn::Store(anchorWhole + hn::LoadU(Integers(), &m_whole[skipped + i]) -
+                          hn::BitCast(Integers(), hn::VecFromMask(d, carries)),
+                      Integers(), &run.whole[i]);
+        }
+    }
+
+private:
+    static constexpr std::size_t kTableLength = kRunLength + hn::MaxLanes(Floats());
+
+    const double* m_row;
+    Interpolation m_mode;
+    Axis m_axis;
+    Index m_step;
+    bool m_usesTable;
+    std::array<std::int32_t, kTableLength> m_whole{};
+    std::array<float, kTableLength> m_fraction{};
+};
 
 HWY_INLINE FloatVector unnormalise(FloatVector g, float length, const GridOptions& options) {
     const Floats d;

@@ -139,19 +139,23 @@ private:
     bool m_gathers;
 };
 
+/// Integers round half up and saturate; NaN becomes 0.
+template <class T>
+HWY_INLINE auto toPixels(FloatVector value) {
+    if constexpr (std::is_integral_v<T>) {
+        const auto number = hn::IfThenZeroElse(hn::IsNaN(value), value + hn::Set(Floats(), 0.5F));
+        // Truncation differs from floor only below zero, where the demotion saturates anyway.
+        return hn::DemoteTo(hn::Rebind<T, Floats>(), hn::ConvertTo(Integers(), number));
+    } else {
+        return value;
+    }
+}
+
 template <class T>
 HWY_INLINE void storeValues(FloatVector value, T* out, Index stride, Index count) {
-    const hn::Rebind<T, Floats> pixels;
     HWY_ALIGN T lanes[kLanes];
     T* target = stride == 1 && count == kLanes ? out : lanes;
-    if constexpr (std::is_integral_v<T>) {
-        const Floats d;
-        const auto number = hn::IfThenZeroElse(hn::IsNaN(value), value + hn::Set(d, 0.5F));
-        // Truncation differs from floor only below zero, where the demotion saturates anyway.
-        hn::StoreU(hn::DemoteTo(pixels, hn::ConvertTo(Integers(), number)), pixels, target);
-    } else {
-        hn::StoreU(value, pixels, target);
-    }
+    hn::StoreU(toPixels<T>(value), hn::Rebind<T, Floats>(), target);
     for (Index lane = 0; target != out && lane < count; ++lane)
         out[lane * stride] = lanes[lane];
 }
@@ -171,9 +175,9 @@ HWY_INLINE FloatVector blend(const IntegerVector (&words)[Taps][Taps], int chann
             if constexpr (Taps == 1)
                 return value;
             else
-                rowSum = hn::MulAdd(value, x.weight[i], rowSum);
+                rowSum = i == 0 ? value * x.weight[0] : hn::MulAdd(value, x.weight[i], rowSum);
         }
-        sum = hn::MulAdd(rowSum, y.weight[j], sum);
+        sum = j == 0 ? rowSum * y.weight[0] : hn::MulAdd(rowSum, y.weight[j], sum);
     }
     return sum;
 }
@@ -203,22 +207,22 @@ struct SampledImage {
     const Fill& fill;
 };
 
-/// Writes a run into `output`, which is one row of at most kRunLength pixels.
+/// Writes part of a run into `output`, which is one row of at most kRunLength pixels.
 template <class T, int Taps>
 HWY_NOINLINE void sampleRun(const SampledImage& image, const AxisRun& xs, const AxisRun& ys,
-                            const MutableTensorView& output) {
+                            RunPart part, const MutableTensorView& output) {
     const TensorView& source = image.source;
     const TapReader<T> reader(source);
     const Index channelsPerWord = source.strides.channel == 1 ? 4 / sizeof(T) : 1;
 
-    for (Index at = 0; at < output.shape.width; at += kLanes) {
+    for (Index at = part.begin; at < part.end; at += kLanes) {
         AxisTaps<Taps> x;
         AxisTaps<Taps> y;
         placeTaps(xs, at, image.x, x);
         placeTaps(ys, at, image.y, y);
         const auto onlyFill = whollyOutside(x, y);
         const bool readsSource = !hn::AllTrue(Floats(), onlyFill);
-        const Index count = std::min<Index>(kLanes, output.shape.width - at);
+        const Index count = std::min<Index>(kLanes, part.end - at);
 
         for (Index first = 0; first < source.shape.channels; first += channelsPerWord) {
             const Index channels = std::min(channelsPerWord, source.shape.channels - first);
@@ -240,7 +244,7 @@ HWY_NOINLINE void sampleRun(const SampledImage& image, const AxisRun& xs, const 
     }
 }
 
-using RunSampler = void (*)(const SampledImage&, const AxisRun&, const AxisRun&,
+using RunSampler = void (*)(const SampledImage&, const AxisRun&, const AxisRun&, RunPart,
                             const MutableTensorView&);
 
 template <class T>

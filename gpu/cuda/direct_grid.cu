@@ -11,7 +11,7 @@ namespace {
 /// A warp is a squat patch, so that it touches few source rows at any angle.
 constexpr Extent kBlock{16, 8, 1};
 /// With one tap for each pixel, the grid's loads and the stores count for more.
-constexpr Extent kWideBlock{32, 4, 1};
+constexpr Extent kWideBlock{128, 2, 1};
 
 template <class T>
 struct Arguments {
@@ -51,7 +51,9 @@ bool tryDirectGrid(const TensorView& source, const GridSample& sample, const Win
     const TensorView grid = gridForWindow(sample, window);
     if (!suitsDirect(source, output) || !itemFitsInt(grid))
         return false;
-    const bool wide = sample.options.mode == Interpolation::Nearest && source.hasInterleavedRows();
+    const bool wide = sample.options.mode == Interpolation::Nearest &&
+                      window.width >= kWideBlock.x &&
+                      (source.hasInterleavedRows() || source.type == PixelType::F32);
     withDirectShape(source, output, sample.options.mode, [&](auto zero, auto shape) {
         using T = decltype(zero);
         using Shape = decltype(shape);

@@ -101,7 +101,7 @@ void withDirectShape(const TensorView& source, const TensorView& output, Interpo
             if (small)
                 visit(zero, DirectShape<PixelValues<T, 1>, kTaps, 1>{});
             else if (source.shape.channels < 3)
-                visit(zero, DirectShape < PixelValues<T, 1>, kTaps, kTaps == 4 ? 1 : 4 > {});
+                visit(zero, DirectShape < PixelValues<T, 1>, kTaps, kTaps == 4 ? 2 : 4 > {});
             else if (source.shape.channels == 3)
                 visit(zero, DirectShape<PixelValues<T, 3>, kTaps, kColourRows>{});
             else if (hasWholePixels(source) && hasWholePixels(output))

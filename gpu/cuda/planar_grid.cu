@@ -101,12 +101,18 @@ Variant variant() {
     return {Channels, Rows, planarGridKernel<Channels, Rows>};
 }
 
-Variant variantFor(Index channels) {
-    switch (channels) {
-    case 1: return variant<1, 4>();
+/// Work that fills the device only a few times over is done soonest with less for each thread.
+Variant variantFor(const Shape& output) {
+    const DeviceLimits device = DeviceLimits::current();
+    if (device.holdsAtOnce(output.values()))
+        return variant<1, 1>();
+    const bool modest = device.holdsAtOnce(output.values() / 16);
+    switch (output.channels) {
+    case 1: return modest ? variant<1, 2>() : variant<1, 4>();
     case 2: return variant<2, 2>();
-    case 3: return variant<3, 2>();
-    default: return channels < 8 ? variant<4, 2>() : variant<8, 1>();
+    case 3: return modest ? variant<3, 1>() : variant<3, 2>();
+    default:
+        return modest ? variant<4, 1>() : output.channels < 8 ? variant<4, 2>() : variant<8, 1>();
     }
 }
 
@@ -118,7 +124,7 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Win
     if (!isPlanarBilinear(source, sample.options, grid, output))
         return false;
 
-    const Variant chosen = variantFor(source.shape.channels);
+    const Variant chosen = variantFor(output.shape);
     const auto groups = ChannelGroups::of(source.shape.channels, chosen.channels);
     const Index blocksDown = ceilDiv(window.height, Index{kBlock.y} * chosen.rows);
     if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)

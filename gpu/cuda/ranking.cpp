@@ -64,8 +64,6 @@ std::span<const Kernel> rankWarps(const TensorView& source, const Warp& warp, co
 
 std::span<const Kernel> rankGrids(const TensorView& source, const GridOptions& options,
                                   const Shape& output, const DeviceLimits& device) {
-    if (device.holdsAtOnce(output.values() / 16))
-        return kInOrder<ResidentGrid, DirectGrid>;
     if (pixelBytes(source) > 8 || !repaysBoxes(source, options.mode, output, device))
         return kInOrder<ResidentGrid, PlanarGrid, DirectGrid, BoxedGrid>;
     return kInOrder<ResidentGrid, PlanarGrid, BoxedGrid, DirectGrid>;

@@ -1,6 +1,7 @@
 """Calls Warplens, NPP and the system's OpenCV on PyTorch tensors, through bench_bridge."""
 
 import ctypes
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,9 @@ MODES = ("nearest", "bilinear", "bicubic")
 GRID_PADDINGS = ("zeros", "border", "reflection")
 WARP_PADDINGS = ("zeros", "border", "reflect", "reflect101", "wrap")
 TYPES = (torch.uint8, torch.uint16, torch.float32)
+
+
+Contender = Callable[[], torch.Tensor]
 
 
 class View(ctypes.Structure):
@@ -93,6 +97,15 @@ class Bridge:
         passed = (ctypes.byref(a) if isinstance(a, ctypes.Structure) else a for a in arguments)
         if (status := getattr(self._library, function)(*passed)) < 0:
             raise RuntimeError(f"{function} returned {status}")
+
+    def contender(self, job: Job, function: str, *arguments: object) -> Contender:
+        packed = job.packed()
+
+        def run() -> torch.Tensor:
+            self.call(function, packed, *arguments)
+            return job.output
+
+        return run
 
     def check(self, job: Job, result: torch.Tensor) -> tuple[int, float]:
         """The pixels of `result` that mismatch the f64 reference, and its mean error."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 from bridge import Bridge, DiffFigures, view_of
-from gpu_peers import CVCUDA_VERSION, peers_for, warplens
+from gpu_peers import CVCUDA_VERSION, peers_for
 from results import Result
 from timer import Timer
 from workloads import GPU_JOBS, floats
@@ -22,7 +22,7 @@ def measure_job(name: str, bridge: Bridge, timer: Timer) -> Result:
     result = Result(name, "us")
     result.add("copy", timer.copy_floor(job.bytes_moved()))
     peers = peers_for(bridge, job, compiles=True, npp_fills=False)
-    for label, contender in ({"Warplens": warplens(bridge, job)} | peers).items():
+    for label, contender in ({"Warplens": bridge.contender(job, "benchRun")} | peers).items():
         # NPP writes no fill, so it is given one for free. For the rest this hides stale values.
         job.output.fill_(job.fill if label == "NPP" else 77)
         result.add_checked(label, timer.microseconds(contender), *bridge.check(job, contender()))

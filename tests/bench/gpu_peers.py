@@ -1,11 +1,10 @@
 """Sets up each peer that can do a job. Work that a caller could do once beforehand is not timed."""
 
 import contextlib
-from collections.abc import Callable
 
 import numpy as np
 import torch
-from bridge import GRID_PADDINGS, Bridge, Job
+from bridge import GRID_PADDINGS, Bridge, Contender, Job
 from geometry import grid_of, size_of, tile_origins
 
 try:
@@ -15,7 +14,6 @@ except ImportError:
 
 CVCUDA_VERSION = cvcuda.__version__ if cvcuda else "is not installed, and is left out"
 
-Contender = Callable[[], torch.Tensor]
 Peers = dict[str, Contender]
 
 TORCH_MODES = ("bilinear", "nearest", "bicubic")
@@ -26,20 +24,6 @@ AS_GRID_PADDING = {
     "reflect": ("reflection", False),
     "reflect101": ("reflection", True),
 }
-
-
-def warplens(bridge: Bridge, job: Job) -> Contender:
-    return through_bridge(bridge, job, "benchRun")
-
-
-def through_bridge(bridge: Bridge, job: Job, function: str, *arguments: object) -> Contender:
-    packed = job.packed()
-
-    def run() -> torch.Tensor:
-        bridge.call(function, packed, *arguments)
-        return job.output
-
-    return run
 
 
 def is_interleaved(image: torch.Tensor) -> bool:
@@ -132,7 +116,7 @@ def slice_peers(bridge: Bridge, job: Job) -> Peers:
     crops = [crop.permute(*order) for crop in crops]
     return {
         "torch.stack": lambda: torch.stack(crops).permute(*back),
-        "NPP": through_bridge(bridge, job, "benchNppSlice"),
+        "NPP": bridge.contender(job, "benchNppSlice"),
     }
 
 
@@ -143,7 +127,7 @@ def peers_for(bridge: Bridge, job: Job, compiles: bool, npp_fills: bool) -> Peer
     if job.grid is not None:
         return peers | torch_peers(job, job.grid, job.padding, job.align_corners, compiles)
     if job.padding == "zeros" and suits_image_library(job):
-        peers["NPP"] = through_bridge(bridge, job, "benchNppWarp", npp_fills)
+        peers["NPP"] = bridge.contender(job, "benchNppWarp", npp_fills)
     if job.padding in AS_GRID_PADDING and job.fill == 0:
         padding, aligned = AS_GRID_PADDING[job.padding]
         grid = grid_of(job.output_to_source, 0, size_of(job.source), size_of(job.output), aligned)

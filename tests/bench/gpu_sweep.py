@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 from bridge import Bridge
-from gpu_peers import peers_for, warplens
+from gpu_peers import peers_for
 from sweep_cases import Case, case_of
 from timer import Timer
 
@@ -39,7 +39,7 @@ class Row:
 
 def measure(case: Case, bridge: Bridge, timer: Timer) -> Row:
     job = case.job()
-    ours = timer.microseconds(warplens(bridge, job))
+    ours = timer.microseconds(bridge.contender(job, "benchRun"))
     mismatches, _ = bridge.check(job, job.output)
     checked = job.output.to(torch.float32, copy=True)
     full_range = 1 if case.dtype.is_floating_point else torch.iinfo(case.dtype).max

@@ -45,6 +45,28 @@ TEST_P(Properties, AWindowEqualsTheCrop) {
     }
 }
 
+// Large enough for whole tiles and runs to lie inside the source, where backends take short cuts.
+TEST_P(Properties, TheInteriorOfLargerImagesIsRightAndTheSameInAWindow) {
+    for (unsigned seed = 0; seed < 72; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const PixelType type =
+            std::array{PixelType::U8, PixelType::U8, PixelType::U16, PixelType::F32}[seed % 4];
+        const Shape shape{1, std::array{1, 3, 4}[seed / 4 % 3], dice.between(100, 200),
+                          dice.between(200, 300)};
+        const Tensor source =
+            dice.noise(type, shape, seed % 7 == 0 ? Packing::Planar : Packing::Interleaved);
+        const Size size{dice.between(130, 280), 70};
+        const Warp warp{
+            turnAboutCentre(dice.real(-180, 180), dice.real(0.4, 2), size, shape.size()), size,
+            kModes[seed / 12 % 3], kWarpPaddings[seed % 5], randomFill(dice, source)};
+        const Tensor whole = run(source, warp);
+        ASSERT_TRUE(passed(againstReference(source, warp, Window::whole(size), whole.view())));
+        const Window window = randomWindow(dice, size, 1);
+        ASSERT_TRUE(sameValues(run(source, warp, window).view(), whole.view().crop(window)));
+    }
+}
+
 TEST_P(Properties, TheIdentityChangesNothing) {
     for (unsigned seed = 0; seed < 60; ++seed) {
         Dice dice(seed);

@@ -1,0 +1,331 @@
+// Bilinear warps of 8-bit images, planar or with 3 or 4 interleaved channels.
+//
+// These are limited by instructions. So the source box of each output tile is first copied, padded,
+// with every byte beside the one below it; one load then fetches all the taps of a pixel. The
+// coordinates and the blend are in 16-bit lanes, twice as many as floats have.
+
+#include "gpu/core/parallel.h"
+#include "gpu/cpu/byte_box.h"
+#include "gpu/cpu/operations.h"
+
+#include <algorithm>
+#include <cstring>
+#include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gpu/cpu/byte_warp.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace warplens::cpu::HWY_NAMESPACE {
+#if HWY_TARGET == HWY_SCALAR
+
+bool warpByteTiles(const TensorView&, const Warp&, const Window&, const MutableTensorView&) {
+    return false;
+}
+
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Bytes = hn::ScalableTag<std::uint8_t>;
+using Shorts = hn::ScalableTag<std::int16_t>;
+using ShortVector = hn::Vec<Shorts>;
+constexpr int kByteLanes = static_cast<int>(hn::MaxLanes(Bytes()));
+constexpr int kShortLanes = kByteLanes / 2;
+
+/// One plane's box, with each byte beside the one below it.
+template <int Channels>
+class PairedBox {
+public:
+    PairedBox(const BoxAxis& u, const BoxAxis& v)
+        : m_u(u), m_v(v), m_rowBytes(ceilDiv(u.extent() * Channels, kByteLanes) * kByteLanes),
+          // The last row's vectors, and the last pixel's load, reach past its end.
+          m_pairs(hwy::AllocateAligned<std::uint8_t>(
+              2 * (u.extent() * Channels * v.extent() + kByteLanes))) {
+        if (!m_pairs)
+            throw std::bad_alloc();
+    }
+
+    [[nodiscard]] const std::uint8_t* pixel(Index number) const {
+        return m_pairs.get() + 2 * Channels * number;
+    }
+
+    void stage(const TensorView& plane, Pixel corner, const std::uint8_t* fill) {
+        const bool straight =
+            corner.x >= 0 && corner.x * Channels + m_rowBytes <= plane.shape.width * Channels;
+        const int width = m_u.extent();
+        Index columns[kMaxBoxSide];
+        for (int x = 0; !straight && x < width; ++x)
+            columns[x] = m_u.pad(corner.x + x);
+        const auto rowAt = [&](int y) {
+            const Index row = m_v.pad(corner.y + y);
+            const std::uint8_t* bytes =
+                plane.values<std::uint8_t>() + std::max<Index>(row, 0) * plane.strides.row;
+            if (straight && row >= 0)
+                return bytes + corner.x * Channels;
+            std::uint8_t* padded = m_padded[y % 2];
+            for (int x = 0; x < width; ++x)
+                std::memcpy(padded + x * Channels,
+                            row < 0 || columns[x] < 0 ? fill : bytes + columns[x] * Channels,
+                            Channels);
+            return static_cast<const std::uint8_t*>(padded);
+        };
+        const std::uint8_t* above = rowAt(0);
+        std::uint8_t* pairs = m_pairs.get();
+        for (int y = 1, height = m_v.extent(); y < height; ++y, pairs += 2 * Channels * width) {
+            const std::uint8_t* below = rowAt(y);
+            for (Index i = 0, end = m_rowBytes; i < end; i += kByteLanes)
+                hn::StoreInterleaved2(hn::LoadU(Bytes(), above + i), hn::LoadU(Bytes(), below + i),
+                                      Bytes(), pairs + 2 * i);
+            above = below;
+        }
+    }
+
+private:
+    const BoxAxis& m_u;
+    const BoxAxis& m_v;
+    Index m_rowBytes;
+    hwy::AlignedFreeUniquePtr<std::uint8_t[]> m_pairs;
+    std::uint8_t m_padded[2][kMaxBoxSide * Channels + kByteLanes] = {};
+};
+
+/// Turns eight vectors of one pixel in each 128-bit block into eight of one value of all pixels.
+HWY_INLINE void transposeBlocks(ShortVector (&rows)[8]) {
+#pragma GCC unroll 3
+    for (int round = 0; round < 3; ++round) {
+        ShortVector mixed[8];
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i) {
+            mixed[2 * i] = hn::InterleaveLower(Shorts(), rows[i], rows[i + 4]);
+            mixed[2 * i + 1] = hn::InterleaveUpper(Shorts(), rows[i], rows[i + 4]);
+        }
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; ++i)
+            rows[i] = mixed[i];
+    }
+}
+
+/// Each lane of `left` and `right` holds a tap in its low byte, and the one below in its high byte.
+HWY_INLINE auto blendPairs(ShortVector left, ShortVector right, ShortVector across,
+                           ShortVector down) {
+    // Seven bits of fraction, which leaves differences room for their sign.
+    const auto mask = hn::Set(Shorts(), 0xFF << 7);
+    const auto upper = [&](ShortVector pair) HWY_ATTR { return hn::ShiftLeft<7>(pair) & mask; };
+    const auto lower = [&](ShortVector pair) HWY_ATTR { return hn::ShiftRight<1>(pair) & mask; };
+    const auto mix = [](ShortVector from, ShortVector to, ShortVector share)
+                         HWY_ATTR { return from + hn::MulFixedPoint15(to - from, share); };
+    const auto sum =
+        mix(mix(upper(left), upper(right), across), mix(lower(left), lower(right), across), down);
+    // The product rounds, half up.
+    return hn::DemoteTo(hn::Rebind<std::uint8_t, Shorts>(),
+                        hn::MulFixedPoint15(sum, hn::Set(Shorts(), 1 << 8)));
+}
+
+template <int Channels>
+class TileWarper {
+public:
+    TileWarper(const Warp& warp, Size source)
+        : m_u(warp.outputToSource.m.data(), {source.width, warp.padding}),
+          m_v(warp.outputToSource.m.data() + 3, {source.height, warp.padding}), m_box(m_u, m_v) {
+        for (int x = 0; x < kTileSide; ++x) {
+            m_fractionU[x] = fractionOf(m_u.along(x));
+            m_fractionV[x] = fractionOf(m_v.along(x));
+            m_number[x] = numberOf(m_u.along(x), m_v.along(x));
+        }
+    }
+
+    /// `part` is what is wanted of the tile, in output coordinates; `output` holds just that.
+    void write(const TensorView& plane, const std::uint8_t* fill, const Window& part,
+               const MutableTensorView& output) {
+        const Pixel tile{part.x / kTileSide * kTileSide, part.y / kTileSide * kTileSide};
+        const BoxAxis::Place u = m_u.place(tile);
+        const BoxAxis::Place v = m_v.place(tile);
+        const bool onlyFill = m_u.onlyFill(u) || m_v.onlyFill(v);
+        std::uint8_t whole[kTileSide * Channels];
+        if (onlyFill) {
+            for (int i = 0; i < kTileSide * Channels; ++i)
+                whole[i] = fill[i % Channels];
+        } else {
+            m_box.stage(plane, {u.start, v.start}, fill);
+        }
+        const Window next = nextBox(plane, tile);
+        const Index nextRowsEach = ceilDiv(next.height, part.height);
+        for (Index row = 0; row < part.height; ++row) {
+            for (Index y = row * nextRowsEach; y < std::min((row + 1) * nextRowsEach, next.height);
+                 ++y) {
+                const std::uint8_t* first =
+                    plane.values<std::uint8_t>() + plane.offset(0, 0, next.y + y, next.x);
+                for (Index byte = 0; byte < next.width * Channels; byte += 64)
+                    hwy::Prefetch(first + byte);
+                hwy::Prefetch(first + next.width * Channels - 1);
+            }
+            std::uint8_t* out = output.values<std::uint8_t>() + row * output.strides.row;
+            const bool inPlace = !onlyFill && part.width == kTileSide;
+            const Index inTile = part.y - tile.y + row;
+            if (!onlyFill)
+                writeRow(m_u.rowStart(u, inTile), m_v.rowStart(v, inTile), inPlace ? out : whole);
+            if (!inPlace)
+                std::memcpy(out, whole + (part.x - tile.x) * Channels, part.width * Channels);
+        }
+    }
+
+private:
+    static constexpr int kCellBytes = Channels == 1 ? 4 : 16;
+
+    static std::int16_t fractionOf(int fixed) {
+        return static_cast<std::int16_t>(fixed & (kFractionOne - 1));
+    }
+    /// Of a pixel in the box, modulo 2^16.
+    [[nodiscard]] std::int16_t numberOf(int u, int v) const {
+        return static_cast<std::int16_t>((v >> kFractionBits) * m_width + (u >> kFractionBits));
+    }
+
+    /// The rows of a box are too short and too far apart for the processor to fetch them ahead.
+    [[nodiscard]] Window nextBox(const TensorView& plane, Pixel tile) const {
+        const Pixel next{tile.x + kTileSide, tile.y};
+        const auto clipped = [&](const BoxAxis& axis, Index length) {
+            const Index start = axis.place(next).start;
+            return std::pair(std::clamp<Index>(start, 0, length),
+                             std::clamp<Index>(start + axis.extent(), 0, length));
+        };
+        const auto [left, right] = clipped(m_u, plane.shape.width);
+        const auto [top, bottom] = clipped(m_v, plane.shape.height);
+        return {left, top, right - left, right > left ? bottom - top : 0};
+    }
+
+    HWY_INLINE void writeRow(int u, int v, std::uint8_t* HWY_RESTRICT out) const {
+        const Shorts d;
+        HWY_ALIGN std::int16_t across[kTileSide];
+        HWY_ALIGN std::int16_t down[kTileSide];
+        HWY_ALIGN std::uint16_t numbers[kTileSide];
+        const auto fractionMask = hn::Set(d, kFractionOne - 1);
+        for (int x = 0; x < kTileSide; x += kShortLanes) {
+            const auto sumU = hn::Set(d, fractionOf(u)) + hn::Load(d, m_fractionU + x);
+            const auto sumV = hn::Set(d, fractionOf(v)) + hn::Load(d, m_fractionV + x);
+            hn::Store(sumU & fractionMask, d, across + x);
+            hn::Store(sumV & fractionMask, d, down + x);
+            // A carry is the sign, and spreads to −1.
+            const auto number = hn::Set(d, numberOf(u, v)) + hn::Load(d, m_number + x) -
+                                hn::BroadcastSignBit(sumU) +
+                                (hn::BroadcastSignBit(sumV) & hn::Set(d, m_width));
+            const hn::RebindToUnsigned<Shorts> positive;
+            hn::Store(hn::BitCast(positive, number), positive, numbers + x);
+        }
+
+        HWY_ALIGN std::int16_t cells[kTileSide * kCellBytes / 2];
+        const std::uint8_t* box = m_box.pixel(0);
+#pragma GCC unroll 64
+        for (int x = 0; x < kTileSide; ++x) {
+            // Colour is put where transposeBlocks leaves it in order.
+            const int lane = x % kShortLanes;
+            const int slot = Channels == 1 ? x : x - lane + lane % 8 * (kShortLanes / 8) + lane / 8;
+            std::memcpy(cells + slot * kCellBytes / 2, box + Index{2} * Channels * numbers[x],
+                        kCellBytes);
+        }
+
+        const hn::Rebind<std::uint8_t, Shorts> bytes;
+        for (int x = 0; x < kTileSide; x += kShortLanes) {
+            ShortVector taps[kCellBytes / 2];
+            if constexpr (Channels == 1) {
+                hn::LoadInterleaved2(d, cells + 2 * x, taps[0], taps[1]);
+            } else {
+#pragma GCC unroll 8
+                for (int i = 0; i < 8; ++i)
+                    taps[i] = hn::Load(d, cells + 8 * x + i * kShortLanes);
+                transposeBlocks(taps);
+            }
+            const auto channel = [&](int c) HWY_ATTR {
+                return blendPairs(taps[c], taps[Channels + c], hn::Load(d, across + x),
+                                  hn::Load(d, down + x));
+            };
+            if constexpr (Channels == 1)
+                hn::StoreU(channel(0), bytes, out + x);
+            else if constexpr (Channels == 3)
+                hn::StoreInterleaved3(channel(0), channel(1), channel(2), bytes, out + 3 * x);
+            else
+                hn::StoreInterleaved4(channel(0), channel(1), channel(2), channel(3), bytes,
+                                      out + 4 * x);
+        }
+    }
+
+    BoxAxis m_u;
+    BoxAxis m_v;
+    std::int16_t m_width = static_cast<std::int16_t>(m_u.extent());
+    PairedBox<Channels> m_box;
+    /// The way from the start of a tile's row to each of its pixels.
+    HWY_ALIGN std::int16_t m_fractionU[kTileSide];
+    HWY_ALIGN std::int16_t m_fractionV[kTileSide];
+    HWY_ALIGN std::int16_t m_number[kTileSide];
+};
+
+template <int Channels>
+void warpTiles(const TensorView& source, const Warp& warp, const Window& window,
+               const MutableTensorView& output) {
+    const Index firstBand = window.y / kTileSide;
+    const Index bands = ceilDiv(window.y + window.height, kTileSide) - firstBand;
+    const Index planes = source.shape.channels / Channels;
+    const Index grain = ceilDiv(32768, window.width * kTileSide);
+    parallelFor(source.shape.batch * planes * bands, grain, [&](Index begin, Index end) HWY_ATTR {
+        TileWarper<Channels> warper(warp, source.size());
+        for (Index job = begin; job < end; ++job) {
+            const Index item = job / bands / planes;
+            const Index channel = job / bands % planes;
+            std::uint8_t fill[Channels];
+            for (int c = 0; c < Channels; ++c)
+                fill[c] = static_cast<std::uint8_t>(fillFor(warp.fill, channel + c));
+            const Index top = std::max(window.y, (firstBand + job % bands) * kTileSide);
+            const auto upTo = [](Index from, Index limit) {
+                return std::min(limit, (from / kTileSide + 1) * kTileSide) - from;
+            };
+            Window part{window.x, top, 0, upTo(top, window.y + window.height)};
+            for (; (part.width = upTo(part.x, window.x + window.width)) > 0; part.x += part.width)
+                warper.write(
+                    source.items(item, 1).channels(channel, Channels), fill, part,
+                    output.items(item, 1)
+                        .channels(channel, Channels)
+                        .crop({part.x - window.x, top - window.y, part.width, part.height}));
+        }
+    });
+}
+
+bool warpByteTiles(const TensorView& source, const Warp& warp, const Window& window,
+                   const MutableTensorView& output) {
+    const bool colour = source.hasInterleavedRows() && output.hasInterleavedRows();
+    if (source.strides.column == 1 && output.strides.column == 1)
+        warpTiles<1>(source, warp, window, output);
+    else if (colour && source.shape.channels == 3)
+        warpTiles<3>(source, warp, window, output);
+    else if (colour && source.shape.channels == 4)
+        warpTiles<4>(source, warp, window, output);
+    else
+        return false;
+    return true;
+}
+
+#endif
+} // namespace warplens::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warplens::cpu {
+
+HWY_EXPORT(warpByteTiles);
+
+bool tryByteWarp(const TensorView& source, const Warp& warp, const Window& window,
+                 const MutableTensorView& output) {
+    const double* m = warp.outputToSource.m.data();
+    const auto fits = [](const double* row) {
+        return BoxAxis::extentFor(row) <= kMaxBoxSide && std::abs(row[2]) < 0x1p32;
+    };
+    return source.type == PixelType::U8 && warp.mode == Interpolation::Bilinear &&
+           window.step == 1 && fits(m) && fits(m + 3) &&
+           std::all_of(warp.fill.begin(), warp.fill.end(),
+                       [](double value) { return value == std::floor(value); }) &&
+           HWY_DYNAMIC_DISPATCH(warpByteTiles)(source, warp, window, output);
+}
+
+} // namespace warplens::cpu
+#endif
