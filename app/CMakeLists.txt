@@ -11,16 +11,26 @@ endforeach()
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET OpenEXR libexif libwebpdemux libwebp libzip)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
-add_library(warplens_text STATIC text/matrix_text.cpp text/numbers.cpp)
+add_library(warplens_text STATIC text/grid_text.cpp text/matrix_text.cpp text/numbers.cpp)
 target_link_libraries(warplens_text PUBLIC warplens_core)
 
 add_library(warplens_io STATIC
-    io/files.cpp io/image.cpp io/npy.cpp io/opencv_codec.cpp io/read.cpp io/samples.cpp
-    io/stored_values.cpp io/tiff_codec.cpp io/write.cpp)
-target_link_libraries(warplens_io PUBLIC warplens_text PRIVATE warplens_opencv TIFF::TIFF)
+    io/files.cpp io/image.cpp io/raw_guess.cpp io/read.cpp io/samples.cpp io/scaling.cpp
+    io/stored_array.cpp io/stored_values.cpp io/write.cpp
+    io/formats/bmp.cpp io/formats/common.cpp io/formats/exr.cpp io/formats/flo.cpp
+    io/formats/jpeg.cpp io/formats/npy.cpp io/formats/npz.cpp io/formats/onnx.cpp io/formats/png.cpp
+    io/formats/pnm.cpp io/formats/raw.cpp io/formats/safetensors.cpp io/formats/tiff.cpp
+    io/formats/webp.cpp)
+target_link_libraries(warplens_io PUBLIC warplens_text
+    PRIVATE warplens_opencv JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::FORMATS
+            nlohmann_json::nlohmann_json)
 
 add_library(warplens_document STATIC
     document/document.cpp document/formula.cpp document/grid_generator.cpp document/grid_recipe.cpp
@@ -43,7 +53,8 @@ add_library(warplens_export STATIC export/export.cpp export/tiles.cpp)
 target_link_libraries(warplens_export PUBLIC warplens_engine)
 
 add_library(warplens_commands STATIC
-    cli/cli.cpp cli/compute_commands.cpp cli/inspect_commands.cpp cli/settings.cpp cli/verdict.cpp)
+    cli/cli.cpp cli/compute_commands.cpp cli/file_commands.cpp cli/inspect_commands.cpp
+    cli/reading.cpp cli/settings.cpp cli/verdict.cpp)
 target_link_libraries(warplens_commands PUBLIC warplens_export PRIVATE CLI11::CLI11)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
 

@@ -33,6 +33,9 @@ if(hwy_FOUND)
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.
     target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY
         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+    if(WARPLENS_ONE_SIMD_TARGET)
+        target_compile_definitions(warplens_cpu PUBLIC HWY_COMPILE_ONLY_STATIC)
+    endif()
     target_link_libraries(warplens_backend PUBLIC warplens_cpu)
 endif()
 
@@ -41,6 +44,7 @@ if(WARPLENS_WITH_CUDA)
         cuda/availability.cpp cuda/boxed_grid.cu cuda/boxed_warp.cu cuda/cuda.cpp cuda/diff.cu cuda/direct_grid.cu
         cuda/direct_warp.cu cuda/frame_stream.cpp cuda/general.cu cuda/planar_grid.cu
         cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu cuda/tiled_warp.cu cuda/value_copy.cu)
+    set_target_properties(warplens_cuda PROPERTIES UNITY_BUILD OFF)
     # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
     target_link_libraries(warplens_cuda PUBLIC warplens_compare CUDA::cudart_static)
     target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)

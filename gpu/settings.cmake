@@ -6,6 +6,7 @@ get_filename_component(WARPLENS_ROOT "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(WARPLENS_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(WARPLENS_TESTS "Build the tests and benchmarks" ON)
 option(WARPLENS_WERROR "Treat warnings as errors" OFF)
+option(WARPLENS_ONE_SIMD_TARGET "Build the SIMD backend only for the baseline, to save time" OFF)
 set(WARPLENS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)

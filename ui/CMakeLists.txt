@@ -15,7 +15,8 @@ add_library(warplens_ui STATIC
     panels/side_chooser.cpp panels/status_line.cpp panels/verdict_bar.cpp
     plots/plot.cpp plots/plot_contents.cpp plots/plot_panel.cpp
     window/commands.cpp window/dialogs.cpp window/exporter.cpp window/main_window.cpp
-    window/opener.cpp window/preferences.cpp window/recovery.cpp window/sessions.cpp)
+    window/opener.cpp window/preferences.cpp window/reading_dialog.cpp window/recovery.cpp
+    window/sessions.cpp)
 set_target_properties(warplens_ui PROPERTIES AUTOMOC ON)
 # QCustomPlot is under the GPL, and is linked into the desktop application alone.
 target_link_libraries(warplens_ui

@@ -1,6 +1,7 @@
 // The command line's grammar, and the edge where errors become messages and exit statuses.
 
 #include "app/cli/commands.h"
+#include "app/engine/progress.h"
 
 #include <CLI/CLI.hpp>
 
@@ -27,6 +28,7 @@ public:
         m_app.footer("Exit status: 0 done; 1 a comparison failed; 2 bad usage or input; 3 a device "
                      "or write failure.");
         command("devices", "List the backends that this machine has", cli::devices);
+        addFileCommands();
         addWarp();
         addSample();
         addSlice();
@@ -63,11 +65,45 @@ private:
             ->type_name("");
     }
 
-    CLI::Option* source() { return file("SRC", "An image, an npy array, or sample:chart"); }
+    CLI::Option* source() { return file("SRC", "An image, an array, or sample:chart"); }
 
     void addReading() {
-        option("--layout", "L", m_arguments.layout, "An array's axes: hw, hwc, chw, nchw or nhwc");
-        flag("--force", m_arguments.force, "Replace files that exist");
+        Arguments& a = m_arguments;
+        for (CLI::Option* added :
+             {option("--layout", "L", a.layout, "An array's axes: hw, hwc, chw, nchw or nhwc"),
+              option("--key", "NAME", a.key, "Which array of an npz or safetensors file"),
+              option("--page", "N|all", a.page, "Which page, from 1; all of them make a batch"),
+              flag("--ignore-orientation", a.ignoreOrientation,
+                   "Leave a photograph as it is stored"),
+              flag("--palette-indices", a.paletteIndices, "A palette's indices, not its colours"),
+              option("--raw-shape", "SHAPE", a.rawShape,
+                     "Read a raw dump of this shape, such as 480x640x3"),
+              option("--raw-type", "T", a.rawType,
+                     "uint8 (default), float32, float16, bfloat16 and others"),
+              option("--raw-pitch", "BYTES", a.rawPitch, "From the start of one row to the next"),
+              option("--raw-offset", "BYTES", a.rawOffset, "What to skip at the start"),
+              flag("--bgr", a.bgr, "The dump has blue first")})
+            added->group("Reading");
+    }
+
+    void addForce() { flag("--force", m_arguments.force, "Replace files that exist"); }
+
+    CLI::Option* addOutput(const char* help) {
+        addForce();
+        option("--scale", "S", m_arguments.scale,
+               "Write 8 bits, from: range (lowest to highest), unit (0 to 1), signed (-1 to 1) or "
+               "clip (0 to 255)");
+        return option("-o,--output", "OUT", m_arguments.output, help);
+    }
+
+    void addFileCommands() {
+        command("info", "Say what a file holds, and how it is read", cli::info);
+        file("FILE", "An image or an array")->required();
+        addReading();
+        command("convert", "Write a file's values in another format", cli::convert);
+        file("FILE", "An image or an array")->required();
+        addOutput("A .png, .jpg, .tif, .bmp or .npy file")->required();
+        addReading();
     }
 
     void addMode() {
@@ -80,7 +116,7 @@ private:
         flag("--check", m_arguments.check, "Also compare the result with the f64 reference");
         option("--save-session", "FILE", m_arguments.saveSession, "Also write a .warplens session");
         addReading();
-        return option("-o,--output", "OUT", m_arguments.output, outputHelp);
+        return addOutput(outputHelp);
     }
 
     void addWarp() {
@@ -106,8 +142,10 @@ private:
         command("sample", "Sample at a grid's points, as grid_sample does", cli::sample);
         source()->required();
         option("--grid", "GRID", a.grid,
-               "An npy array [N x] H x W x 2, a preset's name or a recipe")
+               "An array [N x] H x W x 2, a .flo file, a table, a preset or a recipe")
             ->required();
+        option("--grid-key", "NAME", a.gridKey,
+               "Which array of the grid's npz or safetensors file");
         option("--grid-units", "U", a.gridUnits, "normalized (default), pixels or flow");
         addMode();
         option("--padding", "P", a.padding, "zeros (default), border or reflection");
@@ -135,11 +173,13 @@ private:
     void addDiff() {
         Arguments& a = m_arguments;
         command("diff", "Compare two images or arrays", cli::diff);
-        file("A", "An image or an npy array")->required();
+        file("A", "An image or an array")->required();
         file("B", "Another, of the same shape")->required();
         option("--tolerance", "T", a.tolerance,
                "Absolute (default: 0 for integers, 1e-5 of the largest magnitude for floats)");
         option("--heatmap", "OUT.png", a.heatmap, "Write a picture of the errors");
+        m_command->preparse_callback([&a](std::size_t) { a.comparesFiles = true; });
+        addForce();
         addReading();
     }
 
@@ -183,12 +223,23 @@ int cliInterruption() {
     return interruption;
 }
 
+void cli::stopIfInterrupted(double) {
+    if (cliInterruption() != 0)
+        cancelWork();
+}
+
 ExitStatus cli::reportError(const Error& error, std::ostream& err) {
-    err << "warplens-cli: " << error.what()
-        << (error.field() == "overwrite" ? "; pass --force to replace it"
-            : error.field() == "layout"  ? "; say which with --layout"
-                                         : "")
-        << '\n';
+    constexpr std::pair<std::string_view, std::string_view> kHints[] = {
+        {"overwrite", "; pass --force to replace it"},
+        {"layout", "; say which with --layout"},
+        {"key", "; say which with --key"},
+        {"grid-key", "; say which with --grid-key"},
+        {"raw", "; for a raw dump, pass --raw-type and --raw-shape"},
+        {"8 bits", ", or pick a --scale to 8 bits: range, unit, signed or clip"}};
+    err << "warplens-cli: " << error.what();
+    for (const auto& [field, hint] : kHints)
+        err << (error.field() == field ? hint : "");
+    err << '\n';
     return error.kind() == ErrorKind::Input ? kBadInput : kDeviceOrWriteFailure;
 }
 

@@ -14,6 +14,14 @@ struct Arguments {
     std::vector<std::string> files;
     Text output;
     Text layout;
+    Text key;
+    Text gridKey;
+    Text page;
+    Text rawType;
+    Text rawShape;
+    Text rawPitch;
+    Text rawOffset;
+    Text scale;
     Text backend;
     Text saveSession;
     Text matrix;
@@ -32,6 +40,10 @@ struct Arguments {
     Text order;
     Text tolerance;
     Text heatmap;
+    bool bgr = false;
+    bool ignoreOrientation = false;
+    bool paletteIndices = false;
+    bool comparesFiles = false;
     bool alignCorners = false;
     bool pad = false;
     bool plan = false;
@@ -50,10 +62,15 @@ struct Context {
     Json& report;
 };
 
+/// A Progress that cancels the work after SIGINT or SIGTERM.
+void stopIfInterrupted(double);
+
 /// Prints the error, with the option that would help, and returns its exit status.
 ExitStatus reportError(const Error& error, std::ostream& err);
 
 ExitStatus devices(const Context& context);
+ExitStatus info(const Context& context);
+ExitStatus convert(const Context& context);
 ExitStatus matrix(const Context& context);
 ExitStatus warp(const Context& context);
 ExitStatus sample(const Context& context);

@@ -14,11 +14,6 @@
 namespace warplens::cli {
 namespace {
 
-void stopIfInterrupted(double) {
-    if (cliInterruption() != 0)
-        cancelWork();
-}
-
 Backend& chooseBackend(const Context& context, BackendChoice wanted) {
     Backend& backend = context.backends.require(wanted);
     context.err << "backend: " << nameOf(backend.kind()) << " (" << backend.device() << ')';
@@ -52,13 +47,21 @@ ExitStatus compute(const Context& context, Document document, const Path& output
         requireWritable(*arguments.saveSession, overwriteOf(arguments));
     const std::string code =
         arguments.code ? warpCode(document, parseName<CodeFlavour>(*arguments.code, "code")) : "";
-    Backend& backend = chooseBackend(context, document.sides[0].backend);
+    const Destination destination{output, overwriteOf(arguments), scalingOf(arguments)};
+    const BackendChoice wanted = document.sides[0].backend;
+    const Backend* used = nullptr;
+    const auto write = [&] {
+        Backend& chosen = chooseBackend(context, wanted);
+        used = &chosen;
+        return exportResult(document, document.sides[0].activeVariant(), chosen, destination,
+                            stopIfInterrupted);
+    };
+    // Whoever names a backend wants its result, or an error.
+    const Timing timing = wanted ? write() : context.backends.withFallback(write);
+    const Backend& backend = *used;
     const Document computed = forChecking(document, backend);
-
-    const Timing timing = exportResult(computed, computed.sides[0].variant, backend,
-                                       {output, overwriteOf(arguments)}, stopIfInterrupted);
     saveSessionIfAsked(context, document);
-    if (job.source().lostPrecision)
+    if (job.source().original)
         context.err
             << "warning: the source was rounded to float32, and the output holds rounded values\n";
     context.err << "wrote " << output.string() << '\n';
@@ -66,7 +69,7 @@ ExitStatus compute(const Context& context, Document document, const Path& output
                                {"backend", nameOf(backend.kind())},
                                {"device", backend.device()},
                                {"layout", nameOf(job.source().layout)},
-                               {"rounded", job.source().lostPrecision},
+                               {"rounded", job.source().original != nullptr},
                                {"upload_ms", timing.uploadMs()},
                                {"kernel_ms", timing.kernelMs},
                                {"download_ms", timing.downloadMs}});
@@ -124,13 +127,13 @@ ExitStatus runOnEach(const Context& context, Document document, const Path& fold
     if (failure)
         throw Error(ErrorKind::Write, concat(folder.string(), ": ", failure.message()));
 
-    const std::optional<Layout> layout = document.source.layout;
+    const ReadOptions reading = document.source.reading;
     ExitStatus worst = kDone;
     std::set<Path> used;
     for (auto name = files.begin() + 1; name != files.end() && cliInterruption() == 0; ++name) {
         Json report{{"source", *name}};
         try {
-            document.source = loadInput(context, *name, layout);
+            document.source = loadInput(context, *name, reading);
             const Context own{context.arguments, context.backends, context.out, context.err,
                               report};
             worst =
@@ -199,7 +202,7 @@ ExitStatus run(const Context& context) {
         return runOnEach(context, document, output);
     document.source =
         loadInput(context, files.size() == 2 ? files[1] : document.source.path.string(),
-                  document.source.layout);
+                  document.source.reading);
     return compute(context, document, output);
 }
 

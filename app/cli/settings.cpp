@@ -21,7 +21,8 @@ Affine matrixOf(const std::string& text) {
     return exists(text) || (isOneWord && !text.empty()) ? readMatrix(text) : parseMatrix(text);
 }
 
-GridRecipe recipeOf(const std::string& text) {
+GridRecipe recipeOf(const Arguments& arguments) {
+    const std::string text = arguments.grid.value_or("");
     if (!exists(text)) {
         if (text.starts_with('{'))
             return parseGridRecipe(text);
@@ -30,8 +31,10 @@ GridRecipe recipeOf(const std::string& text) {
                 return {.base = base};
         }
     }
-    const InputFile file = InputFile::loadGrid(text);
-    return {.base = GridBase::File, .file = file};
+    const InputFile file = loadGridFile(arguments, text);
+    return {.base = GridBase::File,
+            .file = file,
+            .units = usualUnitsOf(*file.image, GridUnits::Normalized)};
 }
 
 } // namespace
@@ -60,7 +63,7 @@ GridSettings gridSettings(const Arguments& arguments) {
     const GridOptions options{choice(arguments.mode, "mode", Interpolation::Bilinear),
                               choice(arguments.padding, "padding", GridPadding::Zeros),
                               arguments.alignCorners};
-    GridRecipe recipe = recipeOf(arguments.grid.value_or(""));
+    GridRecipe recipe = recipeOf(arguments);
     recipe.units = choice(arguments.gridUnits, "grid units", recipe.units);
     return {recipe, options};
 }
@@ -83,15 +86,6 @@ SliceSettings sliceSettings(const Arguments& arguments, Size source) {
     if (arguments.fill)
         slice.fill = parseNumbers(*arguments.fill, "fill");
     return slice;
-}
-
-InputFile loadInput(const Context& context, const std::string& name,
-                    std::optional<Layout> fallback) {
-    const Text& layout = context.arguments.layout;
-    InputFile file =
-        InputFile::load(name, layout ? parseName<Layout>(*layout, "--layout") : fallback);
-    context.err << name << ": " << file.image->describe() << '\n';
-    return file;
 }
 
 } // namespace warplens::cli

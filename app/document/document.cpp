@@ -43,8 +43,8 @@ Document withVariant(Document document, const Variant& variant) {
 }
 
 InputFile loadNamedBy(const Document& document, const InputFile& file) {
-    return &file == &document.grid.recipe.file ? InputFile::loadGrid(file.path)
-                                               : InputFile::load(file.path, file.layout);
+    return &file == &document.grid.recipe.file ? InputFile::loadGrid(file.path, file.reading)
+                                               : InputFile::load(file.path, file.reading);
 }
 
 void loadFiles(Document& document) {

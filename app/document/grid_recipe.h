@@ -77,4 +77,9 @@ struct GridRecipe {
     bool operator==(const GridRecipe&) const = default;
 };
 
+/// A .flo file says what its units are; other grids do not.
+inline GridUnits usualUnitsOf(const Image& grid, GridUnits otherwise) {
+    return grid.facts.format == kFlowFormat ? GridUnits::Flow : otherwise;
+}
+
 } // namespace warplens

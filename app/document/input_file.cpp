@@ -5,16 +5,16 @@
 
 namespace warplens {
 
-InputFile InputFile::load(const Path& path, std::optional<Layout> layout) {
+InputFile InputFile::load(const Path& path, const ReadOptions& reading) {
     if (const auto sample = sampleNamedBy(path))
-        return {path, std::nullopt, std::make_shared<const Image>(makeSample(*sample))};
-    auto image = std::make_shared<const Image>(readImage(path, layout));
-    return {std::filesystem::absolute(path), layout, std::move(image)};
+        return {path, {}, std::make_shared<const Image>(makeSample(*sample))};
+    auto image = std::make_shared<const Image>(readImage(path, reading));
+    return {std::filesystem::absolute(path), reading, std::move(image)};
 }
 
-InputFile InputFile::loadGrid(const Path& path) {
-    auto grid = std::make_shared<const Image>(readGrid(path));
-    return {std::filesystem::absolute(path), std::nullopt, std::move(grid)};
+InputFile InputFile::loadGrid(const Path& path, const ReadOptions& reading) {
+    auto grid = std::make_shared<const Image>(readGrid(path, reading));
+    return {std::filesystem::absolute(path), reading, std::move(grid)};
 }
 
 std::string InputFile::stem() const {

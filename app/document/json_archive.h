@@ -6,6 +6,7 @@
 #include "app/io/samples.h"
 #include "app/text/numbers.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -23,19 +24,36 @@ struct Writer {
         object[key] = write(value);
     }
 
+    /// Leaves out a value that is the `usual` one.
+    template <class T>
+    void operator()(const char* key, const T& value, const T& usual) {
+        if (value != usual)
+            (*this)(key, value);
+    }
+
     /// JSON has no NaN or infinity, and both are worth trying as a fill or a coordinate.
     static Json write(double value) {
         return std::isfinite(value) ? Json(value) : Json(formatExact(value));
     }
     static Json write(bool value) { return value; }
-    static Json write(const std::string& text) { return text; }
+    static Json write(Index value) { return value; }
+    static Json write(StoredType type) { return type.name(); }
+    /// A file's name need not be UTF-8, as JSON's text must; it is then a list of bytes.
+    static Json write(const std::string& text) {
+        using Handler = Json::error_handler_t;
+        const Json plain = text;
+        return plain.dump(-1, ' ', false, Handler::ignore) ==
+                       plain.dump(-1, ' ', false, Handler::replace)
+                   ? plain
+                   : Json(std::vector<std::uint8_t>(text.begin(), text.end()));
+    }
     static Json write(const Affine& matrix) { return toJson(matrix); }
     static Json write(Size size) { return toJson(size); }
     static Json write(Point point) { return Json::array({write(point.x), write(point.y)}); }
 
     [[nodiscard]] Json write(const Path& path) const {
         const bool asItIs = path.empty() || folder.empty() || sampleNamedBy(path);
-        return (asItIs ? path : std::filesystem::proximate(path, folder)).string();
+        return write((asItIs ? path : std::filesystem::proximate(path, folder)).string());
     }
 
     static Json write(const Parameters& parameters) {
@@ -82,7 +100,7 @@ struct Reader {
     const Json* object = nullptr;
 
     template <class T>
-    void operator()(const char* key, T& value) const {
+    void operator()(const char* key, T& value, const T& /*usual*/ = {}) const {
         if (object->contains(key))
             Reader{folder, concat(place, ": ", key)}.read(object->at(key), value);
     }
@@ -109,8 +127,21 @@ struct Reader {
     }
 
     void read(const Json& json, std::string& text) const {
-        expect(json.is_string(), "text");
-        text = json;
+        const auto isByte = [](const Json& item) {
+            return item.is_number_unsigned() && item <= 255;
+        };
+        expect(json.is_string() ||
+                   (json.is_array() && std::all_of(json.begin(), json.end(), isByte)),
+               "text");
+        text = json.is_string() ? json.get<std::string>() : "";
+        for (std::size_t i = 0; json.is_array() && i < json.size(); ++i)
+            text += static_cast<char>(json[i].get<int>());
+    }
+
+    void read(const Json& json, StoredType& type) const {
+        std::string name;
+        read(json, name);
+        type = parseStoredType(name, place);
     }
 
     void read(const Json& json, Path& path) const {
@@ -148,7 +179,8 @@ struct Reader {
         }
     }
 
-    void read(const Json& json, std::vector<double>& values) const {
+    template <class Number>
+    void read(const Json& json, std::vector<Number>& values) const {
         expect(json.is_array() && !json.empty(), "a list of numbers");
         values.clear();
         for (const Json& item : json)

@@ -6,9 +6,24 @@
 
 namespace warplens::archive {
 
+void fields(auto& visit, RawFormat& raw) {
+    visit("type", raw.type);
+    visit("shape", raw.dimensions);
+    visit("row_pitch", raw.rowPitch);
+    visit("offset", raw.offset);
+    visit("bgr", raw.bgr);
+}
+
 void fields(auto& visit, InputFile& file) {
+    const ReadOptions usual;
+    ReadOptions& reading = file.reading;
     visit("path", file.path);
-    visit("layout", file.layout);
+    visit("layout", reading.layout);
+    visit("key", reading.key, usual.key);
+    visit("page", reading.page, usual.page);
+    visit("ignore_orientation", reading.ignoresOrientation, usual.ignoresOrientation);
+    visit("palette_indices", reading.paletteIndices, usual.paletteIndices);
+    visit("raw", reading.raw, usual.raw);
 }
 
 void fields(auto& visit, WarpSettings& warp) {
@@ -115,6 +130,14 @@ void saveSession(const Path& path, const Document& document, Overwrite overwrite
 
 Document readSession(const Path& path) {
     return parseSession(readTextFile(path, kMaxSessionBytes), folderOf(path), path.string());
+}
+
+std::optional<Path> sessionAmong(const std::vector<Path>& paths) {
+    for (const Path& path : paths) {
+        if (path.extension() == kSessionExtension)
+            return path;
+    }
+    return std::nullopt;
 }
 
 std::string formatGridRecipe(const GridRecipe& recipe) {

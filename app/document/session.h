@@ -21,4 +21,7 @@ Document readSession(const Path& path);
 std::string formatGridRecipe(const GridRecipe& recipe);
 GridRecipe parseGridRecipe(std::string_view text);
 
+/// The first that has a session's extension.
+std::optional<Path> sessionAmong(const std::vector<Path>& paths);
+
 } // namespace warplens

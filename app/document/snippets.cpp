@@ -111,6 +111,27 @@ std::string shellWord(const std::string& word) {
 
 using Words = std::vector<std::string>;
 
+Words readingOptions(const ReadOptions& reading) {
+    Words words;
+    const auto addIf = [&](bool wanted, const Words& more) {
+        if (wanted)
+            words.insert(words.end(), more.begin(), more.end());
+    };
+    const RawFormat raw = reading.raw.value_or(RawFormat{});
+    addIf(reading.layout.has_value(), {"--layout", nameOf(reading.layout.value_or(Layout::HW))});
+    addIf(reading.key.has_value(), {"--key=" + reading.key.value_or("")});
+    addIf(reading.page != 1,
+          {"--page", reading.page == ReadOptions::kAllPages ? "all" : concat(reading.page)});
+    addIf(reading.ignoresOrientation, {"--ignore-orientation"});
+    addIf(reading.paletteIndices, {"--palette-indices"});
+    addIf(reading.raw.has_value(),
+          {"--raw-type", raw.type.name(), "--raw-shape", formatShape(raw.dimensions)});
+    addIf(raw.rowPitch > 0, {"--raw-pitch", concat(raw.rowPitch)});
+    addIf(raw.offset > 0, {"--raw-offset", concat(raw.offset)});
+    addIf(raw.bgr, {"--bgr"});
+    return words;
+}
+
 Words warpOptions(const WarpSettings& warp) {
     Words words{"--matrix", formatMatrix(warp.matrix), "--convention", nameOf(warp.convention),
                 "--mode",   nameOf(warp.mode),         "--padding",    nameOf(warp.padding)};
@@ -123,8 +144,8 @@ Words warpOptions(const WarpSettings& warp) {
 
 Words gridOptions(const GridSettings& grid) {
     const GridRecipe& recipe = grid.recipe;
-    const bool plainFile =
-        recipe.base == GridBase::File && !recipe.hasEdits() && !recipe.alignCorners;
+    const bool plainFile = recipe.base == GridBase::File && !recipe.hasEdits() &&
+                           !recipe.alignCorners && recipe.file.reading == ReadOptions{};
     Words words{"--grid",    plainFile ? recipe.file.path.string() : formatGridRecipe(recipe),
                 "--mode",    nameOf(grid.options.mode),
                 "--padding", nameOf(grid.options.padding)};
@@ -166,11 +187,13 @@ std::string commandLine(const Document& shown) {
                                : sliceOptions(document.slice);
     words.insert(words.begin(),
                  {kCommands[static_cast<int>(document.operation)], document.source.path.string()});
-    if (document.source.layout)
-        words.insert(words.end(), {"--layout", nameOf(*document.source.layout)});
+    const Words reading = readingOptions(document.source.reading);
+    words.insert(words.end(), reading.begin(), reading.end());
     if (document.sides[0].backend)
         words.insert(words.end(), {"--backend", nameOf(document.sides[0].backend)});
-    words.insert(words.end(), {"-o", suggestedOutputName(document)});
+    // A name that starts with a dash would be taken for an option.
+    const std::string output = suggestedOutputName(document);
+    words.insert(words.end(), {"-o", output.starts_with('-') ? "./" + output : output});
 
     std::string command = "warplens-cli";
     for (const std::string& word : words)
@@ -182,7 +205,7 @@ std::string suggestedOutputName(const Document& document) {
     const Job job(document);
     if (job.sheet())
         return document.source.stem() + "_tiles";
-    const bool isArray = formatByExtension(document.source.path) == FileFormat::Npy;
+    const bool isArray = job.source().facts.isArray;
     return concat(document.source.stem(), job.warp() ? "_warped" : "_sampled",
                   isArray ? ".npy"
                           : losslessExtension(job.source().pixels.type(), job.outputShape()));

@@ -1,6 +1,6 @@
 #include "app/engine/file_diff.h"
 
-#include "app/io/npy.h"
+#include "app/io/stored_array.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
 
@@ -10,33 +10,21 @@
 namespace warplens {
 namespace {
 
-std::optional<ExactArray> storedValues(const InputFile& input) {
-    if (!input.image->lostPrecision)
-        return std::nullopt;
-    FileReader file(input.path);
-    if (file.readText(0, std::ssize(kNpyMagic)) != kNpyMagic)
-        return std::nullopt;
-    const NpyHeader header = readNpyHeader(file);
-    if (header.dimensions != dimensionsOf(input.image->pixels.shape(), input.image->layout))
-        refuse(file.name(), "it changed while it was being read");
-    return readNpyExactly(file, header, input.image->layout);
-}
-
 /// NaN for a non-finite mismatch, and 0 only for equal values.
-float differenceOf(double a, double b) {
+float differenceOf(long double a, long double b) {
     using Limits = std::numeric_limits<float>;
     if (a == b || (std::isnan(a) && std::isnan(b)))
         return 0;
     if (!std::isfinite(a) || !std::isfinite(b))
         return Limits::quiet_NaN();
     return static_cast<float>(std::copysign(
-        std::clamp<double>(std::abs(a - b), Limits::denorm_min(), Limits::max()), a - b));
+        std::clamp<long double>(std::abs(a - b), Limits::denorm_min(), Limits::max()), a - b));
 }
 
 } // namespace
 
 double fileTolerance(const Image& a, const Image& b) {
-    if (a.storedType.kind != 'f' && b.storedType.kind != 'f')
+    if (!a.storedType.isFloat() && !b.storedType.isFloat())
         return 0;
     return 1e-5 * std::max(a.range.largestMagnitude(), b.range.largestMagnitude());
 }
@@ -47,18 +35,18 @@ Diff diffFiles(const InputFile& a, const InputFile& b, double tolerance) {
     const Window whole = Window::whole(shape.size());
     requireMemory(PixelType::U8, Shape{1, sizeof(ErrorCell)}.withSize(shape.size()),
                   a.path.string());
-    const auto storedA = storedValues(a);
-    const auto storedB = storedValues(b);
+    const StoredArray* storedA = a.image->original.get();
+    const StoredArray* storedB = b.image->original.get();
     if (!storedA && !storedB)
         return diff(pixels[0], pixels[1], {tolerance}, whole);
 
-    // Subtracted in float64; the small result then loses nothing that matters in float32.
+    // Subtracted as stored; the small result then loses nothing that matters in float32.
     Tensor differences(PixelType::F32, shape, Packing::Planar, a.path.string());
     const MutableTensorView& out = differences.mutableView();
     parallelRows(shape, [&](Index item, Index y) {
         for (Index channel = 0; channel < shape.channels; ++channel) {
             for (Index x = 0; x < shape.width; ++x) {
-                const auto read = [&](const std::optional<ExactArray>& stored, int side) {
+                const auto read = [&](const StoredArray* stored, int side) {
                     return stored ? stored->at(item, channel, y, x)
                                   : valueAt(pixels[side], item, channel, y, x);
                 };

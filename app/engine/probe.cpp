@@ -1,5 +1,6 @@
 #include "app/engine/probe.h"
 
+#include "app/io/stored_array.h"
 #include "gpu/reference/reference.h"
 
 #include <cmath>
@@ -26,6 +27,17 @@ Picture surroundOf(const Job& job, const reference::Footprint& footprint, Index 
     Tensor values(source.type, source.shape.withSize(window.size()), Packing::Planar);
     reference::run(source, shift, Window::whole(window.size()), values.mutableView());
     return render(values, window, display);
+}
+
+std::vector<long double> originalsAt(const SharedImage& image, Index item, Pixel pixel) {
+    std::vector<long double> values;
+    if (!image || !image->original || !image->pixels.size().contains(pixel))
+        return values;
+    const Shape& shape = image->pixels.shape();
+    for (Index channel = 0; channel < shape.channels; ++channel)
+        values.push_back(
+            image->original->at(std::min(item, shape.batch - 1), channel, pixel.y, pixel.x));
+    return values;
 }
 
 } // namespace
@@ -55,8 +67,17 @@ PixelProbe probePixel(const Comparison& comparison, Backends& backends, Pixel pi
     probe.normalized =
         job.grid() ? job.grid()->pointsAt({&pixel, 1}, item).front()
                    : pixelsToNormalized(job.source().pixels.size(), probe.alignCorners)(sampled);
-    if (!probe.footprint.isNotANumber())
-        probe.surround = surroundOf(job, probe.footprint, item, display);
+    for (const int side : {0, 1})
+        probe.originals[side] = originalsAt(document.sides[side].file.image, item, pixel);
+    if (probe.footprint.isNotANumber())
+        return probe;
+    probe.surround = surroundOf(job, probe.footprint, item, display);
+    for (const auto& row : probe.footprint.y) {
+        for (const auto& column : probe.footprint.x)
+            probe.tapOriginals.push_back(
+                originalsAt(reference::readsFill(column, row) ? nullptr : document.source.image,
+                            item, {column.source, row.source}));
+    }
     return probe;
 }
 

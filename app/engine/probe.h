@@ -22,6 +22,10 @@ struct PixelProbe {
     /// Each side's value in every channel, computed at step 1.
     std::array<std::vector<double>, 2> values;
     std::array<std::string, 2> labels;
+    /// What files hold where float32 has rounded it: a side's values, and the source's at each tap,
+    /// row by row. Each is empty where nothing was rounded.
+    std::array<std::vector<long double>, 2> originals;
+    std::vector<std::vector<long double>> tapOriginals;
     ErrorCell difference;
 };
 

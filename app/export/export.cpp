@@ -3,7 +3,7 @@
 #include "app/engine/bands.h"
 #include "app/engine/sweep.h"
 #include "app/export/tiles.h"
-#include "app/io/npy.h"
+#include "app/io/formats/npy.h"
 #include "app/io/write.h"
 
 #include <limits>
@@ -30,10 +30,10 @@ void finish(AtomicFile& file, const Image& image, const Progress& progress) {
 Timing exportImage(const Job& job, Backend& backend, const Destination& destination,
                    const Progress& progress) {
     const Shape& shape = job.outputShape();
-    Image image = job.source();
-    const PixelType type = image.pixels.type();
-    image.pixels = Tensor(type, shape, image.pixels.view().packing());
-    requireFormatFits(destination.path, type, shape);
+    const PixelType type = job.source().pixels.type();
+    requireFormatFits(destination.path, destination.scaling ? PixelType::U8 : type, shape);
+    Image image =
+        job.source().withPixels(Tensor(type, shape, job.source().pixels.view().packing()));
     AtomicFile file(destination.path, destination.overwrite);
 
     Timing timing;
@@ -47,7 +47,8 @@ Timing exportImage(const Job& job, Backend& backend, const Destination& destinat
                            .timing);
         }
     }
-    finish(file, image, progress);
+    finish(file, destination.scaling ? scaledToBytes(image, *destination.scaling) : image,
+           progress);
     return timing;
 }
 
@@ -64,6 +65,8 @@ Timing exportResult(const Document& document, const Variant& variant, Backend& b
     const Job job(asExportedTo(document, destination.path), variant);
     if (!job.sheet())
         return exportImage(job, backend, destination, progress);
+    if (destination.scaling)
+        refuse("scale", "tiles keep the source's values; convert the source first");
     const std::optional<FileFormat> format = formatByExtension(destination.path);
     if (format == FileFormat::Npy)
         return exportTileBatch(job, backend, destination, progress);

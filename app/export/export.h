@@ -5,6 +5,7 @@
 #include "app/engine/comparison.h"
 #include "app/engine/progress.h"
 #include "app/io/files.h"
+#include "app/io/scaling.h"
 #include "app/render/heatmap.h"
 
 namespace warplens {
@@ -12,6 +13,8 @@ namespace warplens {
 struct Destination {
     Path path;
     Overwrite overwrite = Overwrite::Refuse;
+    /// To 8 bits, for one image.
+    std::optional<Scaling> scaling{};
 };
 
 constexpr std::string_view kManifestName = "manifest.json";

@@ -1,6 +1,6 @@
 #include "app/export/tiles.h"
 
-#include "app/io/npy.h"
+#include "app/io/formats/npy.h"
 #include "app/io/write.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
@@ -147,8 +147,8 @@ Timing exportTileFolder(const Document& document, Backend& backend, const Destin
         for (Index done = 0; done < count; done += perRound) {
             progress(shareOf(first + done, job.sheet()->plan));
             parallelFor(std::min(perRound, count - done), 1, [&](Index offset, Index) {
-                Image tile = job.source();
-                tile.pixels = tiles.items((done + offset) * items, items);
+                const Image tile =
+                    job.source().withPixels(tiles.items((done + offset) * items, items));
                 AtomicFile file(folder.staging() / names[first + done + offset], Overwrite::Refuse);
                 writeImage(file, tile);
                 file.commit(false);

@@ -33,30 +33,55 @@ void moveInto(const Path& from, const Path& to) {
         failWrite(to);
 }
 
-} // namespace
+[[noreturn]] void refuseExisting(const Path& path) {
+    throw Error(ErrorKind::Input, path.string() + ": it already exists", "overwrite");
+}
 
-FileReader::FileReader(const Path& path) : m_name(path.string()) {
+/// Before it is opened, as opening a pipe would wait.
+std::int64_t regularFileSize(const Path& path) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0)
-        refuse(m_name, "it cannot be read: ", lastSystemError());
+        refuse(path.string(), "it cannot be read: ", lastSystemError());
     if (!S_ISREG(status.st_mode))
-        refuse(m_name, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
-    m_file.reset(std::fopen(path.c_str(), "rbe"));
+        refuse(path.string(),
+               S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    return status.st_size;
+}
+
+Path withLinksFollowed(const Path& path) {
+    std::error_code notALink;
+    const Path target = fs::is_symlink(path, notALink) ? fs::canonical(path, notALink) : path;
+    return target.empty() ? path : target;
+}
+
+std::string pathOfDescriptor(int descriptor) {
+    return concat("/proc/self/fd/", descriptor);
+}
+
+} // namespace
+
+FileReader::FileReader(const Path& path)
+    : ByteSource(path.string(), regularFileSize(path)),
+      m_file(std::fopen(path.c_str(), "rbe"), std::fclose) {
     if (!m_file)
-        refuse(m_name, "it cannot be read: ", lastSystemError());
-    m_size = status.st_size;
-    if (m_size == 0)
-        refuse(m_name, "the file is empty");
+        refuse(name(), "it cannot be read: ", lastSystemError());
+    if (size() == 0)
+        refuse(name(), "the file is empty");
+}
+
+std::FILE* FileReader::rewound() {
+    std::rewind(m_file.get());
+    return m_file.get();
 }
 
 void FileReader::read(std::int64_t offset, std::span<std::byte> into) {
     if (fseeko(m_file.get(), offset, SEEK_SET) != 0 ||
         std::fread(into.data(), 1, into.size(), m_file.get()) != into.size())
-        refuse(m_name, std::ferror(m_file.get()) ? "it cannot be read: " + lastSystemError()
+        refuse(name(), std::ferror(m_file.get()) ? "it cannot be read: " + lastSystemError()
                                                  : "the file is cut short");
 }
 
-std::string FileReader::readText(std::int64_t offset, std::int64_t length) {
+std::string ByteSource::readText(std::int64_t offset, std::int64_t length) {
     std::string text(std::clamp<std::int64_t>(m_size - offset, 0, length), '\0');
     read(offset, std::as_writable_bytes(std::span(text)));
     return text;
@@ -77,8 +102,10 @@ void requireWritable(const Path& path, Overwrite overwrite) {
         refuse(path.string(),
                fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
     if (overwrite == Overwrite::Refuse && fs::exists(status))
-        throw Error(ErrorKind::Input, path.string() + ": it already exists", "overwrite");
-    if (access(folderOf(path).c_str(), W_OK) != 0)
+        refuseExisting(path);
+    // Renaming would get past a file's own protection.
+    if (access(folderOf(withLinksFollowed(path)).c_str(), W_OK) != 0 ||
+        (fs::exists(status) && access(path.c_str(), W_OK) != 0))
         failWrite(path);
 }
 
@@ -89,11 +116,22 @@ void failWrite(const Path& path) {
 }
 
 AtomicFile::AtomicFile(Path path, Overwrite overwrite)
-    : m_path(std::move(path)), m_partial(partialNameIn(folderOf(m_path))) {
+    : m_path(std::move(path)), m_target(withLinksFollowed(m_path)), m_overwrite(overwrite) {
     requireWritable(m_path, overwrite);
-    m_file.reset(std::fopen(m_partial.c_str(), "w+bxe"));
-    if (!m_file)
+    int opened = access("/proc/self/fd", F_OK) == 0
+                     ? open(folderOf(m_target).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666)
+                     : -1;
+    if (opened < 0) {
+        m_partial = partialNameIn(folderOf(m_target));
+        opened = open(m_partial.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    }
+    if (opened < 0)
         failWrite(m_path);
+    m_file.reset(fdopen(opened, "w+b"));
+    if (!m_file)
+        throw std::bad_alloc();
+    if (struct stat earlier{}; stat(m_target.c_str(), &earlier) == 0)
+        fchmod(opened, earlier.st_mode & 0777);
 }
 
 AtomicFile::~AtomicFile() {
@@ -107,10 +145,23 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
 }
 
 void AtomicFile::commit(bool sync) {
-    if (std::fflush(m_file.get()) != 0 || (sync && fsync(descriptor()) != 0) ||
-        std::fclose(m_file.release()) != 0)
+    if (std::fflush(m_file.get()) != 0 || (sync && fsync(descriptor()) != 0))
         failWrite(m_path);
-    moveInto(m_partial, m_path);
+    if (m_partial.empty()) {
+        m_partial = partialNameIn(folderOf(m_target));
+        if (linkat(AT_FDCWD, pathOfDescriptor(descriptor()).c_str(), AT_FDCWD, m_partial.c_str(),
+                   AT_SYMLINK_FOLLOW) != 0)
+            failWrite(m_path);
+    }
+    if (std::fclose(m_file.release()) != 0)
+        failWrite(m_path);
+    // Another program may have taken the name meanwhile. Not every file system can check for that.
+    if (m_overwrite == Overwrite::Allow ||
+        renameat2(AT_FDCWD, m_partial.c_str(), AT_FDCWD, m_target.c_str(), RENAME_NOREPLACE) != 0) {
+        if (m_overwrite == Overwrite::Refuse && fs::exists(m_target))
+            refuseExisting(m_path);
+        moveInto(m_partial, m_target);
+    }
     m_partial.clear();
 }
 

@@ -15,23 +15,36 @@ namespace warplens {
 using Path = std::filesystem::path;
 using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-class FileReader {
+/// A file, or one inside an archive.
+class ByteSource {
 public:
-    /// Refuses what is missing, unreadable, empty or not a regular file.
-    explicit FileReader(const Path& path);
+    ByteSource(std::string name, std::int64_t size) : m_name(std::move(name)), m_size(size) {}
+    virtual ~ByteSource() = default;
 
     [[nodiscard]] const std::string& name() const { return m_name; }
     [[nodiscard]] std::int64_t size() const { return m_size; }
 
     /// Refuses a file that ends too early.
-    void read(std::int64_t offset, std::span<std::byte> into);
+    virtual void read(std::int64_t offset, std::span<std::byte> into) = 0;
     /// Gives fewer bytes at the end of the file.
     std::string readText(std::int64_t offset, std::int64_t length);
 
 private:
     std::string m_name;
-    FileHandle m_file{nullptr, std::fclose};
-    std::int64_t m_size = 0;
+    std::int64_t m_size;
+};
+
+class FileReader final : public ByteSource {
+public:
+    /// Refuses what is missing, unreadable, empty or not a regular file.
+    explicit FileReader(const Path& path);
+
+    void read(std::int64_t offset, std::span<std::byte> into) override;
+    /// For reading from the start in some other way.
+    [[nodiscard]] std::FILE* rewound();
+
+private:
+    FileHandle m_file;
 };
 
 /// Refuses a file of more than `maxBytes`.
@@ -45,7 +58,8 @@ void requireWritable(const Path& path, Overwrite overwrite);
 /// Throws a Write error that gives the cause in errno.
 [[noreturn]] void failWrite(const Path& path);
 
-/// A file that takes its name only when `commit` has put all of it on the disk.
+/// A file that takes its name only when `commit` has put all of it on the disk. Until then it has
+/// none, where the file system allows, so that not even a kill leaves anything behind.
 class AtomicFile {
 public:
     AtomicFile(Path path, Overwrite overwrite);
@@ -54,6 +68,7 @@ public:
     ~AtomicFile();
 
     [[nodiscard]] const Path& path() const { return m_path; }
+    [[nodiscard]] std::FILE* stream() const { return m_file.get(); }
     [[nodiscard]] int descriptor() const { return fileno(m_file.get()); }
 
     void write(std::span<const std::byte> bytes);
@@ -63,7 +78,9 @@ public:
 
 private:
     Path m_path;
-    Path m_partial;
+    Path m_target; ///< with links followed
+    Overwrite m_overwrite;
+    Path m_partial; ///< empty while it has no name
     FileHandle m_file{nullptr, std::fclose};
 };
 

@@ -17,22 +17,66 @@ PixelType StoredType::pixelType() const {
 std::string StoredType::name() const {
     if (kind == 'b')
         return "bool";
+    if (*this == bfloat16())
+        return "bfloat16";
     return concat(kind == 'f' ? "float" : kind == 'u' ? "uint" : "int", bytes * 8);
 }
 
+std::vector<StoredType> storedTypes() {
+    return {{'u', 1}, {'i', 1}, {'b', 1}, {'u', 2}, {'i', 2}, {'f', 2}, StoredType::bfloat16(),
+            {'f', 4}, {'u', 4}, {'i', 4}, {'f', 8}, {'u', 8}, {'i', 8}};
+}
+
+StoredType parseStoredType(std::string_view name, const std::string& field) {
+    const std::string_view usual = name == "half"     ? "float16"
+                                   : name == "float"  ? "float32"
+                                   : name == "double" ? "float64"
+                                                      : name;
+    std::string choices;
+    for (const StoredType type : storedTypes()) {
+        if (type.name() == usual)
+            return type;
+        choices += concat(choices.empty() ? "" : ", ", type.name());
+    }
+    refuse(field, '"', printable(name), "\" is not one of ", choices);
+}
+
+Layout imageFileLayout(const Shape& shape) {
+    return shape.batch > 1 ? Layout::NHWC : shape.channels == 1 ? Layout::HW : Layout::HWC;
+}
+
 Image Image::of(const Tensor& pixels) {
-    return {pixels, pixels.shape().channels == 1 ? Layout::HW : Layout::HWC,
-            StoredType::of(pixels.type()), finiteRange(pixels.view())};
+    return {pixels, imageFileLayout(pixels.shape()), StoredType::of(pixels.type()),
+            finiteRange(pixels.view())};
 }
 
 std::string Image::describe() const {
     const Shape& shape = pixels.shape();
     const bool converted = storedType != StoredType::of(pixels.type());
-    return concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "", shape.size(), ", ",
-                  countOf(shape.channels, "channel"), ", ", storedType.name(),
-                  converted ? " as " + nameOf(pixels.type()) : "",
-                  lostPrecision ? " (rounded)" : "", ", ", nameOf(layout),
-                  pages > 1 ? concat(", page 1 of ", pages) : "");
+    std::string text = concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "",
+                              shape.size(), ", ", countOf(shape.channels, "channel"), ", ",
+                              storedType.name(), converted ? " as " + nameOf(pixels.type()) : "",
+                              original ? " (rounded)" : "", ", ", nameOf(layout));
+    for (const std::string& note : facts.notes)
+        text += ", " + note;
+    return text;
+}
+
+std::string formatShape(const Dimensions& dimensions) {
+    std::string text;
+    for (const Index length : dimensions)
+        text += concat(text.empty() ? "" : "x", length);
+    return text;
+}
+
+Dimensions parseShape(std::string_view text, const std::string& field) {
+    const std::string plain = plainText(text);
+    Dimensions dimensions;
+    for (const std::string_view word : splitAny(plain, "xX*,; \t()[]"))
+        dimensions.push_back(parseCount(word, field));
+    if (dimensions.size() < 2 || dimensions.size() > 4)
+        refuse(field, "give 2, 3 or 4 lengths, such as 480x640x3, not \"", printable(text), '"');
+    return dimensions;
 }
 
 std::string formatDimensions(const Dimensions& dimensions) {

@@ -1,10 +1,10 @@
 #include "app/io/read.h"
 
-#include "app/io/npy.h"
-#include "app/io/opencv_codec.h"
-#include "app/io/tiff_codec.h"
-#include "app/io/write.h"
+#include "app/io/formats/formats.h"
+#include "app/io/formats/npy.h"
+#include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
+#include "app/text/numbers.h"
 
 #include <algorithm>
 
@@ -14,81 +14,179 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr Index kMaxMatrixFileBytes = 1'000'000;
+constexpr Index kMaxGridTableBytes = 16'000'000;
 
-std::optional<FileFormat> sniff(FileReader& file) {
-    const std::string start = file.readText(0, 8);
-    for (const auto& [magic, format] : {std::pair("\x89PNG"sv, FileFormat::Png),
-                                        {"\xFF\xD8\xFF"sv, FileFormat::Jpeg},
-                                        {"II*\0"sv, FileFormat::Tiff},
-                                        {"MM\0*"sv, FileFormat::Tiff},
-                                        {"II+\0"sv, FileFormat::Tiff},
-                                        {"MM\0+"sv, FileFormat::Tiff},
-                                        {"BM"sv, FileFormat::Bmp},
-                                        {kNpyMagic, FileFormat::Npy}}) {
-        if (start.starts_with(magic))
-            return format;
-    }
-    return std::nullopt;
+struct KnownFormat {
+    std::string_view name;
+    std::string_view extensions;
+    bool isArray;
+    bool (*matches)(std::string_view start);
+    Decoded (*read)(FileReader&, const ReadOptions&);
+};
+
+bool isTiff(std::string_view start) {
+    return start.starts_with("II*\0"sv) || start.starts_with("MM\0*"sv) ||
+           start.starts_with("II+\0"sv) || start.starts_with("MM\0+"sv);
 }
 
-Image readArray(FileReader& file, std::optional<Layout> layout) {
-    const NpyHeader header = readNpyHeader(file);
-    const std::string shape = formatDimensions(header.dimensions);
-    const auto rank = std::ssize(header.dimensions);
-    if (rank < 2 || rank > 4)
-        refuse(file.name(), "its shape is ", shape, ", and an image has 2, 3 or 4 axes");
-    if (layout && rankOf(*layout) != rank)
-        refuse(file.name(), "its shape ", shape, " does not fit the layout ", nameOf(*layout));
-    if (!layout)
-        layout = guessLayout(header.dimensions);
-    if (!layout)
-        throw Error(ErrorKind::Input,
-                    concat(file.name(), ": its shape ", shape,
-                           " could have the channels first (chw) or last (hwc)"),
-                    "layout");
-    return readNpyPixels(file, header, *layout);
+/// Two letters alone would match one raw dump in 65,000, and the header's length rules those out.
+bool isBmp(std::string_view start) {
+    return start.starts_with("BM") && littleEndianAt(start, 14, 4) <= 124;
+}
+
+bool isPnm(std::string_view start) {
+    return start.size() > 2 && start[0] == 'P' &&
+           "123456fF"sv.find(start[1]) != std::string_view::npos &&
+           " \t\r\n#"sv.find(start[2]) != std::string_view::npos;
+}
+
+/// Safetensors comes first, as its first bytes are a length, which can look like anything.
+constexpr KnownFormat kKnownFormats[] = {
+    {"safetensors", ".safetensors", true, looksLikeSafetensors, readSafetensors},
+    {"PNG", ".png", false, [](std::string_view s) { return s.starts_with("\x89PNG"); }, readPng},
+    {"JPEG", ".jpg .jpeg", false, [](std::string_view s) { return s.starts_with("\xFF\xD8\xFF"); },
+     readJpeg},
+    {"TIFF", ".tif .tiff", false, isTiff, readTiff},
+    {"EXR", ".exr", false, [](std::string_view s) { return s.starts_with("v/1\x01"); }, readExr},
+    {"WebP", ".webp", false,
+     [](std::string_view s) { return s.starts_with("RIFF") && s.find("WEBP") == 8; }, readWebp},
+    {"BMP", ".bmp", false, isBmp, readBmp},
+    {"PNM", ".pbm .pgm .ppm .pnm .pfm", false, isPnm, readPnm},
+    {kFlowFormat, ".flo", false, [](std::string_view s) { return s.starts_with("PIEH"); }, readFlo},
+    {"npy", ".npy", true, [](std::string_view s) { return s.starts_with(kNpyMagic); }, readNpy},
+    {"npz", ".npz", true,
+     [](std::string_view s) { return s.starts_with("PK\3\4") || s.starts_with("PK\5\6"); },
+     readNpz},
+    {"ONNX tensor", ".pb", true, looksLikeOnnxTensor, readOnnxTensor}};
+
+const KnownFormat* sniff(FileReader& file) {
+    const std::string start = file.readText(0, 128);
+    const auto* found =
+        std::find_if(std::begin(kKnownFormats), std::end(kKnownFormats),
+                     [&](const KnownFormat& format) { return format.matches(start); });
+    return found == std::end(kKnownFormats) ? nullptr : found;
+}
+
+[[noreturn]] void refuseUnknown(FileReader& file) {
+    const std::string start = file.readText(0, 12);
+    const std::string extension = lowerCase(Path(file.name()).extension().string());
+    if (start.starts_with('\x80') &&
+        (extension == ".pkl" || extension == ".pickle" || extension.starts_with(".pt")))
+        refuse(file.name(),
+               "it is a pickle, and pickles are never loaded; save the array with numpy.save");
+    const char* other = start.starts_with("GIF8")           ? "a GIF"
+                        : start.find("ftyp") == 4           ? "a HEIC, AVIF or video"
+                        : start.starts_with("\x89HDF")      ? "an HDF5"
+                        : start.starts_with("\x1F\x8B\x08") ? "a gzip"
+                                                            : nullptr;
+    if (other)
+        refuse(file.name(), "it is ", other,
+               " file, which cannot be read; save it as PNG, TIFF or npy");
+    std::string names;
+    for (const KnownFormat& format : kKnownFormats)
+        names += concat(names.empty() ? "" : ", ", format.name);
+    askFor("raw", file.name(), "it is in none of the known formats (" + names + ')');
+}
+
+/// EXIF and TIFF number the eight ways alike.
+StoredArray upright(const StoredArray& stored, int orientation, const std::string& file) {
+    const Shape& shape = stored.shape();
+    Strides from = Strides::packed(shape, Packing::Interleaved);
+    Index first = 0;
+    const auto reverse = [&](Index& stride, Index length) {
+        first += (length - 1) * stride;
+        stride = -stride;
+    };
+    if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8)
+        reverse(from.column, shape.width);
+    if (orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7)
+        reverse(from.row, shape.height);
+    if (orientation <= 4)
+        return stored.rearranged(shape, first, from, file);
+    std::swap(from.row, from.column);
+    return stored.rearranged(shape.withSize({shape.height, shape.width}), first, from, file);
+}
+
+Decoded decode(FileReader& file, const ReadOptions& options) {
+    const KnownFormat* format = options.raw ? nullptr : sniff(file);
+    if (!format && !options.raw)
+        refuseUnknown(file);
+    Decoded decoded = format ? format->read(file, options) : readRaw(file, *options.raw, options);
+    FileFacts& facts = decoded.facts;
+    facts.format = format ? format->name : kRawFormat;
+    facts.isArray = !format || format->isArray;
+    if (facts.pages > 1)
+        facts.notes.push_back(options.page == ReadOptions::kAllPages
+                                  ? "all pages"
+                                  : concat("page ", options.page, " of ", facts.pages));
+    if (facts.keys.size() > 1)
+        facts.notes.push_back(
+            concat("array \"", printable(facts.key), "\" of ", facts.keys.size()));
+    if (facts.hasPalette)
+        facts.notes.emplace_back(options.paletteIndices ? "palette indices" : "palette colours");
+    if (facts.bits > 0)
+        facts.notes.push_back(concat(facts.bits, "-bit values"));
+    if (facts.orientation > 1)
+        facts.notes.push_back(concat("orientation ", facts.orientation,
+                                     options.ignoresOrientation ? " ignored" : " applied"));
+    if (facts.orientation > 1 && !options.ignoresOrientation)
+        decoded.values = upright(decoded.values, facts.orientation, file.name());
+    return decoded;
 }
 
 } // namespace
 
-Image readImage(const Path& path, std::optional<Layout> layout) {
+Image readImage(const Path& path, const ReadOptions& options) {
     FileReader file(path);
-    const std::optional<FileFormat> format = sniff(file);
-    if (!format)
-        refuse(file.name(), "it is not a PNG, JPEG, TIFF, BMP or npy file");
-    if (format == FileFormat::Npy)
-        return readArray(file, layout);
-    if (format == FileFormat::Tiff) {
-        if (auto image = readPlainTiff(path))
-            return *image;
-    }
-    return decodeWithOpenCv(file, *format);
+    const Decoded decoded = decode(file, options);
+    Image image = decoded.values.toImage(file.name());
+    image.facts = decoded.facts;
+    return image;
 }
 
-Image readGrid(const Path& path) {
-    FileReader file(path);
-    const NpyHeader header = readNpyHeader(file);
-    const Dimensions& sides = header.dimensions;
-    if (sides.size() < 3 || sides.size() > 4 || sides.back() != 2) {
+Image readGrid(const Path& path, const ReadOptions& options) {
+    if (FileReader file(path); !options.raw && !sniff(file)) {
+        const GridText table = parseGridText(readTextFile(path, kMaxGridTableBytes), file.name());
+        Tensor points(PixelType::F32, Shape{1, 2}.withSize(table.size), Packing::Interleaved,
+                      file.name());
+        std::copy(table.points.begin(), table.points.end(), points.mutableView().values<float>());
+        return Image::of(points);
+    }
+    ReadOptions asPoints = options;
+    asPoints.layout.reset();
+    asPoints.channelsLast = true;
+    Image grid = readImage(path, asPoints);
+    const Dimensions sides = dimensionsOf(grid.pixels.shape(), grid.layout);
+    if (sides.size() < 3 || sides.back() != 2) {
         const bool channelsFirst = sides.size() >= 3 && sides[sides.size() - 3] == 2;
-        refuse(file.name(), "a grid has the shape (H, W, 2) or (N, H, W, 2), not ",
+        refuse(path.string(), "a grid has the shape (H, W, 2) or (N, H, W, 2), not ",
                formatDimensions(sides), channelsFirst ? "; move the axis of 2 to the end" : "");
     }
-    Image grid = readNpyPixels(file, header, sides.size() == 3 ? Layout::HWC : Layout::NHWC);
     if (grid.pixels.type() != PixelType::F32) {
-        Tensor floats(PixelType::F32, grid.pixels.shape(), Packing::Interleaved, file.name());
+        Tensor floats(PixelType::F32, grid.pixels.shape(), Packing::Interleaved, path.string());
         withPixelType(grid.pixels.type(), [&]<class T>(T) {
             std::copy_n(grid.pixels.view().values<T>(), floats.shape().values(),
                         floats.mutableView().values<float>());
         });
         grid.pixels = floats;
     }
+    // A grid is float32 wherever it is used.
+    grid.original.reset();
     return grid;
+}
+
+std::vector<std::string> readKeys(const Path& path) {
+    FileReader file(path);
+    const KnownFormat* format = sniff(file);
+    if (format && format->read == readNpz)
+        return npzKeys(file);
+    return format && format->read == readSafetensors ? safetensorsKeys(file)
+                                                     : std::vector<std::string>();
 }
 
 Affine readMatrix(const Path& path) {
     FileReader file(path);
-    if (sniff(file) != FileFormat::Npy)
+    if (file.readText(0, std::ssize(kNpyMagic)) != kNpyMagic)
         return parseMatrix(readTextFile(path, kMaxMatrixFileBytes), file.name());
     NpyHeader header = readNpyHeader(file);
     Dimensions sides = header.dimensions;
@@ -97,15 +195,26 @@ Affine readMatrix(const Path& path) {
         refuse(file.name(), "a matrix has the shape (2, 3) or (3, 3), not ",
                formatDimensions(header.dimensions));
     header.dimensions = sides.size() == 1 ? Dimensions{1, 6} : sides;
-    const ExactArray array = readNpyExactly(file, header, Layout::HW);
-    std::vector<double> numbers;
-    for (Index i = 0; i < std::ssize(array.values); ++i)
-        numbers.push_back(array.at(0, 0, i / header.dimensions[1], i % header.dimensions[1]));
+    const StoredArray array = readNpyValues(file, header, Layout::HW);
+    const Index width = array.shape().width;
+    std::vector<double> numbers(array.shape().values());
+    for (Index i = 0; i < std::ssize(numbers); ++i)
+        numbers[i] = static_cast<double>(array.at(0, 0, i / width, i % width));
     return matrixFromNumbers(numbers, file.name());
 }
 
+std::vector<std::string> imageExtensions() {
+    std::vector<std::string> all;
+    for (const KnownFormat& format : kKnownFormats) {
+        for (const std::string_view extension : splitAny(format.extensions, " "))
+            all.emplace_back(extension);
+    }
+    return all;
+}
+
 bool hasImageExtension(const Path& path) {
-    return formatByExtension(path).has_value();
+    static const std::vector<std::string> kAll = imageExtensions();
+    return std::find(kAll.begin(), kAll.end(), lowerCase(path.extension().string())) != kAll.end();
 }
 
 } // namespace warplens

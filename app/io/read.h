@@ -1,21 +1,25 @@
 #pragma once
 
-#include "app/io/image.h"
+#include "app/io/read_options.h"
 #include "gpu/core/affine.h"
 
 namespace warplens {
 
-/// The content decides the format. `layout` says how to read an array; an array whose shape does
-/// not decide is refused with the field "layout".
-Image readImage(const Path& path, std::optional<Layout> layout = std::nullopt);
+/// The content decides the format. A refusal has the field "layout", "key" or "raw" if that option
+/// would lift it.
+Image readImage(const Path& path, const ReadOptions& options = {});
 
-/// An npy array of shape [N×]H×W×2, as float32.
-Image readGrid(const Path& path);
+/// An array of shape [N×]H×W×2 or a .flo file, or a table that parseGridText takes, as float32.
+Image readGrid(const Path& path, const ReadOptions& options = {});
+
+/// The arrays of an npz or a safetensors file; none for other formats.
+std::vector<std::string> readKeys(const Path& path);
 
 /// An npy array, or any text that parseMatrix takes.
 Affine readMatrix(const Path& path);
 
-/// Whether the name suggests a file that readImage takes.
+/// Those of the formats that are known by their content, with the dot.
+std::vector<std::string> imageExtensions();
 bool hasImageExtension(const Path& path);
 
 } // namespace warplens

@@ -1,11 +1,10 @@
 #include "app/io/write.h"
 
-#include "app/io/npy.h"
-#include "app/io/tiff_codec.h"
+#include "app/io/formats/formats.h"
+#include "app/io/formats/npy.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace warplens {
 namespace {
@@ -27,16 +26,15 @@ bool holds(FileFormat format, PixelType type, const Shape& shape) {
     if (format == FileFormat::Tiff)
         return shape.channels <= 65535;
     if (format == FileFormat::Png)
-        return type != PixelType::F32 && (greyOrColour || shape.channels == 4) && side <= 1'000'000;
-    return type == PixelType::U8 && greyOrColour && side <= 65500;
+        return type != PixelType::F32 && shape.channels <= 4 && side <= 1'000'000;
+    return type == PixelType::U8 && greyOrColour && side <= 65500 &&
+           (format != FileFormat::Bmp || shape.values() < 2'000'000'000);
 }
 
 } // namespace
 
 std::optional<FileFormat> formatByExtension(const Path& path) {
-    std::string extension = path.extension().string();
-    for (char& letter : extension)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string extension = lowerCase(path.extension().string());
     for (const auto& [known, format] : kExtensions) {
         if (extension == known)
             return format;
@@ -45,7 +43,8 @@ std::optional<FileFormat> formatByExtension(const Path& path) {
 }
 
 std::string losslessExtension(PixelType type, const Shape& shape) {
-    if (holds(FileFormat::Png, type, shape))
+    // Many programs read two channels of PNG as four.
+    if (holds(FileFormat::Png, type, shape) && shape.channels != 2)
         return ".png";
     return holds(FileFormat::Tiff, type, shape) ? ".tif" : ".npy";
 }
@@ -57,11 +56,14 @@ void requireFormatFits(const Path& path, PixelType type, const Shape& shape) {
     if (holds(*format, type, shape))
         return;
     const std::string lossless = losslessExtension(type, shape);
-    refuse(path.string(), "a ", path.extension().string(), " file cannot hold ",
-           shape.batch > 1 ? concat("a batch of ", shape.batch, " images")
+    throw Error(ErrorKind::Input,
+                concat(path.string(), ": a ", path.extension().string(), " file cannot hold ",
+                       shape.batch > 1
+                           ? concat("a batch of ", shape.batch, " images")
                            : concat(shape.size(), " pixels with ",
                                     countOf(shape.channels, "channel"), " of ", nameOf(type)),
-           "; use ", lossless, lossless == ".npy" ? "" : " or .npy");
+                       "; use ", lossless, lossless == ".npy" ? "" : " or .npy"),
+                holds(*format, PixelType::U8, shape) ? "8 bits" : path.string());
 }
 
 void writeImage(AtomicFile& file, const Image& image) {
@@ -70,11 +72,16 @@ void writeImage(AtomicFile& file, const Image& image) {
     const FileFormat format = formatByExtension(file.path()).value();
     if (format == FileFormat::Npy) {
         writeNpyHeader(file, image.storedType, dimensionsOf(pixels.shape, image.layout));
-        writeNpyValues(file, image.storedType, pixels, packingOf(image.layout));
+        if (image.original)
+            file.write(image.original->bytes());
+        else
+            writeNpyValues(file, image.storedType, pixels, packingOf(image.layout));
     } else if (format == FileFormat::Tiff) {
-        writeTiff(file, pixels);
+        writeTiff(file, image);
     } else {
-        encodeWithOpenCv(file, format, pixels);
+        (format == FileFormat::Png    ? writePng
+         : format == FileFormat::Jpeg ? writeJpeg
+                                      : writeBmp)(file, pixels);
     }
 }
 

@@ -1,18 +1,23 @@
 #pragma once
 
-#include "app/io/opencv_codec.h"
+#include "app/io/files.h"
+#include "app/io/image.h"
 
 namespace warplens {
 
+/// Those that can be written.
+enum class FileFormat { Png, Jpeg, Tiff, Bmp, Npy };
+
 std::optional<FileFormat> formatByExtension(const Path& path);
 
-/// Refuses a name whose format cannot hold such pixels, and names the formats that can.
+/// Refuses a name whose format cannot hold such pixels, and names the formats that can. The refusal
+/// has the field "8 bits" if scaling to 8 bits would lift it.
 void requireFormatFits(const Path& path, PixelType type, const Shape& shape);
 
 /// ".png" where PNG holds such pixels exactly; otherwise ".tif" or ".npy".
 std::string losslessExtension(PixelType type, const Shape& shape);
 
-/// The extension decides the format. An npy file gets the image's layout and stored type.
+/// The extension decides the format. TIFF and npy keep the stored type, and npy the layout too.
 void writeImage(AtomicFile& file, const Image& image);
 void writeImage(const Path& path, const Image& image, Overwrite overwrite);
 

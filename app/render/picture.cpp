@@ -79,6 +79,8 @@ std::optional<Pixel> Picture::sampleOf(Pixel pixel) const {
 ValueRange defaultRange(const Image& image) {
     if (image.storedType.kind == 'b')
         return {0, 1};
+    if (image.facts.bits > 0)
+        return {0, std::ldexp(1, image.facts.bits) - 1};
     if (image.pixels.type() != PixelType::F32)
         return {0, image.pixels.type() == PixelType::U8 ? 255.0 : 65535.0};
     const ValueRange& range = image.range;

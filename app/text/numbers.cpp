@@ -138,4 +138,34 @@ std::string countOf(Index count, std::string_view noun) {
     return concat(formatCount(count), ' ', noun, count == 1 ? "" : "s");
 }
 
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower)
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    return lower;
+}
+
+std::string printable(std::string_view text) {
+    constexpr std::size_t kLongest = 80;
+    std::string shown(text.substr(0, kLongest));
+    for (char& letter : shown)
+        letter = static_cast<unsigned char>(letter) < ' ' || letter == '\x7F' ? '?' : letter;
+    return text.size() > kLongest ? shown + "..." : shown;
+}
+
+Index parseCount(std::string_view text, const std::string& field) {
+    const std::string_view digits = trimmed(text);
+    Index count = -1;
+    const char* end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, count).ptr != end || count < 0)
+        refuse(field, '"', printable(text), "\" is not a whole number from 0 up");
+    return count;
+}
+
+std::string formatStored(long double value) {
+    if (std::abs(value) < 0x1p64L && value == std::floor(value))
+        return concat(value < 0 ? "-" : "", static_cast<std::uint64_t>(std::abs(value)));
+    return formatExact(static_cast<double>(value));
+}
+
 } // namespace warplens

@@ -14,6 +14,10 @@ namespace warplens {
 /// Drops a byte-order mark, and replaces the typographic minus, times sign and no-break space.
 std::string plainText(std::string_view text);
 std::string_view trimmed(std::string_view text);
+/// For ASCII letters, in any locale.
+std::string lowerCase(std::string_view text);
+/// Text from a file, fit for a message: short, and with no control characters.
+std::string printable(std::string_view text);
 /// Leaves out empty pieces.
 std::vector<std::string_view> splitAny(std::string_view text, std::string_view separators);
 
@@ -24,11 +28,15 @@ std::optional<double> toNumber(std::string_view text);
 double parseNumber(std::string_view text, const std::string& field);
 /// Separated by commas or spaces; or by semicolons, and then a comma is a decimal comma.
 std::vector<double> parseNumbers(std::string_view text, const std::string& field);
+/// A whole number from 0 up.
+Index parseCount(std::string_view text, const std::string& field);
 /// "640x480", or "640" for a square.
 Size parseSize(std::string_view text, const std::string& field);
 
 /// The shortest text that reads back as the same number.
 std::string formatExact(double value);
+/// The same for a value that may be a 64-bit integer.
+std::string formatStored(long double value);
 std::string formatNumber(double value, int significantDigits = 6);
 std::string formatList(std::span<const double> values, std::string_view separator = ",");
 /// "1,234,567"

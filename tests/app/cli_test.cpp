@@ -4,6 +4,7 @@
 #include "app/export/export.h"
 #include "app/io/read.h"
 #include "app/io/write.h"
+#include "tests/app/file_fixtures.h"
 #include "tests/support/fake_gpu.h"
 #include "tests/support/scratch.h"
 
@@ -118,7 +119,7 @@ TEST_F(CommandLine, PlansAndCutsTiles) {
     EXPECT_EQ(run("slice --plan --source-size 3840x2160 --json").json()["tiles"].size(), 18);
     EXPECT_EQ(run("slice row.png --plan --tile 3x1 --overlap 0").out, "0 0 3 1\n1 0 4 1\n");
     ASSERT_EQ(run("slice row.png --tile 3x2 --overlap 0,0 --check -o batch.npy").status, 0);
-    EXPECT_THAT(valuesOf(readImage("batch.npy", Layout::CHW).pixels.view()),
+    EXPECT_THAT(valuesOf(readImage("batch.npy", {Layout::CHW}).pixels.view()),
                 ElementsAre(10, 20, 30, 114, 114, 114, 20, 30, 40, 114, 114, 114));
     ASSERT_EQ(run("slice row.png --tile 3x2 -o tiles/").status, 0);
     EXPECT_THAT(load("tiles/row_1_0_4_1.png"), ElementsAre(20, 30, 40));
@@ -184,7 +185,7 @@ TEST_F(CommandLine, BadInputNamesTheCauseAndWritesNothing) {
              {"warp absent.png --matrix 1,0,0,0,1,0 -o out.png", "absent.png: it cannot be read"},
              {warp + "1,2,0,2,4,0", "singular"},
              {warp + "absent.txt", "absent.txt: it cannot be read"},
-             {warp + "1,0,0,0,1,0 --size 9000000x9000000", "of memory"},
+             {warp + "1,0,0,0,1,0 --size 900000x900000", "of memory"},
              {warp + "1,0,0,0,1,0 --fill 1,2", "2 values were given for 1 channel"},
              {warp + "1,0,0,0,1,0 --mode best", "\"best\" is not one of"},
              {"warp three.npy --matrix 1,0,0,0,1,0 -o out.npy", "--layout"},
@@ -244,6 +245,96 @@ TEST_F(CommandLine, TheCopiedCommandGivesTheDocumentsOutput) {
             kind == OperationKind::Slice ? "/it's $a (b)_14_0_30_20.png" : "";
         EXPECT_EQ(load(name + inside), load(concat("own ", name, inside))) << command;
     }
+}
+
+TEST_F(CommandLine, InfoSaysWhatAFileHoldsAsStored) {
+    const Json info = run("info --json " + fixtureFile("huge-values.npy").string()).json();
+    EXPECT_EQ(info["format"], "npy");
+    EXPECT_EQ(info["shape"], Json::parse("[1, 2]"));
+    EXPECT_EQ(info["type"], "int64");
+    EXPECT_EQ(info["min"], -7);
+    EXPECT_EQ(info["max"].get<Index>(), (Index{1} << 62) + 1);
+    EXPECT_EQ(info["rounded"], true);
+    EXPECT_THAT(run("info row.png").out, HasSubstr("values  10 to 40"));
+}
+
+TEST_F(CommandLine, ConvertTakesTheReadingOptions) {
+    const std::string archive = fixtureFile("two.npz");
+    const Outcome undecided = run("convert " + archive + " -o a.npy");
+    EXPECT_EQ(undecided.status, 2);
+    EXPECT_THAT(undecided.err, HasSubstr("say which with --key"));
+    ASSERT_EQ(run("convert " + archive + " --key b -o a.npy").status, 0);
+    EXPECT_EQ(load("a.npy"), ramp(3, 1));
+    EXPECT_EQ(run("convert row.png -o a.npy").status, 2);
+    EXPECT_EQ(load("a.npy"), ramp(3, 1));
+
+    folder.write("dump.bin", "--\1\2\3_\4\5\6");
+    const std::string raw = " --raw-shape 2x1x3 --layout hwc --raw-pitch 4 --raw-offset 2 --bgr";
+    ASSERT_EQ(run("convert dump.bin -o dump.png" + raw).status, 0);
+    EXPECT_THAT(load("dump.png"), ElementsAre(3, 6, 2, 5, 1, 4));
+    EXPECT_EQ(run("diff dump.png dump.bin" + raw).status, 0);
+    EXPECT_THAT(run("info dump.bin").err, HasSubstr("--raw-shape"));
+    EXPECT_THAT(run("info dump.bin --raw-type uint8").err, HasSubstr("3x3 hw"));
+}
+
+TEST_F(CommandLine, FloatsGoToPngOnlyWithAScaling) {
+    save("floats.npy", tensorOf(PixelType::F32, {1, 1, 1, 4}, {-1, 0.5, 3, NAN}));
+    const Outcome refused = run("convert floats.npy -o a.png");
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("use .tif or .npy, or pick a --scale"));
+    for (const auto& [scale, expected] : {std::pair<std::string, Values>{"range", {0, 96, 255, 0}},
+                                          {"unit", {0, 128, 255, 0}},
+                                          {"signed", {0, 191, 255, 0}},
+                                          {"clip", {0, 1, 3, 0}}}) {
+        ASSERT_EQ(run("convert floats.npy --force -o a.png --scale " + scale).status, 0);
+        EXPECT_EQ(load("a.png"), expected) << scale;
+    }
+    ASSERT_EQ(
+        run("warp floats.npy --matrix '1 0 1 0 1 0' --mode nearest --scale unit -o b.png").status,
+        0);
+    EXPECT_THAT(load("b.png"), ElementsAre(0, 0, 128, 255));
+}
+
+TEST_F(CommandLine, AFlowFileAndATableServeAsGrids) {
+    const float flow[] = {1, 0, 1, 0, -2, 0, 0, 0};
+    folder.write("move.flo", std::string("PIEH\4\0\0\0\1\0\0\0", 12) +
+                                 std::string(reinterpret_cast<const char*>(flow), sizeof flow));
+    ASSERT_EQ(run("sample row.png --grid move.flo -o a.npy").status, 0);
+    EXPECT_THAT(load("a.npy"), ElementsAre(20, 30, 10, 40));
+    folder.write("points.csv", "x;y;x;y\r\n2,5;0;0;0\r\n");
+    ASSERT_EQ(run("sample row.png --grid points.csv --grid-units pixels -o b.npy").status, 0);
+    EXPECT_THAT(load("b.npy"), ElementsAre(35, 10));
+}
+
+TEST_F(CommandLine, AfterADeviceFaultTheWorkGoesOnOnTheCpuUnlessCudaWasNamed) {
+    for (const std::string action : {"allocate memory", "launch a kernel"}) {
+        // The second batch item fails, so that part of the result is already there.
+        save("two.npy", tensorOf(PixelType::U8, {2, 1, 1, 2}, {1, 2, 3, 4}));
+        FakeGpu gpu{.faults = true, .faultyAction = action, .runsBeforeFault = 1};
+        folder.write("out.npy", "earlier");
+        const std::string command =
+            "warp two.npy --layout nhwc --matrix '1 0 1 0 1 0' --force -o out.npy --json";
+        const Outcome named = run(command + " --backend cuda", gpu.factory());
+        EXPECT_EQ(named.status, 3);
+        EXPECT_EQ(folder.read("out.npy"), "earlier");
+
+        gpu.runs = 0;
+        const Outcome automatic = run(command, gpu.factory());
+        EXPECT_EQ(automatic.status, 0);
+        EXPECT_THAT(automatic.err, HasSubstr("because the GPU could not " + action));
+        EXPECT_EQ(automatic.json()["backend"], "cpu");
+        EXPECT_THAT(load("out.npy"), ElementsAre(0, 1, 0, 3));
+    }
+}
+
+TEST_F(CommandLine, ACopiedCommandReadsTheFileAsTheWindowDid) {
+    const std::string name = folder.write("-$(x) 'a'.bin", "--\1\2\3_\4\5\6");
+    const Document document{InputFile::load(
+        name, {.layout = Layout::HWC, .raw = RawFormat{{}, {2, 1, 3}, 4, 2, true}})};
+    const Outcome outcome = run(commandLine(document).substr(std::size("warplens-cli")));
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(valuesOf(readImage("-$(x) 'a'_warped.npy", {Layout::HWC}).pixels.view()),
+                ElementsAre(3, 6, 2, 5, 1, 4));
 }
 
 } // namespace

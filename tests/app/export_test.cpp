@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 namespace warplens::test {
 namespace {
@@ -97,6 +98,66 @@ TEST_F(Exports, AFailedWriteLeavesTheFolderAsItWas) {
     EXPECT_THAT(problems, testing::Each(HasSubstr("cannot be written: File too large")));
     EXPECT_THAT(folder.listing(), ElementsAre("out.tif"));
     EXPECT_EQ(folder.read("out.tif"), "earlier");
+}
+
+/// Runs `work` in a copy of this process, and returns how that ended. No loop may be under way; the
+/// copy has none of the other threads, and so runs its loops alone.
+int statusOfChild(const std::function<int()>& work) {
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(work());
+    int status = 0;
+    waitpid(child, &status, 0);
+    return status;
+}
+
+TEST_F(Exports, AKillInTheMiddleOfAWriteLosesNothing) {
+    for (const char* name : {"out.npy", "out.png", "out.tif"})
+        folder.write(name, "earlier");
+    slice({512, 512});
+    ASSERT_EQ(run("tiles"), "");
+    const std::string tile = folder.read("tiles/photo.v2_0_0_512_512.png");
+    const std::vector<std::string> before = folder.listing();
+
+    for (const std::string name : {"out.npy", "out.png", "out.tif", "new.png", "tiles", "new"}) {
+        document.operation =
+            name.find('.') == std::string::npos ? OperationKind::Slice : OperationKind::Warp;
+        const int status = statusOfChild([&] {
+            std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+            const rlimit small{100'000, 100'000};
+            setrlimit(RLIMIT_FSIZE, &small);
+            return run(name).empty() ? 0 : 1;
+        });
+        EXPECT_EQ(WTERMSIG(status), SIGKILL) << name;
+    }
+    std::vector<std::string> after = folder.listing();
+    std::erase_if(
+        after, [](const std::string& name) { return name.find(".partial") != std::string::npos; });
+    EXPECT_EQ(after, before);
+    EXPECT_EQ(folder.read("tiles/photo.v2_0_0_512_512.png"), tile);
+    for (const char* name : {"out.npy", "out.png", "out.tif"})
+        EXPECT_EQ(folder.read(name), "earlier");
+}
+
+TEST_F(Exports, AReadOnlyFolderOrFileIsRefusedAndKept) {
+    namespace fs = std::filesystem;
+    fs::create_directory(folder / "locked");
+    folder.write("locked/out.png", "earlier");
+    fs::permissions(folder.write("kept.png", "earlier"), fs::perms{0444});
+    fs::permissions(folder / "locked", fs::perms{0555});
+    fs::permissions(folder.path(), fs::perms::all);
+    EXPECT_EQ(0, statusOfChild([&] {
+                  // Root may write anywhere.
+                  if (geteuid() == 0 && setuid(65534) != 0)
+                      return 2;
+                  return run("locked/out.png").ends_with("Permission denied") &&
+                                 run("kept.png").ends_with("Permission denied")
+                             ? 0
+                             : 1;
+              }));
+    fs::permissions(folder / "locked", fs::perms::owner_all);
+    EXPECT_THAT(folder.listing(), ElementsAre("kept.png", "locked", "locked/out.png"));
+    EXPECT_EQ(folder.read("locked/out.png") + folder.read("kept.png"), "earlierearlier");
 }
 
 } // namespace

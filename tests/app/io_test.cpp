@@ -1,8 +1,8 @@
 #include "app/io/read.h"
 #include "app/io/samples.h"
 #include "app/io/write.h"
+#include "tests/app/file_fixtures.h"
 #include "tests/support/scratch.h"
-#include "tests/support/tensors.h"
 
 #include <gmock/gmock.h>
 
@@ -12,24 +12,6 @@ namespace {
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-Path fixture(const std::string& name) {
-    return Path(WARPLENS_FIXTURES) / "files" / name;
-}
-
-std::string bytesOf(const std::string& name) {
-    return readTextFile(fixture(name), 1'000'000);
-}
-
-/// What make_files.py puts in every file.
-Values ramp(Index channels, double gain) {
-    Values values;
-    for (Index i = 0; i < channels * 35; ++i) {
-        const Index value = i / 35 * 50 + i / 7 % 5 * 10 + i % 7;
-        values.push_back(static_cast<double>(value) * gain);
-    }
-    return values;
-}
 
 TEST(Reading, GivesTheValuesAsStoredInRgbOrder) {
     struct Case {
@@ -57,17 +39,12 @@ TEST(Reading, GivesTheValuesAsStoredInRgbOrder) {
              Case{"int32.npy", "7x5, 1 channel, int32 as float32, hw"},
              Case{"uint32.npy", "7x5, 1 channel, uint32 as float32, hw"},
              Case{"uint64.npy", "7x5, 1 channel, uint64 as float32, hw"},
-             Case{"exif-6.png", "7x5, 3 channels, uint8, hwc"},
+             Case{"exif-6.png", "7x5, 3 channels, uint8, hwc, orientation 6 applied"},
          }) {
-        const Image image = readImage(fixture(name));
+        const Image image = readImage(fixtureFile(name));
         EXPECT_EQ(image.describe(), description) << name;
         EXPECT_EQ(valuesOf(image.pixels.view()), ramp(image.pixels.shape().channels, gain)) << name;
     }
-}
-
-TEST(Reading, TurnsAPhotographUpright) {
-    EXPECT_THAT(valuesOf(readImage(fixture("exif-6.jpg")).pixels.view()),
-                testing::Pointwise(testing::DoubleNear(2), ramp(3, 1)));
 }
 
 TEST(Reading, GoesByContentNotByName) {
@@ -81,24 +58,12 @@ TEST(Reading, GuessesALayoutOnlyWhereTheShapeDecides) {
     EXPECT_EQ(guessLayout({2, 16, 32, 3}), Layout::NCHW);
     EXPECT_EQ(guessLayout({2, 32, 32, 2}), Layout::NCHW);
     EXPECT_EQ(guessLayout({3, 4, 4}), std::nullopt);
-    EXPECT_THAT(refusal([] { readImage(fixture("ambiguous.npy")); }),
+    EXPECT_THAT(refusal([] { readImage(fixtureFile("ambiguous.npy")); }),
                 HasSubstr("(5, 7, 5) could have"));
-    EXPECT_EQ(valuesOf(readImage(fixture("ambiguous.npy"), Layout::HWC).pixels.view()), ramp(5, 1));
-    EXPECT_THAT(refusal([] { readImage(fixture("hwc.npy"), Layout::NCHW); }),
+    EXPECT_EQ(valuesOf(readImage(fixtureFile("ambiguous.npy"), {Layout::HWC}).pixels.view()),
+              ramp(5, 1));
+    EXPECT_THAT(refusal([] { readImage(fixtureFile("hwc.npy"), {Layout::NCHW}); }),
                 HasSubstr("does not fit"));
-}
-
-TEST(Reading, RefusesAFileThatIsCutAnywhere) {
-    const Scratch folder;
-    for (const char* name :
-         {"rgb.png", "rgb.bmp", "exif-6.jpg", "rgba.tif", "tiled-bands.tif", "chw.npy"}) {
-        const std::string whole = bytesOf(name);
-        for (std::size_t length = 0; length + 4 < whole.size(); length += 7) {
-            const std::string path = folder.write(name, whole.substr(0, length));
-            ASSERT_THAT(refusal([&] { readImage(path); }), HasSubstr(path))
-                << name << " at " << length;
-        }
-    }
 }
 
 TEST(Reading, NamesTheFileAndTheCause) {
@@ -109,24 +74,24 @@ TEST(Reading, NamesTheFileAndTheCause) {
     EXPECT_THAT(problem(folder.path()), HasSubstr("it is a folder"));
     EXPECT_THAT(problem(folder.write("empty.png", "")), HasSubstr("the file is empty"));
     EXPECT_THAT(problem(folder.write("words.png", "hello")),
-                HasSubstr("not a PNG, JPEG, TIFF, BMP or npy"));
-    EXPECT_THAT(problem(fixture("objects.npy")), HasSubstr("Python objects"));
+                HasSubstr("none of the known formats"));
+    EXPECT_THAT(problem(fixtureFile("objects.npy")), HasSubstr("Python objects"));
     std::string huge = bytesOf("hwc.npy");
     huge.replace(huge.find("(5, 7, 3), }"), 24, "(999999, 99999999, 3), }");
     EXPECT_THAT(problem(folder.write("huge.npy", huge)), HasSubstr("shorter than its header says"));
-    EXPECT_THAT(refusal([] { readGrid(fixture("hwc.npy")); }),
+    EXPECT_THAT(refusal([] { readGrid(fixtureFile("hwc.npy")); }),
                 HasSubstr("(H, W, 2) or (N, H, W, 2), not (5, 7, 3)"));
 }
 
 TEST(Reading, KeepsAMatrixInFloat64) {
-    EXPECT_EQ(readMatrix(fixture("matrix.npy")), (Affine{{0.1, 0.2, 0.3, 0.4, 0.5, 0.6}}));
+    EXPECT_EQ(readMatrix(fixtureFile("matrix.npy")), (Affine{{0.1, 0.2, 0.3, 0.4, 0.5, 0.6}}));
 }
 
 TEST(Writing, GivesTheBytesThatNumPyGives) {
     const Scratch folder;
     for (const char* name :
          {"hwc.npy", "chw.npy", "nchw.npy", "half.npy", "int8.npy", "uint32.npy"}) {
-        writeImage(folder / name, readImage(fixture(name)), Overwrite::Refuse);
+        writeImage(folder / name, readImage(fixtureFile(name)), Overwrite::Refuse);
         EXPECT_EQ(folder.read(name), bytesOf(name)) << name;
     }
 }
@@ -151,7 +116,7 @@ TEST(Writing, LosslessFormatsRoundTrip) {
 
 TEST(Writing, RefusesWhatWouldLoseValuesOrAFile) {
     const Scratch folder;
-    const Image floats = readImage(fixture("chw.npy"));
+    const Image floats = readImage(fixtureFile("chw.npy"));
     const auto problem = [&](const std::string& name) {
         return refusal([&] { writeImage(folder / name, floats, Overwrite::Refuse); });
     };
@@ -162,6 +127,29 @@ TEST(Writing, RefusesWhatWouldLoseValuesOrAFile) {
     EXPECT_THAT(problem("mine.npy"), HasSubstr("already exists"));
     EXPECT_THAT(folder.listing(), ElementsAre("mine.npy"));
     EXPECT_EQ(folder.read("mine.npy"), "precious");
+}
+
+TEST(Writing, DoesNotReplaceAFileThatAppearedMeanwhile) {
+    const Scratch folder;
+    AtomicFile file(folder / "a.txt", Overwrite::Refuse);
+    file.write("mine");
+    folder.write("a.txt", "theirs");
+    EXPECT_THAT(refusal([&] { file.commit(); }), HasSubstr("already exists"));
+    EXPECT_EQ(folder.read("a.txt"), "theirs");
+}
+
+TEST(Writing, ReplacingKeepsALinkAndThePermissions) {
+    namespace fs = std::filesystem;
+    const Scratch folder;
+    const fs::perms mine = fs::perms::owner_read | fs::perms::owner_write;
+    fs::permissions(folder.write("real.txt", "earlier"), mine);
+    fs::create_symlink("real.txt", folder / "link.txt");
+    AtomicFile file(folder / "link.txt", Overwrite::Allow);
+    file.write("later");
+    file.commit();
+    EXPECT_TRUE(fs::is_symlink(folder / "link.txt"));
+    EXPECT_EQ(folder.read("real.txt"), "later");
+    EXPECT_EQ(fs::status(folder / "real.txt").permissions(), mine);
 }
 
 TEST(Samples, HoldWhatTheirNamesSay) {

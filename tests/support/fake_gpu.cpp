@@ -17,8 +17,9 @@ public:
         ++m_gpu.runs;
         m_gpu.runsOnAnotherThread += std::this_thread::get_id() == m_owner ? 0 : 1;
         std::this_thread::sleep_for(std::chrono::milliseconds(m_gpu.delayMs));
-        if (m_gpu.faults)
-            throw Error(ErrorKind::Device, "the GPU could not launch a kernel: planted fault");
+        if (m_gpu.faults && m_gpu.runs > m_gpu.runsBeforeFault)
+            throw Error(ErrorKind::Device,
+                        concat("the GPU could not ", m_gpu.faultyAction, ": planted fault"));
         reference::run(source.view(), operation, window, output);
         if (const auto& wrong = m_gpu.wrongPixel;
             wrong && std::holds_alternative<Warp>(operation)) {
@@ -54,7 +55,7 @@ std::unique_ptr<Backend> withoutGpu(BackendKind kind) {
 }
 
 Document documentOn(const Tensor& pixels, const Path& name) {
-    return {.source = {name, std::nullopt, std::make_shared<const Image>(Image::of(pixels))}};
+    return {.source = {name, {}, std::make_shared<const Image>(Image::of(pixels))}};
 }
 
 } // namespace warplens::test

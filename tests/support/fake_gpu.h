@@ -14,6 +14,9 @@ struct FakeGpu {
     std::optional<Pixel> wrongPixel{};
     double plantedError = 40;
     std::atomic<bool> faults{false};
+    /// What the fault says that the GPU could not do, and how many runs succeed before it.
+    std::string faultyAction = "launch a kernel";
+    int runsBeforeFault = 0;
     std::atomic<int> delayMs{0};
     std::atomic<int> runs{0};
     std::atomic<int> runsOnAnotherThread{0};

@@ -107,7 +107,7 @@ void Workspace::setSource(const InputFile& source) {
 void Workspace::refreshFile(const InputFile& file) {
     Document document = m_document;
     for (InputFile* use : document.files()) {
-        if (use->path == file.path && use->layout == file.layout)
+        if (use->path == file.path && use->reading == file.reading)
             use->image = file.image;
     }
     apply(document);

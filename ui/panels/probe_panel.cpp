@@ -1,5 +1,7 @@
 #include "ui/panels/probe_panel.h"
 
+#include "app/text/numbers.h"
+
 #include "app/render/heatmap.h"
 #include "ui/canvas/drawing.h"
 #include "ui/common/qt_text.h"
@@ -50,13 +52,25 @@ QString placeText(const PixelProbe& probe, bool pinned, const Job& job) {
     return text;
 }
 
+/// Empty, or a line to go under the rounded values.
+QString originalsText(std::span<const long double> values, std::optional<Index> channel) {
+    constexpr Index kMostShown = 6;
+    QStringList words;
+    for (Index c = 0; c < std::ssize(values) && words.size() < kMostShown; ++c) {
+        if (channel.value_or(c) == c)
+            words << toQt(formatStored(values[c]));
+    }
+    return words.isEmpty() ? "" : "\n    in the file: " + words.join(", ");
+}
+
 QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
     QString text;
     for (const int side : {0, 1}) {
         std::span<const double> values = probe.values[side];
         if (channel && *channel < std::ssize(values))
             values = values.subspan(*channel, 1);
-        text += toQt(probe.labels[side]) + ": " + valuesText(values) + '\n';
+        text += toQt(probe.labels[side]) + ": " + valuesText(values) +
+                originalsText(probe.originals[side], channel) + '\n';
     }
     text += "Class: " + toQt(nameOf(probe.difference.diffClass));
     return probe.difference.error == 0 ? text
@@ -84,8 +98,9 @@ QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
                 place +=
                     isFill ? " → fill" : QString(" → %1, %2").arg(column.source).arg(row.source);
             lines << QString("%1 × (%2) from %3")
-                         .arg(QString::number(row.weight * column.weight + 0.0, 'f', 4),
-                              valuesText(read), place);
+                             .arg(QString::number(row.weight * column.weight + 0.0, 'f', 4),
+                                  valuesText(read), place) +
+                         originalsText(probe.tapOriginals.at(lines.size() - 1), channel);
         }
     }
     return lines.join('\n');

@@ -3,12 +3,12 @@
 #include "app/document/session.h"
 #include "app/document/snippets.h"
 #include "app/io/samples.h"
-#include "app/io/write.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/warp_editor.h"
 #include "ui/panels/file_list.h"
 #include "ui/window/dialogs.h"
 #include "ui/window/preferences.h"
+#include "ui/window/reading_dialog.h"
 
 #include <QActionGroup>
 #include <QClipboard>
@@ -73,10 +73,7 @@ void Commands::refresh() {
 }
 
 void Commands::openAny(const std::vector<Path>& paths) {
-    const auto session = std::find_if(paths.begin(), paths.end(), [](const Path& path) {
-        return path.extension() == kSessionExtension;
-    });
-    if (session != paths.end())
+    if (const auto session = sessionAmong(paths))
         m_to.sessions.open(*session);
     else if (!paths.empty())
         m_to.opener.open(paths);
@@ -112,12 +109,12 @@ void Commands::addFileMenu() {
     const auto near = [this] { return m_to.model.document().source.path; };
     const auto hasSource = [this] { return m_to.model.workspace().hasSource(); };
 
-    add(menu, {"open", "&Open…", QKeySequence::Open, "Open images, npy arrays or a session"},
+    add(menu,
+        {"open", "&Open…", QKeySequence::Open, "Open images, arrays, a raw dump or a session"},
         [=, this] {
             openAny(askFilesToOpen(
                 window, "Open",
-                QString(kImageFilter).replace("arrays (", "arrays, and sessions (*.warplens "),
-                near()));
+                imageFilter().replace("arrays (", "arrays, and sessions (*.warplens "), near()));
         });
     add(menu, {"open.folder", "Open &folder…", {}, "List a folder's images and open the first"},
         [=, this] {
@@ -139,10 +136,15 @@ void Commands::addFileMenu() {
     });
     add(
         menu,
-        {"open.grid", "Open &grid…", {}, "Open an npy array of shape [N ×] H × W × 2 as the grid"},
+        {"open.grid",
+         "Open &grid…",
+         {},
+         "Open an array of shape [N ×] H × W × 2, a .flo file or a table as the grid"},
         [=, this] {
-            if (const auto file = askFileToOpen(window, "Open a grid",
-                                                "NumPy arrays (*.npy);;All files (*)", near()))
+            if (const auto file = askFileToOpen(
+                    window, "Open a grid",
+                    "Grids (*.npy *.npz *.safetensors *.pb *.flo *.csv *.txt);;All files (*)",
+                    near()))
                 m_to.opener.openGrid(*file);
         },
         hasSource);
@@ -166,7 +168,7 @@ void Commands::addFileMenu() {
              "Compare with an image or array that your own code made"},
             [=, this] {
                 if (const auto file =
-                        askFileToOpen(window, "Compare with a file", kImageFilter, near()))
+                        askFileToOpen(window, "Compare with a file", imageFilter(), near()))
                     m_to.opener.openSide(side, *file);
             },
             hasSource);
@@ -182,18 +184,30 @@ void Commands::addFileMenu() {
         [this] { m_to.opener.reload(); }, hasSource);
     add(
         menu,
+        {"read.as", "R&ead as…", Qt::CTRL | Qt::SHIFT | Qt::Key_O,
+         "Choose the source's array, page, orientation or palette, or describe a raw dump"},
+        [=, this] {
+            const InputFile source = m_to.model.document().source;
+            if (const auto reading = askReading(window, source.path, source.reading))
+                m_to.opener.readSourceAs(*reading);
+        },
+        [this] { return m_to.model.document().source.path.is_absolute(); });
+    add(
+        menu,
         {"layout",
          "S&wap the array's channel axis",
          {},
          "Read the array with its channels last instead of first, or the other way round"},
         [this] {
-            m_to.opener.readSourceAs(
-                withChannelsSwapped(m_to.model.document().source.image->layout));
+            const InputFile& source = m_to.model.document().source;
+            ReadOptions reading = source.reading;
+            reading.layout = withChannelsSwapped(source.image->layout);
+            m_to.opener.readSourceAs(reading);
         },
         [this] {
             const InputFile& source = m_to.model.document().source;
             return source.image && source.image->layout != Layout::HW &&
-                   formatByExtension(source.path) == FileFormat::Npy;
+                   source.image->facts.isArray && !source.reading.raw;
         });
     menu->addSeparator();
     add(

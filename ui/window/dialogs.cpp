@@ -1,5 +1,6 @@
 #include "ui/window/dialogs.h"
 
+#include "app/io/read.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/widgets.h"
 
@@ -27,6 +28,14 @@ QDialogButtonBox* buttonsFor(QDialog& dialog, QDialogButtonBox::StandardButtons 
 }
 
 } // namespace
+
+QString imageFilter() {
+    QStringList patterns;
+    for (const std::string& extension : imageExtensions())
+        patterns << '*' + toQt(extension);
+    return "Images and arrays (" + patterns.join(' ') +
+           ");;Raw dumps (*.raw *.bin *.dat);;All files (*)";
+}
 
 std::optional<int> askChoice(QWidget* parent, const QString& title, const QString& text,
                              const QStringList& buttons) {
@@ -136,7 +145,8 @@ void showAbout(QWidget* parent) {
     QMessageBox::about(parent, "About Warplens",
                        "Warplens " WARPLENS_VERSION
                        "\n\nAn inspector for affine warps, grid_sample and "
-                       "SAHI-style slicing.\n\nIt uses Qt, OpenCV, Highway, libtiff, muParser and "
+                       "SAHI-style slicing.\n\nIt uses Qt, OpenCV, Highway, muParser, the image "
+                       "formats' own libraries and "
                        "QCustomPlot, which is under the GNU GPL, version 3 or later.");
 }
 

@@ -11,8 +11,8 @@ class QWidget;
 
 namespace warplens::ui {
 
-inline constexpr const char* kImageFilter =
-    "Images and arrays (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.npy);;All files (*)";
+/// For a file dialog: all that can be read, and then everything.
+QString imageFilter();
 
 /// Returns the number of the chosen button. The text is never read as markup.
 std::optional<int> askChoice(QWidget* parent, const QString& title, const QString& text,

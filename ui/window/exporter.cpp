@@ -70,6 +70,17 @@ void Exporter::ask(const QString& title, const QStringList& filters, const std::
           write);
 }
 
+void Exporter::askForScaling(const std::shared_ptr<const Comparison>& snapshot,
+                             Destination destination, const Write& write, const QString& problem) {
+    const auto choice = askChoice(m_dialogParent, "Scale to 8 bits?",
+                                  problem + ".\n\nOr round to 8 bits, with black and white at:",
+                                  {"Lowest and highest", "0 and 1", "−1 and 1", "0 and 255"});
+    if (!choice)
+        return;
+    destination.scaling = choicesOf<Scaling>().at(*choice);
+    start(snapshot, destination, write);
+}
+
 void Exporter::start(const std::shared_ptr<const Comparison>& snapshot,
                      const Destination& destination, const Write& write) {
     m_worker.start(
@@ -80,11 +91,13 @@ void Exporter::start(const std::shared_ptr<const Comparison>& snapshot,
         [=, this](const Error& error) {
             if (error.kind() == ErrorKind::Cancelled)
                 emit finished("The export was cancelled");
+            else if (error.field() == "8 bits")
+                askForScaling(snapshot, destination, write, toQt(error.what()));
             else if (error.field() != "overwrite")
                 emit failed(toQt(error.what()));
             else if (askChoice(m_dialogParent, "Replace earlier files?", toQt(error.what()) + '.',
                                {"Replace"}))
-                start(snapshot, {destination.path, Overwrite::Allow}, write);
+                start(snapshot, {destination.path, Overwrite::Allow, destination.scaling}, write);
         });
 }
 

@@ -32,6 +32,8 @@ private:
 
     void ask(const QString& title, const QStringList& filters, const std::string& suggestion,
              const Write& write);
+    void askForScaling(const std::shared_ptr<const Comparison>& snapshot, Destination destination,
+                       const Write& write, const QString& problem);
     void start(const std::shared_ptr<const Comparison>& snapshot, const Destination& destination,
                const Write& write);
 

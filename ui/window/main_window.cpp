@@ -34,7 +34,7 @@
 namespace warplens::ui {
 namespace {
 
-constexpr int kNoteMs = 6000;
+constexpr int kStatusMs = 6000;
 constexpr QSize kInitialSize{1600, 900};
 
 QScrollArea* scrolling(QWidget* content) {
@@ -91,10 +91,7 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::launch(const LaunchOptions& options) {
-    const auto session =
-        std::find_if(options.paths.begin(), options.paths.end(),
-                     [](const Path& path) { return path.extension() == kSessionExtension; });
-    if (session != options.paths.end())
+    if (const auto session = sessionAmong(options.paths))
         m_sessions.open(*session, options.backend);
     else if (!options.paths.empty())
         m_opener.open(options.paths);
@@ -228,7 +225,7 @@ void MainWindow::connectMessages() {
         m_showingFailure = false;
     });
     connect(&m_exporter, &Exporter::finished, this,
-            [this](const QString& text) { statusBar()->showMessage(text, kNoteMs); });
+            [this](const QString& text) { statusBar()->showMessage(text, kStatusMs); });
     connect(&m_opener, &Opener::loading, this,
             [this](const QString& name) { statusBar()->showMessage("Opening " + name + "…"); });
     connect(&m_opener, &Opener::opened, this, [this](const Path& source, bool byName) {

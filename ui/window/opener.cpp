@@ -5,6 +5,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/panels/file_list.h"
 #include "ui/window/dialogs.h"
+#include "ui/window/reading_dialog.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -42,18 +43,42 @@ std::vector<Path> expandFolders(const std::vector<Path>& paths) {
         files.insert(files.end(), found.begin(), found.end());
     }
     if (files.empty())
-        refuse(paths.front().string(), "the folder holds no PNG, JPEG, TIFF, BMP or npy file");
+        refuse(paths.front().string(), "the folder holds no image or array");
     return files;
 }
 
-InputFile loadWithAnswer(const Path& path, std::optional<Layout> answered) {
+Path firstFileOf(const std::vector<Path>& paths) {
+    try {
+        return expandFolders({paths.front()}).front();
+    } catch (const Error&) {
+        return paths.front(); // loading reports it
+    }
+}
+
+/// A picture that is not what its name says is damaged, and no raw dump.
+bool needsAnswer(const Error& error, const Path& file) {
+    return error.field() == "layout" || error.field() == "key" ||
+           (error.field() == "raw" && !hasImageExtension(file));
+}
+
+InputFile loadWithAnswer(const Path& path, const std::optional<ReadOptions>& answered) {
     try {
         return InputFile::load(path);
     } catch (const Error& error) {
-        if (error.field() != "layout" || !answered)
+        if (!needsAnswer(error, path) || !answered)
             throw;
     }
-    return InputFile::load(path, answered);
+    return InputFile::load(path, *answered);
+}
+
+std::optional<ReadOptions> askAbout(QWidget* parent, const Path& file, const Error& error) {
+    ReadOptions reading;
+    if (error.field() == "raw")
+        reading.raw.emplace();
+    if (error.field() != "layout")
+        return askReading(parent, file, reading);
+    reading.layout = askLayout(parent, toQt(error.what()));
+    return reading.layout ? std::optional(reading) : std::nullopt;
 }
 
 } // namespace
@@ -83,9 +108,9 @@ bool Opener::busy() const {
 
 Worker::OnError Opener::reporter(const Retry& retry) {
     return [this, retry](const Error& error) {
-        const bool asks = error.field() == "layout" && retry && m_asksQuestions;
-        if (const auto layout = asks ? askLayout(m_dialogParent, toQt(error.what())) : std::nullopt)
-            return retry(*layout);
+        const bool asks = retry.with && m_asksQuestions && needsAnswer(error, retry.file);
+        if (const auto answer = asks ? askAbout(m_dialogParent, retry.file, error) : std::nullopt)
+            return retry.with(*answer);
         if (!asks)
             emit failed(toQt(error.what()));
         emit gaveUp();
@@ -93,14 +118,14 @@ Worker::OnError Opener::reporter(const Retry& retry) {
 }
 
 void Opener::open(const std::vector<Path>& paths) {
-    m_answeredLayout.reset();
+    m_answered.reset();
     openSource(paths, true);
 }
 
 void Opener::openSource(const std::vector<Path>& paths, bool relist) {
     emit loading(pathText(paths.front().filename()));
     m_sourceLoader.start(
-        [this, paths, relist, answered = m_answeredLayout](const Progress&) -> Worker::Action {
+        [this, paths, relist, answered = m_answered](const Progress&) -> Worker::Action {
             std::vector<Path> files = expandFolders(paths);
             const Path first = files.front();
             if (relist) {
@@ -118,10 +143,10 @@ void Opener::openSource(const std::vector<Path>& paths, bool relist) {
                 emit opened(source.path, relist);
             };
         },
-        reporter([this, paths, relist](Layout layout) {
-            m_answeredLayout = layout;
-            openSource(paths, relist);
-        }));
+        reporter({firstFileOf(paths), [this, paths, relist](const ReadOptions& answer) {
+                      m_answered = answer;
+                      openSource(paths, relist);
+                  }}));
 }
 
 void Opener::editWith(const QString& title, const std::function<Workspace::Edit()>& load,
@@ -133,29 +158,32 @@ void Opener::editWith(const QString& title, const std::function<Workspace::Edit(
         reporter(retry));
 }
 
-void Opener::openGrid(const Path& path) {
-    editWith("Open a grid", [path] {
-        return [file = InputFile::loadGrid(path)](Document& document) {
-            document.setOperation(OperationKind::Grid);
-            GridRecipe& recipe = document.grid.recipe;
-            recipe.base = GridBase::File;
-            recipe.file = file;
-            // They were made for another grid, and would quietly change this one.
-            recipe.meshOffsets = {};
-            recipe.typedPoints.clear();
-        };
-    });
+void Opener::openGrid(const Path& path, const ReadOptions& reading) {
+    editWith("Open a grid",
+             [=] {
+                 return [file = InputFile::loadGrid(path, reading)](Document& document) {
+                     document.setOperation(OperationKind::Grid);
+                     GridRecipe& recipe = document.grid.recipe;
+                     recipe.base = GridBase::File;
+                     recipe.file = file;
+                     recipe.units = usualUnitsOf(*file.image, recipe.units);
+                     // They were made for another grid, and would quietly change this one.
+                     recipe.meshOffsets = {};
+                     recipe.typedPoints.clear();
+                 };
+             },
+             {path, [this, path](const ReadOptions& answer) { openGrid(path, answer); }});
 }
 
-void Opener::openSide(int side, const Path& path, std::optional<Layout> layout) {
+void Opener::openSide(int side, const Path& path, const ReadOptions& reading) {
     editWith(
         "Compare with a file",
         [=] {
-            return [side, file = InputFile::load(path, layout)](Document& document) {
+            return [side, file = InputFile::load(path, reading)](Document& document) {
                 document.sides[side].file = file;
             };
         },
-        [this, side, path](Layout answer) { openSide(side, path, answer); });
+        {path, [this, side, path](const ReadOptions& answer) { openSide(side, path, answer); }});
 }
 
 void Opener::openMatrix(const Path& path) {
@@ -219,10 +247,10 @@ void Opener::reload() {
         reporter());
 }
 
-void Opener::readSourceAs(Layout layout) {
+void Opener::readSourceAs(const ReadOptions& reading) {
     m_sourceLoader.start(
-        [this, layout, path = m_model.document().source.path](const Progress&) {
-            return [this, source = InputFile::load(path, layout)] {
+        [this, reading, path = m_model.document().source.path](const Progress&) {
+            return [this, source = InputFile::load(path, reading)] {
                 m_model.workspace().setSource(source);
                 emit opened(source.path, false);
             };

@@ -26,15 +26,15 @@ public:
 
     /// Images, arrays and folders, which are listed together.
     void open(const std::vector<Path>& paths);
-    void openGrid(const Path& path);
-    void openSide(int side, const Path& path, std::optional<Layout> layout = std::nullopt);
+    void openGrid(const Path& path, const ReadOptions& reading = {});
+    void openSide(int side, const Path& path, const ReadOptions& reading = {});
     void openMatrix(const Path& path);
     /// Keeps the picture as a file, so that a session can name it.
     void openPasted(const QImage& image);
     /// Loads the files that a session names, then calls `done` with it.
     void loadSession(const Document& document, const std::function<void(const Document&)>& done);
     void reload();
-    void readSourceAs(Layout layout);
+    void readSourceAs(const ReadOptions& reading);
 
     [[nodiscard]] bool busy() const;
 
@@ -47,7 +47,11 @@ signals:
     void gaveUp();
 
 private:
-    using Retry = std::function<void(Layout)>;
+    /// For a load that one more answer from the user would let through.
+    struct Retry {
+        Path file;
+        std::function<void(const ReadOptions&)> with;
+    };
 
     void openSource(const std::vector<Path>& paths, bool relist);
     /// `load` runs on a worker, and returns the edit that uses what it loaded.
@@ -60,8 +64,8 @@ private:
     FileList& m_list;
     QWidget* m_dialogParent;
     bool m_asksQuestions = true;
-    /// The last answer to "channels first or last?", which the files of one folder share.
-    std::optional<Layout> m_answeredLayout;
+    /// The last answer to how a file is to be read, which the files of one folder share.
+    std::optional<ReadOptions> m_answered;
     QFileSystemWatcher m_watcher;
     QStringList m_watched;
     QTimer m_settle;

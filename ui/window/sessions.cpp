@@ -68,7 +68,7 @@ bool Sessions::relocateMissingFiles(Document& document) {
         }
         const auto found =
             choice ? askFileToOpen(m_dialogParent, "Locate " + pathText(file->path.filename()),
-                                   kImageFilter, file->path)
+                                   imageFilter(), file->path)
                    : std::nullopt;
         if (!found)
             return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/io/files.h"
-#include "app/io/image.h"
+#include "app/io/stored_array.h"
 
 namespace warplens {
 
@@ -17,23 +17,12 @@ struct NpyHeader {
 };
 
 /// Also checks that the file holds as many bytes as the header promises.
-NpyHeader readNpyHeader(FileReader& file);
+NpyHeader readNpyHeader(ByteSource& file);
 
 /// `layout` has the header's rank.
-Image readNpyPixels(FileReader& file, const NpyHeader& header, Layout layout);
+StoredArray readNpyValues(ByteSource& file, const NpyHeader& header, Layout layout);
 
-/// An array's values in float64, for where float32 would not do.
-struct ExactArray {
-    std::vector<double> values;
-    Strides strides;
-
-    [[nodiscard]] double at(Index item, Index channel, Index y, Index x) const {
-        return values[item * strides.batch + channel * strides.channel + y * strides.row +
-                      x * strides.column];
-    }
-};
-ExactArray readNpyExactly(FileReader& file, const NpyHeader& header, Layout layout);
-
+/// NumPy has no bfloat16, so that is written as float32.
 void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensions);
 /// Appends the values in the order of `packing`.
 void writeNpyValues(AtomicFile& file, StoredType type, const TensorView& pixels, Packing packing);

@@ -1,13 +1,12 @@
-#include "app/io/npy.h"
+#include "app/io/formats/npy.h"
 
+#include "app/io/formats/formats.h"
 #include "app/io/stored_values.h"
 #include "app/text/numbers.h"
-#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
-
 #include <utility>
 
 namespace warplens {
@@ -36,8 +35,8 @@ void parseType(std::string_view text, const std::string& name, NpyHeader& header
     if (descr.starts_with('O'))
         refuse(name, "it holds Python objects, not numbers; pickles are never loaded");
     header.type = {descr.empty() ? '?' : descr[0], descr.size() == 2 ? descr[1] - '0' : 0};
-    if (!isSupported(header.type))
-        refuse(name, "its type \"", descr.substr(0, 20),
+    if (!isSupported(header.type) || header.type == StoredType::bfloat16())
+        refuse(name, "its type \"", printable(descr),
                "\" is not bool, an integer or a real number");
 }
 
@@ -50,20 +49,10 @@ Dimensions parseDimensions(std::string_view text, const std::string& name) {
         Index length = -1;
         const char* end = word.data() + word.size();
         if (std::from_chars(word.data(), end, length).ptr != end || length < 0)
-            refuse(name, "its npy header is damaged: \"", word.substr(0, 30), "\" is not a length");
+            refuse(name, "its npy header is damaged: \"", printable(word), "\" is not a length");
         dimensions.push_back(length);
     }
     return dimensions;
-}
-
-std::vector<std::byte> readStored(FileReader& file, const NpyHeader& header, Index first,
-                                  Index count) {
-    const int size = header.type.bytes;
-    std::vector<std::byte> bytes(count * size);
-    file.read(header.dataOffset + first * size, bytes);
-    for (auto value = bytes.begin(); header.bigEndian && value != bytes.end(); value += size)
-        std::reverse(value, value + size);
-    return bytes;
 }
 
 /// In Fortran order the first axis is the one that changes fastest.
@@ -76,80 +65,55 @@ Strides fortranStrides(const Dimensions& dimensions, Layout layout) {
     return {byAxis.batch, byAxis.channels, byAxis.height, byAxis.width};
 }
 
+StoredType forNumPy(StoredType type) {
+    return type == StoredType::bfloat16() ? StoredType::of(PixelType::F32) : type;
+}
+
 } // namespace
 
-NpyHeader readNpyHeader(FileReader& file) {
+NpyHeader readNpyHeader(ByteSource& file) {
     const std::string& name = file.name();
-    if (file.readText(0, std::ssize(kNpyMagic)) != kNpyMagic)
+    const std::string start = file.readText(0, 8);
+    if (!start.starts_with(kNpyMagic))
         refuse(name, "it is not an npy file");
-    std::uint8_t version = 0;
-    file.read(6, std::as_writable_bytes(std::span(&version, 1)));
-    if (version < 1 || version > 3)
-        refuse(name, "npy version ", int{version}, " is not known; versions 1 to 3 are");
+    const Index version = bigEndianAt(start, 6, 1);
     const int lengthBytes = version == 1 ? 2 : 4;
-    std::uint32_t length = 0;
-    file.read(8, std::as_writable_bytes(std::span(&length, 1)).first(lengthBytes));
+    const Index length =
+        littleEndianAt(file.readText(std::ssize(start), lengthBytes), 0, lengthBytes);
+    NpyHeader header;
+    header.dataOffset = 8 + lengthBytes + length;
+    if (start.size() == 8 && (version < 1 || version > 3))
+        refuse(name, "npy version ", version, " is not known; versions 1 to 3 are");
     if (length > kMaxHeaderBytes)
         refuse(name, "its npy header is damaged: it claims ", length, " bytes");
-
-    NpyHeader header;
-    header.dataOffset = 8 + lengthBytes + Index{length};
     if (header.dataOffset > file.size())
         refuse(name, "the file is cut short, inside its header");
     const std::string text = file.readText(8 + lengthBytes, length);
     parseType(entry(text, "descr", name), name, header);
     header.fortranOrder = entry(text, "fortran_order", name).starts_with("True");
     header.dimensions = parseDimensions(entry(text, "shape", name), name);
-
-    double needed = header.type.bytes;
-    for (const Index side : header.dimensions)
-        needed *= static_cast<double>(side);
-    if (std::find(header.dimensions.begin(), header.dimensions.end(), 0) != header.dimensions.end())
-        refuse(name, "its shape ", formatDimensions(header.dimensions), " holds no values");
-    if (const Index held = file.size() - header.dataOffset; needed > static_cast<double>(held))
-        refuse(name, "the file is shorter than its header says: the shape ",
-               formatDimensions(header.dimensions), " needs ", formatNumber(needed, 15),
-               " bytes, and it has ", held);
+    requireBytes(header.type, header.dimensions, file.size() - header.dataOffset, name);
     return header;
 }
 
-Image readNpyPixels(FileReader& file, const NpyHeader& header, Layout layout) {
-    const Shape shape = shapeOf(header.dimensions, layout);
-    const PixelType type = header.type.pixelType();
-    Tensor pixels(type, shape, packingOf(layout), file.name());
-    bool exact = true;
-    const bool asStored = header.type == StoredType::of(type) && !header.bigEndian;
-    if (asStored)
-        file.read(header.dataOffset,
-                  std::span(pixels.mutableView().data, pixels.view().spanBytes()));
-    for (Index first = 0; !asStored && first < shape.values(); first += kChunkValues) {
-        const Index count = std::min(kChunkValues, shape.values() - first);
-        exact &= decodeValues(header.type, readStored(file, header, first, count).data(), count,
-                              pixels.mutableView().data + first * bytesPerValue(type));
-    }
-    if (header.fortranOrder)
-        pixels = Tensor::copyOf(
-            {pixels.view().data, type, shape, fortranStrides(header.dimensions, layout)},
-            packingOf(layout));
-    return {pixels, layout, header.type, finiteRange(pixels.view()), !exact};
+StoredArray readNpyValues(ByteSource& file, const NpyHeader& header, Layout layout) {
+    const StoredArray values(header.type, layout, shapeOf(header.dimensions, layout), file.name());
+    file.read(header.dataOffset, values.bytes());
+    if (header.bigEndian)
+        values.swapByteOrder();
+    return header.fortranOrder
+               ? values.rearranged(values.shape(), 0, fortranStrides(header.dimensions, layout),
+                                   file.name())
+               : values;
 }
 
-ExactArray readNpyExactly(FileReader& file, const NpyHeader& header, Layout layout) {
-    const Shape shape = shapeOf(header.dimensions, layout);
-    requireMemory(PixelType::F32, {shape.batch, 2 * shape.channels, shape.height, shape.width},
-                  file.name());
-    ExactArray array{std::vector<double>(shape.values()),
-                     header.fortranOrder ? fortranStrides(header.dimensions, layout)
-                                         : Strides::packed(shape, packingOf(layout))};
-    for (Index first = 0; first < shape.values(); first += kChunkValues) {
-        const Index count = std::min(kChunkValues, shape.values() - first);
-        decodeExactly(header.type, readStored(file, header, first, count).data(), count,
-                      &array.values[first]);
-    }
-    return array;
+Decoded readNpy(FileReader& file, const ReadOptions& options) {
+    const NpyHeader header = readNpyHeader(file);
+    return {readNpyValues(file, header, chosenLayout(header.dimensions, options, file.name()))};
 }
 
 void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensions) {
+    type = forNumPy(type);
     constexpr std::size_t kPrefixBytes = 10;
     constexpr std::size_t kAlignment = 64;
     std::string text =
@@ -161,6 +125,7 @@ void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensi
 }
 
 void writeNpyValues(AtomicFile& file, StoredType type, const TensorView& pixels, Packing packing) {
+    type = forNumPy(type);
     Tensor packed;
     if (pixels.strides != Strides::packed(pixels.shape, packing))
         packed = Tensor::copyOf(pixels, packing);

@@ -1,0 +1,112 @@
+// The commands that only read and write a file: info and convert.
+
+#include "app/cli/reading.h"
+#include "app/io/stored_array.h"
+#include "app/io/write.h"
+#include "app/text/numbers.h"
+
+#include <cmath>
+
+namespace warplens::cli {
+namespace {
+
+struct ValueSummary {
+    long double lowest = HUGE_VALL;
+    long double highest = -HUGE_VALL;
+    Index notFinite = 0;
+};
+
+/// Of the values as stored.
+ValueSummary summarise(const Image& image) {
+    const TensorView pixels = image.pixels.view();
+    if (pixels.type != PixelType::F32)
+        return {image.range.lowest, image.range.highest};
+    ValueSummary summary;
+    const Shape& shape = pixels.shape;
+    for (Index row = 0; row < shape.batch * shape.height; ++row) {
+        const auto [item, y] = std::div(row, shape.height);
+        for (Index channel = 0; channel < shape.channels; ++channel) {
+            for (Index x = 0; x < shape.width; ++x) {
+                const long double value = image.original ? image.original->at(item, channel, y, x)
+                                                         : valueAt(pixels, item, channel, y, x);
+                if (!std::isfinite(value)) {
+                    ++summary.notFinite;
+                    continue;
+                }
+                summary.lowest = std::min(summary.lowest, value);
+                summary.highest = std::max(summary.highest, value);
+            }
+        }
+    }
+    return summary;
+}
+
+} // namespace
+
+ExitStatus info(const Context& context) {
+    const std::string& name = context.arguments.files.front();
+    const SharedImage image = loadQuietly(context.arguments, name).image;
+    const FileFacts& facts = image->facts;
+    const Shape& shape = image->pixels.shape();
+    const Dimensions dimensions = dimensionsOf(shape, image->layout);
+    const ValueSummary values = summarise(*image);
+    const bool hasRange = values.lowest <= values.highest;
+    const auto exactly = [&](long double value) {
+        return hasRange ? Json::parse(formatStored(value)) : Json();
+    };
+    context.report = {{"format", facts.format},
+                      {"shape", dimensions},
+                      {"layout", nameOf(image->layout)},
+                      {"type", image->storedType.name()},
+                      {"width", shape.width},
+                      {"height", shape.height},
+                      {"channels", shape.channels},
+                      {"batch", shape.batch},
+                      {"min", exactly(values.lowest)},
+                      {"max", exactly(values.highest)},
+                      {"not_finite", values.notFinite},
+                      {"computed_as", nameOf(image->pixels.type())},
+                      {"rounded", image->original != nullptr},
+                      {"orientation", facts.orientation},
+                      {"pages", facts.pages},
+                      {"keys", facts.keys},
+                      {"notes", facts.notes}};
+
+    std::ostream& out = context.out;
+    if (!facts.format.empty())
+        out << "format  " << facts.format << '\n';
+    out << "shape   " << formatDimensions(dimensions) << ", " << nameOf(image->layout) << '\n'
+        << "type    " << image->storedType.name() << '\n'
+        << "values  "
+        << (hasRange ? concat(formatStored(values.lowest), " to ", formatStored(values.highest))
+                     : "none finite")
+        << (values.notFinite > 0 ? concat(", and ", values.notFinite, " NaN or infinite") : "")
+        << '\n';
+    if (!image->storedType.isComputedAsStored())
+        out << "note    computed in float32, which "
+            << (image->original ? "rounds some of these values" : "holds all these values") << '\n';
+    for (const std::string& note : facts.notes)
+        out << "note    " << note << '\n';
+    for (const std::string& key : facts.keys)
+        out << "array   " << printable(key) << '\n';
+    return kDone;
+}
+
+ExitStatus convert(const Context& context) {
+    const Arguments& arguments = context.arguments;
+    const Path output = arguments.output.value_or("");
+    const std::optional<Scaling> scaling = scalingOf(arguments);
+    requireWritable(output, overwriteOf(arguments));
+    Image image = *loadInput(context, arguments.files.front()).image;
+    if (scaling)
+        image = scaledToBytes(image, *scaling);
+    AtomicFile file(output, overwriteOf(arguments));
+    writeImage(file, image);
+    stopIfInterrupted(1);
+    file.commit();
+    context.err << "wrote " << output.string() << '\n';
+    context.report = {{"output", output.string()}, {"layout", nameOf(image.layout)}};
+    return kDone;
+}
+
+} // namespace warplens::cli

@@ -1,0 +1,91 @@
+#include "app/cli/reading.h"
+
+#include "app/io/raw_guess.h"
+#include "app/io/read.h"
+#include "app/text/numbers.h"
+
+namespace warplens::cli {
+namespace {
+
+constexpr std::size_t kShapesSuggested = 3;
+
+[[noreturn]] void suggestRawShapes(const std::string& name, const RawFormat& raw) {
+    FileReader file(name);
+    std::vector<ReadOptions> guesses = guessRawReadings(file, raw.type, raw.offset);
+    guesses.resize(std::min(guesses.size(), kShapesSuggested));
+    std::string listed;
+    for (const ReadOptions& guess : guesses)
+        listed += (listed.empty() ? "; as " + raw.type.name() + " it could be " : " or ") +
+                  describeRawShape(guess);
+    refuse(name, "a raw dump needs --raw-shape", listed);
+}
+
+std::optional<RawFormat> rawFormatOf(const Arguments& arguments, const std::string& name,
+                                     const std::optional<RawFormat>& fallback) {
+    const bool given = arguments.rawShape || arguments.rawType || arguments.rawPitch ||
+                       arguments.rawOffset || arguments.bgr;
+    // One of two files to compare may well be a picture.
+    if (!given || (arguments.comparesFiles && hasImageExtension(name)))
+        return fallback;
+    RawFormat raw = fallback.value_or(RawFormat{});
+    if (arguments.rawType)
+        raw.type = parseStoredType(*arguments.rawType, "--raw-type");
+    if (arguments.rawShape)
+        raw.dimensions = parseShape(*arguments.rawShape, "--raw-shape");
+    if (arguments.rawPitch)
+        raw.rowPitch = parseCount(*arguments.rawPitch, "--raw-pitch");
+    if (arguments.rawOffset)
+        raw.offset = parseCount(*arguments.rawOffset, "--raw-offset");
+    raw.bgr = raw.bgr || arguments.bgr;
+    if (raw.dimensions.empty())
+        suggestRawShapes(name, raw);
+    return raw;
+}
+
+Index pageOf(const std::string& text) {
+    if (text == "all")
+        return ReadOptions::kAllPages;
+    const Index page = parseCount(text, "--page");
+    if (page < 1)
+        refuse("--page", "pages count from 1");
+    return page;
+}
+
+} // namespace
+
+InputFile loadQuietly(const Arguments& arguments, const std::string& name,
+                      const ReadOptions& fallback) {
+    ReadOptions reading = fallback;
+    if (arguments.layout)
+        reading.layout = parseName<Layout>(*arguments.layout, "--layout");
+    if (arguments.key)
+        reading.key = arguments.key;
+    if (arguments.page)
+        reading.page = pageOf(*arguments.page);
+    reading.ignoresOrientation = reading.ignoresOrientation || arguments.ignoreOrientation;
+    reading.paletteIndices = reading.paletteIndices || arguments.paletteIndices;
+    reading.raw = rawFormatOf(arguments, name, fallback.raw);
+    return InputFile::load(name, reading);
+}
+
+InputFile loadInput(const Context& context, const std::string& name, const ReadOptions& fallback) {
+    InputFile file = loadQuietly(context.arguments, name, fallback);
+    context.err << name << ": " << file.image->describe() << '\n';
+    return file;
+}
+
+InputFile loadGridFile(const Arguments& arguments, const std::string& name) {
+    ReadOptions reading;
+    reading.key = arguments.gridKey;
+    // --key is the grid's where the source has no use for it.
+    if (!reading.key && arguments.key &&
+        (!hasImageExtension(arguments.files.front()) || readKeys(arguments.files.front()).empty()))
+        reading.key = arguments.key;
+    try {
+        return InputFile::loadGrid(name, reading);
+    } catch (const Error& error) {
+        throw Error(error.kind(), error.what(), error.field() == "key" ? "grid-key" : name);
+    }
+}
+
+} // namespace warplens::cli

@@ -1,0 +1,96 @@
+#include "app/io/formats/formats.h"
+#include "app/text/numbers.h"
+
+#include <IexBaseExc.h>
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// The file sorts them by name, which puts A and B before R. Each layer gets R, G, B and A first.
+std::vector<std::string> channelsInOrder(const Imf::ChannelList& channels) {
+    std::vector<std::string> names;
+    for (auto channel = channels.begin(); channel != channels.end(); ++channel)
+        names.emplace_back(channel.name());
+    const auto rank = [](const std::string& name) {
+        const std::size_t leaf = name.rfind('.') + 1;
+        constexpr std::array kUsual{"R", "G", "B", "X", "Y", "A"};
+        return std::pair(name.substr(0, leaf),
+                         std::find(kUsual.begin(), kUsual.end(), name.substr(leaf)) -
+                             kUsual.begin());
+    };
+    std::stable_sort(names.begin(), names.end(),
+                     [&](const std::string& a, const std::string& b) { return rank(a) < rank(b); });
+    return names;
+}
+
+/// The channels' own type, or float where they differ.
+Imf::PixelType commonType(const Imf::ChannelList& channels, const std::string& file) {
+    if (channels.begin() == channels.end())
+        refuse(file, "it has no channels");
+    Imf::PixelType type = channels.begin().channel().type;
+    for (auto entry = channels.begin(); entry != channels.end(); ++entry) {
+        if (entry.channel().xSampling != 1 || entry.channel().ySampling != 1)
+            refuse(file, "its channel ", printable(entry.name()),
+                   " is subsampled, which cannot be read; save it as RGB");
+        type = entry.channel().type == type ? type : Imf::FLOAT;
+    }
+    return type;
+}
+
+Decoded readParts(const std::string& name, const ReadOptions& options) {
+    Imf::MultiPartInputFile parts(name.c_str(), 0, false);
+    const auto [first, count] = chosenPages(options, parts.parts(), name);
+    const Imf::Header& header = parts.header(static_cast<int>(first));
+    const Imath::Box2i window = header.dataWindow();
+    const std::vector<std::string> channels = channelsInOrder(header.channels());
+    const Imf::PixelType type = commonType(header.channels(), name);
+    const StoredType stored{type == Imf::UINT ? 'u' : 'f', type == Imf::HALF ? 2 : 4};
+    const Shape shape{count, std::ssize(channels), Index{window.max.y} - window.min.y + 1,
+                      Index{window.max.x} - window.min.x + 1};
+    const StoredArray values(stored, shape, name);
+
+    for (Index item = 0; item < count; ++item) {
+        Imf::InputPart part(parts, static_cast<int>(first + item));
+        if (part.header().dataWindow() != window ||
+            !(part.header().channels() == header.channels()))
+            refuse(name, "its pages differ in size or channels, so they make no batch");
+        if (!part.isComplete())
+            refuse(name, "the file is cut short");
+        const std::size_t pixelBytes = shape.channels * stored.bytes;
+        Imf::FrameBuffer frame;
+        for (Index c = 0; c < shape.channels; ++c)
+            frame.insert(channels[c], Imf::Slice::Make(type, values.address(item, c, 0, 0), window,
+                                                       pixelBytes, pixelBytes * shape.width));
+        part.setFrameBuffer(frame);
+        // The row that the file holds last goes first, so that a cut is found at once.
+        part.readPixels(header.lineOrder() == Imf::DECREASING_Y ? window.min.y : window.max.y);
+        part.readPixels(window.min.y, window.max.y);
+    }
+
+    std::string listed = "channels";
+    for (const std::string& channel : channels)
+        listed += ' ' + printable(channel);
+    FileFacts facts{.pages = parts.parts(), .notes = {listed}};
+    if (window != header.displayWindow())
+        facts.notes.push_back(concat("the data window, from ", window.min.x, ", ", window.min.y));
+    return {values, facts};
+}
+
+} // namespace
+
+Decoded readExr(FileReader& file, const ReadOptions& options) {
+    try {
+        return readParts(file.name(), options);
+    } catch (const Iex::BaseExc& error) {
+        refuse(file.name(), "the file is damaged or cut short (", error.what(), ')');
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,147 @@
+#include "app/io/formats/formats.h"
+#include "app/io/formats/inks.h"
+#include "app/io/formats/long_jump.h"
+#include "gpu/core/memory_budget.h"
+
+// jpeglib.h needs FILE, and jerror.h needs jpeglib.h.
+// clang-format off
+#include <cstdio>
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
+
+namespace warplens {
+namespace {
+
+constexpr int kJpegQuality = 95;
+
+/// Follows the markers to the end, which is far quicker than decoding up to a cut.
+bool reachesEndMarker(FileReader& file) {
+    constexpr Index kWindow = 1 << 20;
+    for (Index start = 2; start + 2 <= file.size();) {
+        const std::string bytes = file.readText(start, kWindow + 4);
+        const auto limit = std::min<std::size_t>(kWindow, bytes.size() - 1);
+        std::size_t at = 0;
+        while (at < limit && (at = std::min(bytes.find('\xFF', at), limit)) < limit) {
+            const Index marker = static_cast<std::uint8_t>(bytes[at + 1]);
+            if (marker == JPEG_EOI)
+                return true;
+            // Segments are stepped over, as a thumbnail inside one has an end marker of its own.
+            const bool isSegment =
+                marker >= 0xC0 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
+            at += isSegment ? 2 + bigEndianAt(bytes, static_cast<Index>(at) + 2, 2) : 1;
+        }
+        start += static_cast<Index>(at);
+    }
+    return false;
+}
+
+/// `State` is libjpeg's for decoding or for encoding.
+template <class State>
+struct JpegCodec : LongJump {
+    JpegCodec() {
+        state.err = jpeg_std_error(&errors);
+        state.client_data = this;
+        errors.error_exit = complain;
+        // libjpeg only warns of lost data, and goes on in grey.
+        errors.emit_message = [](j_common_ptr failed, int level) {
+            const int code = failed->err->msg_code;
+            if (level < 0 &&
+                (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
+                 code == JWRN_MUST_RESYNC || code == JWRN_BOGUS_PROGRESSION))
+                complain(failed);
+        };
+    }
+    JpegCodec(const JpegCodec&) = delete;
+    JpegCodec& operator=(const JpegCodec&) = delete;
+    ~JpegCodec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&state)); }
+
+    static void complain(j_common_ptr failed) {
+        char text[JMSG_LENGTH_MAX];
+        failed->err->format_message(failed, text);
+        static_cast<JpegCodec*>(failed->client_data)->fail(text);
+    }
+
+    State state{};
+    jpeg_error_mgr errors{};
+};
+
+int orientationOf(const jpeg_decompress_struct& state) {
+    for (jpeg_saved_marker_ptr marker = state.marker_list; marker; marker = marker->next) {
+        const std::string_view block(reinterpret_cast<const char*>(marker->data),
+                                     marker->data_length);
+        if (block.starts_with("Exif"))
+            return exifOrientation(block);
+    }
+    return 1;
+}
+
+} // namespace
+
+Decoded readJpeg(FileReader& file, const ReadOptions&) {
+    if (!reachesEndMarker(file))
+        refuse(file.name(), "the file is cut short");
+    JpegCodec<jpeg_decompress_struct> codec;
+    jpeg_decompress_struct& state = codec.state;
+    const auto require = [&](bool decoded) {
+        if (!decoded)
+            refuse(file.name(), "the file is damaged, or of a kind that cannot be read (",
+                   codec.complaint(), ')');
+    };
+    require(codec.attempt([&] {
+        jpeg_create_decompress(&state);
+        jpeg_stdio_src(&state, file.rewound());
+        jpeg_save_markers(&state, JPEG_APP0 + 1, 0xFFFF);
+        jpeg_read_header(&state, TRUE);
+    }));
+    FileFacts facts{.orientation = orientationOf(state)};
+    const Shape shape{1, state.num_components, state.image_height, state.image_width};
+    // Several scans are gathered as 16-bit coefficients first.
+    if (jpeg_has_multiple_scans(&state))
+        requireMemory(PixelType::U8, Shape{1, 3 * shape.channels}.withSize(shape.size()),
+                      file.name());
+
+    const StoredArray values({}, shape, file.name());
+    require(codec.attempt([&] {
+        jpeg_start_decompress(&state);
+        while (state.output_scanline < state.output_height) {
+            auto* row = reinterpret_cast<JSAMPROW>(values.address(0, 0, state.output_scanline, 0));
+            jpeg_read_scanlines(&state, &row, 1);
+        }
+    }));
+    if (state.out_color_space != JCS_CMYK)
+        return {values, facts};
+    facts.notes.emplace_back(kInksNote);
+    // Adobe's programs store no ink as 255, and the others follow them.
+    return {inksToRgb(values, true, file.name()), facts};
+}
+
+void writeJpeg(AtomicFile& file, const TensorView& pixels) {
+    const Shape& shape = pixels.shape;
+    Tensor line(pixels.type, shape.withSize({shape.width, 1}), Packing::Interleaved);
+    JpegCodec<jpeg_compress_struct> codec;
+    jpeg_compress_struct& state = codec.state;
+    const auto require = [&](bool written) {
+        if (!written)
+            failWrite(file.path());
+    };
+    require(codec.attempt([&] {
+        jpeg_create_compress(&state);
+        jpeg_stdio_dest(&state, file.stream());
+        state.image_width = static_cast<JDIMENSION>(shape.width);
+        state.image_height = static_cast<JDIMENSION>(shape.height);
+        state.input_components = static_cast<int>(shape.channels);
+        state.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+        jpeg_set_defaults(&state);
+        jpeg_set_quality(&state, kJpegQuality, TRUE);
+        jpeg_start_compress(&state, TRUE);
+    }));
+    for (Index y = 0; y < shape.height; ++y) {
+        copyValues(pixels.crop({0, y, shape.width, 1}), line.mutableView());
+        auto* row = line.mutableView().values<JSAMPLE>();
+        require(codec.attempt([&] { jpeg_write_scanlines(&state, &row, 1); }));
+    }
+    require(codec.attempt([&] { jpeg_finish_compress(&state); }));
+}
+
+} // namespace warplens

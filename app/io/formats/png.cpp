@@ -1,0 +1,138 @@
+#include "app/io/formats/formats.h"
+#include "app/io/formats/long_jump.h"
+#include "gpu/core/validate.h"
+
+#include <png.h>
+#include <zlib.h>
+
+namespace warplens {
+namespace {
+
+/// Steps over the chunks without reading their data. Returns the EXIF orientation.
+int walkChunks(FileReader& file) {
+    constexpr Index kMostExifBytes = 1 << 20;
+    int orientation = 1;
+    // A chunk is its length, its type, its data and a checksum.
+    for (Index at = 8; at + 12 <= file.size();) {
+        const std::string head = file.readText(at, 8);
+        const Index length = bigEndianAt(head, 0, 4);
+        if (head.ends_with("IEND"))
+            return orientation;
+        if (head.ends_with("eXIf"))
+            orientation = exifOrientation(file.readText(at + 8, std::min(length, kMostExifBytes)));
+        if (head.ends_with(std::string(4, '\0')))
+            refuse(file.name(), "the file is damaged or cut short: it goes on as zeros");
+        at += 12 + length;
+    }
+    refuse(file.name(), "the file is cut short");
+}
+
+struct PngCodec : LongJump {
+    explicit PngCodec(bool writing)
+        : writes(writing), png((writes ? png_create_write_struct : png_create_read_struct)(
+                               PNG_LIBPNG_VER_STRING, this,
+                               [](png_structp failed, png_const_charp why) {
+                                   static_cast<PngCodec*>(png_get_error_ptr(failed))->fail(why);
+                               },
+                               [](png_structp, png_const_charp) {})),
+          info(png_create_info_struct(png)) {
+        if (!info)
+            throw std::bad_alloc();
+        png_set_user_limits(png, kMaxSide, kMaxSide);
+    }
+    PngCodec(const PngCodec&) = delete;
+    PngCodec& operator=(const PngCodec&) = delete;
+    ~PngCodec() {
+        if (writes)
+            png_destroy_write_struct(&png, &info);
+        else
+            png_destroy_read_struct(&png, &info, nullptr);
+    }
+
+    bool writes;
+    png_structp png;
+    png_infop info;
+};
+
+} // namespace
+
+Decoded readPng(FileReader& file, const ReadOptions& options) {
+    FileFacts facts{.orientation = walkChunks(file)};
+    PngCodec codec(false);
+    png_structp png = codec.png;
+    png_infop info = codec.info;
+    const auto require = [&](bool decoded) {
+        if (!decoded)
+            refuse(file.name(), "the file is damaged (", codec.complaint(), ')');
+    };
+    require(codec.attempt([&] {
+        png_init_io(png, file.rewound());
+        // Text and profiles are not needed, and can unpack to any size.
+        png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+        png_read_info(png, info);
+    }));
+    const Size size{png_get_image_width(png, info), png_get_image_height(png, info)};
+    const int bits = png_get_bit_depth(png, info);
+    if (static_cast<double>(png_get_rowbytes(png, info)) * static_cast<double>(size.height) >
+        kMostDeflateRatio * static_cast<double>(file.size()))
+        refuse(file.name(), "the file is damaged: it is far too short for ", size, " pixels");
+
+    facts.hasPalette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+    const bool expands = facts.hasPalette && !options.paletteIndices;
+    if (bits < 8 && !facts.hasPalette)
+        facts.bits = bits;
+    const Index channels = !expands                                  ? png_get_channels(png, info)
+                           : png_get_valid(png, info, PNG_INFO_tRNS) ? 4
+                                                                     : 3;
+    const StoredArray values({'u', bits == 16 ? 2 : 1}, Shape{1, channels}.withSize(size),
+                             file.name());
+    require(codec.attempt([&] {
+        if (expands)
+            png_set_expand(png);
+        png_set_packing(png);
+        png_set_swap(png);
+        const int passes = png_set_interlace_handling(png);
+        png_read_update_info(png, info);
+        if (png_get_channels(png, info) != channels)
+            codec.fail("its transparency is not valid");
+        for (Index row = 0; row < passes * size.height; ++row)
+            png_read_row(png,
+                         reinterpret_cast<png_bytep>(values.address(0, 0, row % size.height, 0)),
+                         nullptr);
+    }));
+    return {values, facts};
+}
+
+void writePng(AtomicFile& file, const TensorView& pixels) {
+    constexpr std::array kColourTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                      PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+    const Shape& shape = pixels.shape;
+    Tensor line(pixels.type, shape.withSize({shape.width, 1}), Packing::Interleaved);
+    PngCodec codec(true);
+    png_structp png = codec.png;
+    const auto require = [&](bool written) {
+        if (!written)
+            failWrite(file.path());
+    };
+    require(codec.attempt([&] {
+        png_init_io(png, file.stream());
+        png_set_IHDR(png, codec.info, static_cast<png_uint_32>(shape.width),
+                     static_cast<png_uint_32>(shape.height),
+                     8 * static_cast<int>(bytesPerValue(pixels.type)),
+                     kColourTypes.at(shape.channels - 1), PNG_INTERLACE_NONE,
+                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        // For speed: searching for matches gains little on photographs.
+        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+        png_set_compression_level(png, Z_BEST_SPEED);
+        png_set_compression_strategy(png, Z_RLE);
+        png_write_info(png, codec.info);
+        png_set_swap(png);
+    }));
+    for (Index y = 0; y < shape.height; ++y) {
+        copyValues(pixels.crop({0, y, shape.width, 1}), line.mutableView());
+        require(codec.attempt([&] { png_write_row(png, line.view().values<png_byte>()); }));
+    }
+    require(codec.attempt([&] { png_write_end(png, nullptr); }));
+}
+
+} // namespace warplens

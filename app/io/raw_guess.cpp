@@ -1,0 +1,131 @@
+#include "app/io/raw_guess.h"
+
+#include "app/io/stored_values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t kMostGuesses = 8;
+constexpr Index kLongestAspect = 8;
+constexpr Index kWindowBytes = 4 << 20;
+constexpr int kProbes = 1500;
+
+/// Widths and heights that cameras and networks use. Only these are tried with a gap after each
+/// row.
+constexpr Size kUsualSizes[] = {{224, 224},   {299, 299},   {300, 300},  {320, 240},   {416, 416},
+                                {608, 608},   {640, 360},   {640, 480},  {640, 640},   {800, 600},
+                                {1024, 768},  {1280, 720},  {1280, 960}, {1280, 1024}, {1920, 1080},
+                                {1920, 1200}, {2560, 1440}, {3840, 2160}};
+
+struct Guess {
+    Shape shape;
+    Layout layout;
+    Index rowPitch = 0;
+    double roughness = 0;
+};
+
+std::vector<Guess> fittingGuesses(Index bytes, Index valueBytes) {
+    std::vector<Guess> guesses;
+    for (const auto& [channels, layout] : {std::pair<Index, Layout>{1, Layout::HW},
+                                           {3, Layout::HWC},
+                                           {3, Layout::CHW},
+                                           {4, Layout::HWC},
+                                           {4, Layout::CHW},
+                                           {2, Layout::HWC},
+                                           {2, Layout::CHW}}) {
+        const Index pixels =
+            bytes % (channels * valueBytes) == 0 ? bytes / channels / valueBytes : 0;
+        for (Index side = 1; side * side <= pixels; ++side) {
+            if (pixels % side != 0 || pixels / side > kLongestAspect * side)
+                continue;
+            guesses.push_back({{1, channels, side, pixels / side}, layout});
+            if (side * side != pixels)
+                guesses.push_back({{1, channels, pixels / side, side}, layout});
+        }
+        for (const Size size : kUsualSizes) {
+            const Index rows = size.height * (layout == Layout::CHW ? channels : 1);
+            const Index rowBytes = size.width * valueBytes * (layout == Layout::CHW ? 1 : channels);
+            const Index pitch = bytes % rows == 0 ? bytes / rows : 0;
+            if (pitch > rowBytes && pitch < rowBytes + 512 && pitch % 32 == 0)
+                guesses.push_back({Shape{1, channels}.withSize(size), layout, pitch});
+        }
+    }
+    return guesses;
+}
+
+/// The mean difference between values that lie `step` bytes apart, as a share of their size.
+double roughnessAt(FileReader& file, StoredType type, std::string_view window, Index windowStart,
+                   Index step) {
+    const Index start = windowStart + step;
+    const std::string later = file.readText(start, std::ssize(window));
+    const Index values = std::ssize(later) / type.bytes;
+    std::minstd_rand dice;
+    double sum = 0;
+    for (int probe = 0; probe < kProbes && values > 0; ++probe) {
+        const Index at = static_cast<Index>(dice()) % values * type.bytes;
+        const auto a = static_cast<double>(
+            decodeExactly(type, reinterpret_cast<const std::byte*>(&window[at])));
+        const auto b = static_cast<double>(
+            decodeExactly(type, reinterpret_cast<const std::byte*>(&later[at])));
+        const double share = a == b ? 0 : std::abs(a - b) / (std::abs(a) + std::abs(b));
+        sum += std::isfinite(share) ? share : 1;
+    }
+    return values > 0 ? sum / kProbes : 1;
+}
+
+} // namespace
+
+std::vector<ReadOptions> guessRawReadings(FileReader& file, StoredType type, Index offset) {
+    if (offset < 0 || offset >= file.size())
+        return {};
+    const Index bytes = file.size() - offset;
+    std::vector<Guess> guesses = fittingGuesses(bytes, type.bytes);
+    // From the middle, as a letterboxed image starts with a blank bar.
+    const Index start =
+        offset + std::max<Index>(bytes - kWindowBytes, 0) / 2 / type.bytes * type.bytes;
+    const std::string window = file.readText(start, kWindowBytes);
+    std::map<Index, double> known;
+    const auto roughness = [&](Index step) {
+        if (!known.contains(step))
+            known[step] = roughnessAt(file, type, window, start, step);
+        return known[step];
+    };
+    for (Guess& guess : guesses) {
+        const Strides strides = Strides::packed(guess.shape, packingOf(guess.layout));
+        const double aspect =
+            static_cast<double>(guess.shape.width) / static_cast<double>(guess.shape.height);
+        const bool usual = aspect == 1 || std::count(std::begin(kUsualSizes), std::end(kUsualSizes),
+                                                     guess.shape.size()) > 0;
+        guess.roughness = roughness(strides.column * type.bytes) +
+                          roughness(guess.rowPitch > 0 ? guess.rowPitch : strides.row * type.bytes);
+        // Planes, and one tall grey image of them, are equally smooth.
+        const bool threeChannels = guess.shape.channels == 3;
+        guess.roughness =
+            (guess.roughness + 1e-6) * (1 + 0.02 * std::abs(std::log(aspect / 1.3)) -
+                                        (usual ? 0.03 : 0) - (threeChannels ? 0.005 : 0));
+    }
+    std::stable_sort(guesses.begin(), guesses.end(),
+                     [](const Guess& a, const Guess& b) { return a.roughness < b.roughness; });
+
+    std::vector<ReadOptions> readings;
+    for (const Guess& guess : std::span(guesses).first(std::min(guesses.size(), kMostGuesses))) {
+        ReadOptions& reading = readings.emplace_back();
+        reading.layout = guess.layout;
+        reading.raw =
+            RawFormat{type, dimensionsOf(guess.shape, guess.layout), guess.rowPitch, offset};
+    }
+    return readings;
+}
+
+std::string describeRawShape(const ReadOptions& reading) {
+    const RawFormat raw = reading.raw.value_or(RawFormat{});
+    return concat(formatShape(raw.dimensions), reading.layout ? ' ' + nameOf(*reading.layout) : "",
+                  raw.rowPitch > 0 ? concat(", row pitch ", raw.rowPitch) : "");
+}
+
+} // namespace warplens

@@ -1,0 +1,40 @@
+#include "app/io/scaling.h"
+
+#include "gpu/core/parallel.h"
+
+#include <cmath>
+
+namespace warplens {
+
+ValueRange scaledRange(const Image& image, Scaling scaling) {
+
+    switch (scaling) {
+    case Scaling::Range: return finiteRange(image.pixels.view());
+    case Scaling::Unit: return {0, 1};
+    case Scaling::Signed: return {-1, 1};
+    case Scaling::Clip: break;
+    }
+    return {0, 255};
+}
+
+Image scaledToBytes(const Image& image, Scaling scaling) {
+    const ValueRange range = scaledRange(image, scaling);
+    const double gain = range.highest > range.lowest ? 255 / (range.highest - range.lowest) : 0;
+    const TensorView from = image.pixels.view();
+    Tensor bytes(PixelType::U8, from.shape, from.packing());
+    const MutableTensorView& to = bytes.mutableView();
+    parallelRows(from.shape, [&](Index item, Index y) {
+        for (Index channel = 0; channel < from.shape.channels; ++channel) {
+            for (Index x = 0; x < from.shape.width; ++x) {
+                const double level = (valueAt(from, item, channel, y, x) - range.lowest) * gain;
+                to.values<std::uint8_t>()[to.offset(item, channel, y, x)] =
+                    static_cast<std::uint8_t>(std::fmin(std::fmax(level + 0.5, 0), 255));
+            }
+        }
+    });
+    Image scaled = Image::of(bytes);
+    scaled.layout = image.layout;
+    return scaled;
+}
+
+} // namespace warplens

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/io/image.h"
+
+#include <span>
+
+namespace warplens {
+
+/// Values in the type that a file holds them in, packed, in this machine's byte order.
+class StoredArray {
+public:
+    /// Uninitialised. Refuses what the memory cannot hold, naming `file`.
+    StoredArray(StoredType type, Layout layout, const Shape& shape, const std::string& file);
+    /// For an image file: HW, HWC or NHWC.
+    StoredArray(StoredType type, const Shape& shape, const std::string& file);
+
+    [[nodiscard]] StoredType type() const { return m_type; }
+    [[nodiscard]] Layout layout() const { return m_layout; }
+    [[nodiscard]] const Shape& shape() const { return m_shape; }
+
+    /// Copies share them.
+    [[nodiscard]] std::span<std::byte> bytes() const;
+    [[nodiscard]] std::byte* address(Index item, Index channel, Index y, Index x) const;
+    /// Exact for every type, 64-bit integers too.
+    [[nodiscard]] long double at(Index item, Index channel, Index y, Index x) const;
+
+    void swapByteOrder() const;
+    /// A copy that takes value (n, c, y, x) from `first + strides` of this one, in values. A stride
+    /// may be negative.
+    [[nodiscard]] StoredArray rearranged(const Shape& shape, Index first, const Strides& strides,
+                                         const std::string& file) const;
+
+    /// Keeps these values beside the pixels if any had to be rounded.
+    [[nodiscard]] Image toImage(const std::string& file) const;
+
+private:
+    StoredType m_type;
+    Layout m_layout;
+    Shape m_shape;
+    std::shared_ptr<void> m_owner;
+};
+
+} // namespace warplens

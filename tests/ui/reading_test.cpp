@@ -1,0 +1,117 @@
+#include "tests/ui/window_fixture.h"
+
+#include "app/io/read.h"
+#include "tests/app/file_fixtures.h"
+
+#include <QAbstractButton>
+#include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+
+namespace warplens::test {
+
+class Reading : public WindowFixture {
+    Q_OBJECT
+
+    static QPushButton* okOf(QDialog& dialog) {
+        return dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok);
+    }
+
+    static bool previews(QDialog& dialog, const QString& description) {
+        return QTest::qWaitFor([&] {
+            return dialog.findChild<QLabel*>("reading.status")->text().contains(description);
+        });
+    }
+
+    static void retype(QDialog& dialog, const QString& name, const QString& text) {
+        auto* field = dialog.findChild<QLineEdit*>(name);
+        field->selectAll();
+        QTest::keyClicks(field, text);
+    }
+
+private slots:
+    void describesARawDumpWithAPreview() {
+        const std::string pixels = bytesOf("rgb.ppm");
+        onDialog([](QDialog& dialog) {
+            QVERIFY(QTest::qWaitFor([&] { return okOf(dialog)->isEnabled(); }));
+            QVERIFY(
+                dialog.findChild<QListWidget*>()->findItems("5x7x3 hwc", Qt::MatchExactly).size() ==
+                1);
+            retype(dialog, "reading.shape", "50x70");
+            QTest::keyClick(dialog.findChild<QComboBox*>("reading.layout"), Qt::Key_Home);
+            QVERIFY(previews(dialog, "needs 3500 bytes, and it has 105"));
+            QVERIFY(!okOf(dialog)->isEnabled());
+            retype(dialog, "reading.shape", "5x7x3");
+            QVERIFY(previews(dialog, "7x5, 3 channels"));
+            QVERIFY(!dialog.findChild<QLabel*>("reading.preview")->pixmap().isNull());
+            okOf(dialog)->click();
+        });
+        launch({folder->write("dump.bin", pixels.substr(pixels.size() - 105))});
+        QCOMPARE(values("source"), ramp(3, 1));
+        press(Qt::Key_F5);
+        QCOMPARE(values("source"), ramp(3, 1));
+    }
+
+    void asksWhichArrayOfAnArchive() {
+        onDialog([](QDialog& dialog) {
+            QVERIFY(previews(dialog, "array \"a\""));
+            QTest::keyClick(dialog.findChild<QComboBox*>("reading.key"), Qt::Key_Down);
+            QVERIFY(previews(dialog, "array \"b\""));
+            okOf(dialog)->click();
+        });
+        launch({fixtureFile("two.npz")});
+        QCOMPARE(values("source"), ramp(3, 1));
+    }
+
+    void readsTheSourceAgainAsIndices() {
+        launch({fixtureFile("palette.png")});
+        onDialog([](QDialog& dialog) {
+            QVERIFY(previews(dialog, "palette colours"));
+            dialog.findChild<QAbstractButton*>("reading.indices")->click();
+            QVERIFY(previews(dialog, "palette indices"));
+            okOf(dialog)->click();
+        });
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_O);
+        QCOMPARE(values("source"), ramp(1, 1));
+    }
+
+    void probesTheValueThatFloat32Rounded() {
+        launch({fixtureFile("large-plus-1.npy")});
+        window->model().workspace().edit("Reset",
+                                         [](Document& document) { document.warp.matrix = {}; });
+        settle();
+        clickPixel("first", {0, 0});
+        VERIFY_CONTAINS(text("probe.taps"), "in the file: 16777217");
+    }
+
+    void offersAScalingForFloatsToPng() {
+        launchOn(rowOf({0, 0.5, 2}));
+        answerFile(*folder / "out.png");
+        answer("0 and 1");
+        press(Qt::CTRL | Qt::Key_E);
+        QTRY_VERIFY(std::filesystem::exists(*folder / "out.png"));
+        QCOMPARE(valuesOf(readImage(*folder / "out.png").pixels.view()), (Values{0, 128, 255}));
+    }
+
+    void showsAFileNameThatLooksLikeMarkupAsItIs() {
+        launch({folder->write("<b>bold&amp;.png", "not a picture")});
+        int showing = 0;
+        for (const QLabel* label : window->findChildren<QLabel*>()) {
+            if (label->text().contains("<b>bold&amp;")) {
+                QCOMPARE(label->textFormat(), Qt::PlainText);
+                ++showing;
+            }
+        }
+        QVERIFY(showing > 0);
+    }
+};
+
+const RegisterGroup<Reading> kReading("reading");
+
+} // namespace warplens::test
+
+#include "reading_test.moc"
