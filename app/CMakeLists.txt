@@ -1,10 +1,10 @@
 # Everything that the product does, with no Qt.
 
-# OpenCVConfig.cmake comes only with all of OpenCV's modules, and three are enough.
-find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
+# OpenCVConfig.cmake comes only with all of OpenCV's modules, and two are enough.
+find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 add_library(warplens_opencv INTERFACE)
 target_include_directories(warplens_opencv SYSTEM INTERFACE "${OPENCV_INCLUDE_DIR}")
-foreach(module core imgproc imgcodecs)
+foreach(module core imgproc)
     find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
     target_link_libraries(warplens_opencv INTERFACE "${OPENCV_${module}_LIBRARY}")
 endforeach()

@@ -127,13 +127,13 @@ ExitStatus runOnEach(const Context& context, Document document, const Path& fold
     if (failure)
         throw Error(ErrorKind::Write, concat(folder.string(), ": ", failure.message()));
 
-    const ReadOptions reading = document.source.reading;
+    const InputFile original = document.source;
     ExitStatus worst = kDone;
     std::set<Path> used;
     for (auto name = files.begin() + 1; name != files.end() && cliInterruption() == 0; ++name) {
         Json report{{"source", *name}};
         try {
-            document.source = loadInput(context, *name, reading);
+            document.source = loadInput(context, *name, readingLike(original, *name));
             const Context own{context.arguments, context.backends, context.out, context.err,
                               report};
             worst =
@@ -200,9 +200,8 @@ ExitStatus run(const Context& context) {
                             (!output.has_filename() || std::filesystem::is_directory(output));
     if (files.size() > 2 || intoFolder)
         return runOnEach(context, document, output);
-    document.source =
-        loadInput(context, files.size() == 2 ? files[1] : document.source.path.string(),
-                  document.source.reading);
+    const std::string name = files.size() == 2 ? files[1] : document.source.path.string();
+    document.source = loadInput(context, name, readingLike(document.source, name));
     return compute(context, document, output);
 }
 

@@ -5,43 +5,7 @@
 #include "app/io/write.h"
 #include "app/text/numbers.h"
 
-#include <cmath>
-
 namespace warplens::cli {
-namespace {
-
-struct ValueSummary {
-    long double lowest = HUGE_VALL;
-    long double highest = -HUGE_VALL;
-    Index notFinite = 0;
-};
-
-/// Of the values as stored.
-ValueSummary summarise(const Image& image) {
-    const TensorView pixels = image.pixels.view();
-    if (pixels.type != PixelType::F32)
-        return {image.range.lowest, image.range.highest};
-    ValueSummary summary;
-    const Shape& shape = pixels.shape;
-    for (Index row = 0; row < shape.batch * shape.height; ++row) {
-        const auto [item, y] = std::div(row, shape.height);
-        for (Index channel = 0; channel < shape.channels; ++channel) {
-            for (Index x = 0; x < shape.width; ++x) {
-                const long double value = image.original ? image.original->at(item, channel, y, x)
-                                                         : valueAt(pixels, item, channel, y, x);
-                if (!std::isfinite(value)) {
-                    ++summary.notFinite;
-                    continue;
-                }
-                summary.lowest = std::min(summary.lowest, value);
-                summary.highest = std::max(summary.highest, value);
-            }
-        }
-    }
-    return summary;
-}
-
-} // namespace
 
 ExitStatus info(const Context& context) {
     const std::string& name = context.arguments.files.front();
@@ -49,8 +13,8 @@ ExitStatus info(const Context& context) {
     const FileFacts& facts = image->facts;
     const Shape& shape = image->pixels.shape();
     const Dimensions dimensions = dimensionsOf(shape, image->layout);
-    const ValueSummary values = summarise(*image);
-    const bool hasRange = values.lowest <= values.highest;
+    const StoredRange values = storedRange(*image);
+    const bool hasRange = !values.isEmpty();
     const auto exactly = [&](long double value) {
         return hasRange ? Json::parse(formatStored(value)) : Json();
     };

@@ -37,6 +37,8 @@ std::optional<RawFormat> rawFormatOf(const Arguments& arguments, const std::stri
     if (arguments.rawOffset)
         raw.offset = parseCount(*arguments.rawOffset, "--raw-offset");
     raw.bgr = raw.bgr || arguments.bgr;
+    if (raw.dimensions.empty() && hasImageExtension(name))
+        refuse(name, "--bgr and the --raw options are for raw dumps, which also need --raw-shape");
     if (raw.dimensions.empty())
         suggestRawShapes(name, raw);
     return raw;
@@ -72,6 +74,13 @@ InputFile loadInput(const Context& context, const std::string& name, const ReadO
     InputFile file = loadQuietly(context.arguments, name, fallback);
     context.err << name << ": " << file.image->describe() << '\n';
     return file;
+}
+
+ReadOptions readingLike(const InputFile& source, const std::string& name) {
+    if (source.reading.raw && hasImageExtension(name) &&
+        Path(name).extension() != source.path.extension())
+        return {};
+    return source.reading;
 }
 
 InputFile loadGridFile(const Arguments& arguments, const std::string& name) {

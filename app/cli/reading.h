@@ -14,6 +14,10 @@ InputFile loadQuietly(const Arguments& arguments, const std::string& name,
 InputFile loadInput(const Context& context, const std::string& name,
                     const ReadOptions& fallback = {});
 
+/// How to read a file that stands in for a session's source. A picture is never read as its raw
+/// dump.
+ReadOptions readingLike(const InputFile& source, const std::string& name);
+
 InputFile loadGridFile(const Arguments& arguments, const std::string& name);
 
 inline Overwrite overwriteOf(const Arguments& arguments) {

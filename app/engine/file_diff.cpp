@@ -35,9 +35,7 @@ Diff diffFiles(const InputFile& a, const InputFile& b, double tolerance) {
     const Window whole = Window::whole(shape.size());
     requireMemory(PixelType::U8, Shape{1, sizeof(ErrorCell)}.withSize(shape.size()),
                   a.path.string());
-    const StoredArray* storedA = a.image->original.get();
-    const StoredArray* storedB = b.image->original.get();
-    if (!storedA && !storedB)
+    if (!a.image->original && !b.image->original)
         return diff(pixels[0], pixels[1], {tolerance}, whole);
 
     // Subtracted as stored; the small result then loses nothing that matters in float32.
@@ -46,12 +44,9 @@ Diff diffFiles(const InputFile& a, const InputFile& b, double tolerance) {
     parallelRows(shape, [&](Index item, Index y) {
         for (Index channel = 0; channel < shape.channels; ++channel) {
             for (Index x = 0; x < shape.width; ++x) {
-                const auto read = [&](const StoredArray* stored, int side) {
-                    return stored ? stored->at(item, channel, y, x)
-                                  : valueAt(pixels[side], item, channel, y, x);
-                };
                 out.values<float>()[out.offset(item, channel, y, x)] =
-                    differenceOf(read(storedA, 0), read(storedB, 1));
+                    differenceOf(storedValueAt(*a.image, item, channel, y, x),
+                                 storedValueAt(*b.image, item, channel, y, x));
             }
         }
     });

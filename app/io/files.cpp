@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fcntl.h>
+#include <iconv.h>
 #include <random>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,6 +55,23 @@ Path withLinksFollowed(const Path& path) {
     return target.empty() ? path : target;
 }
 
+std::string fromUtf16(std::string& text, const std::string& name) {
+    std::string converted(2 * text.size(), '\0');
+    char* from = text.data();
+    char* to = converted.data();
+    std::size_t left = text.size();
+    std::size_t room = converted.size();
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+        iconv(converter, &from, &left, &to, &room);
+        iconv_close(converter);
+    }
+    if (left > 0)
+        refuse(name, "its UTF-16 text cannot be read; save it as UTF-8");
+    converted.resize(converted.size() - room);
+    return converted;
+}
+
 std::string pathOfDescriptor(int descriptor) {
     return concat("/proc/self/fd/", descriptor);
 }
@@ -92,7 +110,11 @@ std::string readTextFile(const Path& path, std::int64_t maxBytes) {
     if (file.size() > maxBytes)
         refuse(file.name(), "it holds ", describeBytes(static_cast<double>(file.size())),
                ", and the limit for such a file is ", describeBytes(static_cast<double>(maxBytes)));
-    return file.readText(0, maxBytes);
+    std::string text = file.readText(0, maxBytes);
+    // As PowerShell's > and Excel's "Unicode text" write it.
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        return fromUtf16(text, file.name());
+    return text;
 }
 
 void requireWritable(const Path& path, Overwrite overwrite) {

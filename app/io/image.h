@@ -55,6 +55,8 @@ struct FileFacts {
     std::string key{};
     int orientation = 1; ///< as EXIF numbers it
     bool hasPalette = false;
+    bool whiteIsZero = false;
+    bool alphaIsMultipliedIn = false;
     int bits = 0; ///< of a value, if fewer than its type has
     /// Whatever was chosen or changed in reading it.
     std::vector<std::string> notes{};
@@ -76,7 +78,7 @@ struct Image {
     static Image of(const Tensor& pixels);
     /// A result, to be written in this image's type and layout.
     [[nodiscard]] Image withPixels(const Tensor& result) const {
-        return {result, layout, storedType};
+        return {result, layout, storedType, {}, {}, facts};
     }
 
     /// Such as "600x400, 3 channels, uint8, hwc".

@@ -1,5 +1,6 @@
 #include "app/io/scaling.h"
 
+#include "app/io/stored_array.h"
 #include "gpu/core/parallel.h"
 
 #include <cmath>
@@ -9,7 +10,12 @@ namespace warplens {
 ValueRange scaledRange(const Image& image, Scaling scaling) {
 
     switch (scaling) {
-    case Scaling::Range: return finiteRange(image.pixels.view());
+    case Scaling::Range: {
+        const StoredRange range = storedRange(image);
+        return range.isEmpty() ? ValueRange{}
+                               : ValueRange{static_cast<double>(range.lowest),
+                                            static_cast<double>(range.highest)};
+    }
     case Scaling::Unit: return {0, 1};
     case Scaling::Signed: return {-1, 1};
     case Scaling::Clip: break;
@@ -26,7 +32,10 @@ Image scaledToBytes(const Image& image, Scaling scaling) {
     parallelRows(from.shape, [&](Index item, Index y) {
         for (Index channel = 0; channel < from.shape.channels; ++channel) {
             for (Index x = 0; x < from.shape.width; ++x) {
-                const double level = (valueAt(from, item, channel, y, x) - range.lowest) * gain;
+                const double level =
+                    (static_cast<double>(storedValueAt(image, item, channel, y, x)) -
+                     range.lowest) *
+                    gain;
                 to.values<std::uint8_t>()[to.offset(item, channel, y, x)] =
                     static_cast<std::uint8_t>(std::fmin(std::fmax(level + 0.5, 0), 255));
             }

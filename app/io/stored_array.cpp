@@ -98,4 +98,29 @@ Image StoredArray::toImage(const std::string& file) const {
     return image;
 }
 
+StoredRange storedRange(const Image& image) {
+    const TensorView pixels = image.pixels.view();
+    if (pixels.type != PixelType::F32) {
+        const ValueRange whole = finiteRange(pixels);
+        return {whole.lowest, whole.highest};
+    }
+    StoredRange range;
+    const Shape& shape = pixels.shape;
+    for (Index row = 0; row < shape.batch * shape.height; ++row) {
+        const auto [item, y] = std::div(row, shape.height);
+        for (Index channel = 0; channel < shape.channels; ++channel) {
+            for (Index x = 0; x < shape.width; ++x) {
+                const long double value = storedValueAt(image, item, channel, y, x);
+                if (!std::isfinite(value)) {
+                    ++range.notFinite;
+                    continue;
+                }
+                range.lowest = std::min(range.lowest, value);
+                range.highest = std::max(range.highest, value);
+            }
+        }
+    }
+    return range;
+}
+
 } // namespace warplens

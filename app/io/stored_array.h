@@ -2,6 +2,7 @@
 
 #include "app/io/image.h"
 
+#include <cmath>
 #include <span>
 
 namespace warplens {
@@ -39,5 +40,21 @@ private:
     Shape m_shape;
     std::shared_ptr<void> m_owner;
 };
+
+/// The file's own value, where the pixel was rounded.
+inline long double storedValueAt(const Image& image, Index item, Index channel, Index y, Index x) {
+    return image.original ? image.original->at(item, channel, y, x)
+                          : valueAt(image.pixels.view(), item, channel, y, x);
+}
+
+/// Of the finite values as stored.
+struct StoredRange {
+    long double lowest = HUGE_VALL;
+    long double highest = -HUGE_VALL;
+    Index notFinite = 0;
+
+    [[nodiscard]] bool isEmpty() const { return lowest > highest; }
+};
+StoredRange storedRange(const Image& image);
 
 } // namespace warplens

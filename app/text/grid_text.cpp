@@ -8,13 +8,29 @@
 namespace warplens {
 namespace {
 
+/// Mostly words. A row that starts with a missing value is none, and is refused as numbers.
 bool isTitle(std::string_view line) {
     const auto words = splitAny(line, " \t,;");
-    return words.empty() || !toNumber(words.front());
+    const auto numbers = std::count_if(words.begin(), words.end(), [](std::string_view word) {
+        return toNumber(word) || word == "NA" || word.ends_with("N/A");
+    });
+    return words.front() == "#" || (2 * numbers < std::ssize(words) && !toNumber(words.front()));
+}
+
+/// As pandas heads a table. It could also be points in pixels.
+bool countsColumns(std::string_view line) {
+    const auto words = splitAny(line, " \t,;");
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        if (words[i] != concat(i))
+            return false;
+    }
+    return true;
 }
 
 std::vector<double> numbersOfLine(std::string line, const std::string& place) {
     std::replace(line.begin(), line.end(), '\t', ';');
+    // So that an empty first cell counts too.
+    refuseEmptyCells((line.find(';') == std::string::npos ? ',' : ';') + line, place);
     const auto groups = splitAny(line, " ");
     const bool hasOneComma = std::all_of(groups.begin(), groups.end(), [](std::string_view group) {
         return std::count(group.begin(), group.end(), ',') == 1 && !group.ends_with(',');
@@ -29,6 +45,9 @@ std::vector<double> numbersOfLine(std::string line, const std::string& place) {
 
 GridText parseGridText(std::string_view text, const std::string& name) {
     std::string plain = plainText(text);
+    if (plain.find("[[[") != std::string::npos)
+        refuse(name,
+               "it is a printed array, which may be rounded or shortened; save it with numpy.save");
     const char lineEnd = plain.find('\n') == std::string::npos ? '\r' : '\n';
     std::replace_if(
         plain.begin(), plain.end(),
@@ -45,6 +64,10 @@ GridText parseGridText(std::string_view text, const std::string& name) {
         if (splitAny(line, " \t,;").empty() || (grid.points.empty() && isTitle(line)))
             continue;
         const std::string place = concat(name, ", line ", number);
+        if (grid.points.empty() && countsColumns(line))
+            refuse(
+                place,
+                "it could be column numbers or points; leave it out, or write 0.0 for the first 0");
         const std::vector<double> row = numbersOfLine(line, place);
         if (grid.points.empty())
             grid.size.width = std::ssize(row) / 2;

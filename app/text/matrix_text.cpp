@@ -109,10 +109,19 @@ std::vector<double> numbersIn(std::string_view row, const std::string& field) {
         if (!number && (word.ends_with('f') || word.ends_with('F')))
             number = toNumber(word.substr(0, word.size() - 1));
         if (!number)
-            refuse(field, '"', word.substr(0, 40), "\" is not a number");
+            refuse(field, '"', printable(word), "\" is not a number");
         numbers.push_back(*number);
     }
     return numbers;
+}
+
+/// pandas writes 0, 1, 2 above the rows. With 0 0 1 last, those are a matrix's own first row.
+std::span<const double> withoutColumnNumbers(std::span<const double> numbers) {
+    const bool numbered =
+        (numbers.size() == 12 ||
+         (numbers.size() == 9 && (numbers[6] != 0 || numbers[7] != 0 || numbers[8] != 1))) &&
+        numbers[0] == 0 && numbers[1] == 1 && numbers[2] == 2;
+    return numbers.subspan(numbered ? 3 : 0);
 }
 
 } // namespace
@@ -136,8 +145,22 @@ Affine parseMatrix(std::string_view text, const std::string& field) {
     const std::string content = plain.find("data:") != kNowhere ? plain : withoutProse(plain);
     const std::string_view values = valuesPart(content);
     refuseBracketedNumbers(values, field);
-    if (const auto cells = decimalCommaCells(values))
-        return matrixFromNumbers(*cells, field);
+    if (const std::size_t at = values.find("matrix(");
+        at != kNowhere && values.find_first_of("[{\"'", at) == kNowhere)
+        refuse(field,
+               "CSS and SVG list matrix(a, b, c, d, e, f) by columns; write it as a c e, b d f");
+    const std::vector<std::string_view> lines = splitAny(values, "\r\n");
+    for (const std::string_view line : lines)
+        refuseEmptyCells(line, field);
+    // Storage formats wrap their one long row wherever it suits them.
+    const auto refuseTransposed = [&](bool threeRowsOfTwo) {
+        if (threeRowsOfTwo && content.find("data") == kNowhere)
+            refuse(field, "it has three rows of two; transpose it to two rows of three");
+    };
+    if (const auto cells = decimalCommaCells(values)) {
+        refuseTransposed(cells->size() == 6 && lines.size() == 3);
+        return matrixFromNumbers(withoutColumnNumbers(*cells), field);
+    }
 
     std::vector<double> numbers;
     std::vector<std::size_t> rowLengths;
@@ -147,10 +170,8 @@ Affine parseMatrix(std::string_view text, const std::string& field) {
         if (!inRow.empty())
             rowLengths.push_back(inRow.size());
     }
-    // Storage formats wrap their one long row wherever it suits them.
-    if (rowLengths == std::vector<std::size_t>{2, 2, 2} && content.find("data") == kNowhere)
-        refuse(field, "it has three rows of two; transpose it to two rows of three");
-    return matrixFromNumbers(numbers, field);
+    refuseTransposed(rowLengths == std::vector<std::size_t>{2, 2, 2});
+    return matrixFromNumbers(withoutColumnNumbers(numbers), field);
 }
 
 std::string formatMatrix(const Affine& matrix) {

@@ -80,12 +80,20 @@ double parseNumber(std::string_view text, const std::string& field) {
     std::replace(number.begin(), number.end(), ',', '.');
     const std::optional<double> value = toNumber(number);
     if (!value)
-        refuse(field, '"', given, "\" is not a number");
+        refuse(field, '"', printable(given), "\" is not a number");
     if (comma != std::string::npos && given.size() - comma == 4 && std::abs(*value) >= 1 &&
         std::abs(*value) < 1000)
         refuse(field, '"', given, "\" can be read two ways; write ", number, " or ",
                std::string(given).erase(comma, 1));
     return *value;
+}
+
+void refuseEmptyCells(std::string_view line, const std::string& field) {
+    line = line.substr(0, line.find_last_not_of(",; \t\r") + 1);
+    for (std::size_t at = 0; (at = line.find_first_of(",;", at)) != std::string_view::npos; ++at) {
+        if (line[line.find_first_not_of(' ', at + 1)] == line[at])
+            refuse(field, "a cell is empty; write a number in each, or nan");
+    }
 }
 
 std::vector<double> parseNumbers(std::string_view text, const std::string& field) {

@@ -12,6 +12,6 @@ add_executable(engine_tests engine_test.cpp)
 
 foreach(tests app_tests engine_tests)
     target_link_libraries(${tests} PRIVATE warplens_app_test_support GTest::gmock GTest::gtest_main)
-    # One process each: loading OpenCV's codecs takes longer than most of these tests.
+    # One process each: loading the libraries takes longer than most of these tests.
     add_test(NAME ${tests} COMMAND ${tests})
 endforeach()

@@ -273,6 +273,11 @@ TEST_F(CommandLine, ConvertTakesTheReadingOptions) {
     ASSERT_EQ(run("convert dump.bin -o dump.png" + raw).status, 0);
     EXPECT_THAT(load("dump.png"), ElementsAre(3, 6, 2, 5, 1, 4));
     EXPECT_EQ(run("diff dump.png dump.bin" + raw).status, 0);
+    ASSERT_EQ(
+        run("warp dump.bin --matrix 1,0,0,0,1,0 -o w.npy --save-session s.warplens" + raw).status,
+        0);
+    ASSERT_EQ(run("run s.warplens row.png -o replayed.png").status, 0);
+    EXPECT_THAT(load("replayed.png"), ElementsAre(10, 20, 30, 40));
     EXPECT_THAT(run("info dump.bin").err, HasSubstr("--raw-shape"));
     EXPECT_THAT(run("info dump.bin --raw-type uint8").err, HasSubstr("3x3 hw"));
 }

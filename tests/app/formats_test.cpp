@@ -2,6 +2,7 @@
 
 #include "app/io/raw_guess.h"
 #include "app/io/read.h"
+#include "app/io/scaling.h"
 #include "app/io/stored_array.h"
 #include "app/io/write.h"
 #include "tests/app/file_fixtures.h"
@@ -52,6 +53,13 @@ TEST(Formats, GiveTheValuesAsStoredInRgbOrder) {
              Case{"tiled.exr", "1 channel, float32, hw, channels Z"},
              Case{"lossless.webp", "4 channels, uint8, hwc"},
              Case{"exif-6.webp", "3 channels, uint8, hwc, orientation 6 applied"},
+             Case{"runs.bmp", "3 channels, uint8, hwc, palette colours"},
+             Case{"palette.bmp", "3 channels, uint8, hwc, palette colours"},
+             Case{"old.bmp", "3 channels, uint8, hwc"},
+             Case{"alpha.bmp", "4 channels, uint8, hwc"},
+             Case{"565.bmp", "3 channels, uint8, hwc, channels of fewer bits scaled to 8", 1, 8},
+             Case{"pages.png", "3 channels, uint8, hwc, only the first frame of an animation"},
+             Case{"imagej.tif", "1 channel, uint8, hw, only the first of 3 planes"},
              Case{"rgb.ppm", "3 channels, uint8, hwc"},
              Case{"text.pgm", "1 channel, uint8, hw"},
              Case{"grey-16.pgm", "1 channel, uint16, hw", 256},
@@ -96,6 +104,7 @@ TEST(Formats, SingleBitsAreZerosAndOnes) {
     Values odd = ramp(1, 1);
     for (double& value : odd)
         value = std::fmod(value, 2);
+    EXPECT_EQ(valuesIn("odd.bmp", {.paletteIndices = true}), odd);
     for (const char* name : {"odd.png", "odd.tif", "odd.pbm", "odd-text.pbm", "odd.npy"})
         EXPECT_EQ(valuesIn(name), odd) << name;
 }
@@ -139,6 +148,29 @@ TEST(Formats, KeepWhatFloat32Rounds) {
     }
 }
 
+TEST(Formats, AnExrOfMixedTypesLosesNothing) {
+    const Image image = readImage(fixtureFile("mixed.exr"));
+    EXPECT_EQ(storedValueAt(image, 0, 0, 4, 5), 45);
+    EXPECT_EQ(storedValueAt(image, 0, 1, 4, 5), (1 << 30) + 45);
+}
+
+TEST(Formats, WritingKeepsWhatTheValuesMean) {
+    const Scratch folder;
+    writeImage(folder / "a.tif", readImage(fixtureFile("white-is-zero.tif")), Overwrite::Refuse);
+    EXPECT_THAT(readImage(folder / "a.tif").describe(), HasSubstr("0 is white"));
+    for (const char* name : {"rgb.png", "text.pgm"}) {
+        writeImage(folder / "a.bmp", readImage(fixtureFile(name)), Overwrite::Allow);
+        EXPECT_EQ(valuesOf(readImage(folder / "a.bmp").pixels.view()), valuesIn(name));
+    }
+    const std::array close{1e9, 1e9 + 1, 1e9 + 5};
+    const std::string dump =
+        folder.write("dump", {reinterpret_cast<const char*>(close.data()), sizeof close});
+    EXPECT_THAT(valuesOf(scaledToBytes(readImage(dump, {.raw = RawFormat{{'f', 8}, {1, 3}}}),
+                                       Scaling::Range)
+                             .pixels.view()),
+                ElementsAre(0, 51, 255));
+}
+
 TEST(Formats, PicklesAreNeverLoaded) {
     for (const char* name : {"objects.npy", "objects.npz", "pickled.pt", "pickled.pkl"})
         EXPECT_THAT(refusal([&] { valuesIn(name); }), HasSubstr("pickles are never loaded"))
@@ -147,11 +179,27 @@ TEST(Formats, PicklesAreNeverLoaded) {
 
 TEST(Formats, RefuseAFileThatIsCutAnywhere) {
     const Scratch folder;
-    for (const char* name :
-         {"rgb.png", "rgb.bmp", "exif-6.jpg", "progressive.jpg", "rgba.tif", "tiled-bands.tif",
-          "big.tif", "half.exr", "tiled.exr", "lossless.webp", "rgb.ppm", "rgb.pfm", "odd.pbm",
-          "flow.flo", "chw.npy", "compressed.npz", "bfloat16.safetensors", "raw-data.pb",
-          "floats.pb"}) {
+    for (const char* name : {"rgb.png",
+                             "rgb.bmp",
+                             "runs.bmp",
+                             "text.pgm",
+                             "exif-6.jpg",
+                             "progressive.jpg",
+                             "rgba.tif",
+                             "tiled-bands.tif",
+                             "big.tif",
+                             "half.exr",
+                             "tiled.exr",
+                             "lossless.webp",
+                             "rgb.ppm",
+                             "rgb.pfm",
+                             "odd.pbm",
+                             "flow.flo",
+                             "chw.npy",
+                             "compressed.npz",
+                             "bfloat16.safetensors",
+                             "raw-data.pb",
+                             "floats.pb"}) {
         const std::string whole = bytesOf(name);
         for (std::size_t length = 0; length + 4 < whole.size(); length += 3) {
             const std::string path = folder.write(name, whole.substr(0, length));
@@ -169,6 +217,9 @@ TEST(Formats, RefuseDamageThatTheLibraryWouldPassOver) {
                     readImage(folder.write("a.jpg", jpeg.substr(0, jpeg.size() - 10) + "\xFF\xD9"));
                 }),
                 HasSubstr("damaged"));
+    std::string tiff = bytesOf("jpeg.tif");
+    tiff.replace(tiff.size() - 10, 10, 10, '\0');
+    EXPECT_THAT(refusal([&] { readImage(folder.write("a.tif", tiff)); }), HasSubstr("damaged"));
     std::string archive = bytesOf("zip64.npz");
     ++archive[archive.find("\x32\x64\x01\x33")];
     EXPECT_THAT(refusal([&] { readImage(folder.write("a.npz", archive)); }), HasSubstr("CRC"));

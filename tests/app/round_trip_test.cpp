@@ -123,6 +123,25 @@ TEST(RoundTrips, TablesReadTheSameHoweverTheyAreSaved) {
                 testing::HasSubstr("g.txt, line 3"));
 }
 
+TEST(Tables, WhatWouldShiftOrDropNumbersIsRefused) {
+    for (const char* table :
+         {"0,1,2,3\n.5,.5,1,1", "NA,NA,3,4\n5,6,7,8", ",,3,4\n,,7,8", "1;;;4", "[[[1 2]\n[3 4]]]"})
+        EXPECT_THAT(refusal([&] { parseGridText(table, "g.csv"); }), testing::StartsWith("g.csv"))
+            << table;
+    for (const char* matrix : {"1 0\n0 1\n5 7", "matrix(1,0,0,1,5,7)", "1,,5\n0,1,7,3"})
+        EXPECT_THAT(refusal([&] { parseMatrix(matrix); }), testing::StartsWith("matrix")) << matrix;
+}
+
+TEST(Tables, PandasColumnNumbersAndUtf16AreUnderstood) {
+    const Affine expected{{1, 0, 5, 0, 1, 7}};
+    EXPECT_EQ(parseMatrix("0,1,2\n1.0,0.0,5.0\n0.0,1.0,7.0\n"), expected);
+    const std::u16string_view wide = u"\uFEFF1\t0\t5\r\n0\t1\t7";
+    const Scratch folder;
+    EXPECT_EQ(readMatrix(folder.write(
+                  "m.txt", {reinterpret_cast<const char*>(wide.data()), 2 * wide.size()})),
+              expected);
+}
+
 TEST(RoundTrips, ASessionKeepsHowItsFilesAreReadWhateverTheirNames) {
     for (unsigned seed = 0; seed < 60; ++seed) {
         Dice dice(seed);

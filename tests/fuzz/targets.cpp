@@ -110,8 +110,9 @@ const std::vector<Target>& targets() {
         {"onnx", runReader<readOnnxTensor>, {".pb"}},
         {"flo", runReader<readFlo>, {".flo"}},
         {"pnm", runReader<readPnm>, {".pbm", ".pgm", ".ppm", ".pfm"}},
+        {"bmp", runReader<readBmp>, {".bmp"}},
         {"raw", runRaw, {".raw-case"}},
-        {"images", runAnyFile, {".png", ".jpg", ".tif", ".webp", ".bmp", ".exr"}},
+        {"images", runAnyFile, {".png", ".jpg", ".tif", ".webp", ".exr"}},
         {"matrix", runMatrix, {".matrix"}},
         {"grid", runGridTable, {".csv"}},
         {"session", runSession, {".warplens"}}};

@@ -85,6 +85,8 @@ private:
         m_pitch->setPlaceholderText("No gap between rows");
         m_offset->setPlaceholderText("0");
 
+        m_form->setHorizontalSpacing(10);
+        m_form->setVerticalSpacing(6);
         m_form->addRow(m_isRaw);
         m_form->addRow("&Array", m_key);
         m_form->addRow("&Page", m_page);

@@ -1,4 +1,5 @@
 #include "app/io/formats/formats.h"
+#include "app/io/stored_values.h"
 #include "app/text/numbers.h"
 
 #include <IexBaseExc.h>
@@ -9,20 +10,22 @@
 #include <ImfMultiPartInputFile.h>
 
 #include <algorithm>
+#include <cstring>
+#include <set>
 
 namespace warplens {
 namespace {
 
-/// The file sorts them by name, which puts A and B before R. Each layer gets R, G, B and A first.
+/// The file sorts them by name, which puts A and B before R. Each layer gets the usual ones first.
 std::vector<std::string> channelsInOrder(const Imf::ChannelList& channels) {
     std::vector<std::string> names;
     for (auto channel = channels.begin(); channel != channels.end(); ++channel)
         names.emplace_back(channel.name());
     const auto rank = [](const std::string& name) {
         const std::size_t leaf = name.rfind('.') + 1;
-        constexpr std::array kUsual{"R", "G", "B", "X", "Y", "A"};
+        constexpr std::array kUsual{"r", "g", "b", "x", "y", "z", "a"};
         return std::pair(name.substr(0, leaf),
-                         std::find(kUsual.begin(), kUsual.end(), name.substr(leaf)) -
+                         std::find(kUsual.begin(), kUsual.end(), lowerCase(name.substr(leaf))) -
                              kUsual.begin());
     };
     std::stable_sort(names.begin(), names.end(),
@@ -30,18 +33,28 @@ std::vector<std::string> channelsInOrder(const Imf::ChannelList& channels) {
     return names;
 }
 
-/// The channels' own type, or float where they differ.
-Imf::PixelType commonType(const Imf::ChannelList& channels, const std::string& file) {
-    if (channels.begin() == channels.end())
-        refuse(file, "it has no channels");
-    Imf::PixelType type = channels.begin().channel().type;
+/// The channels' own type; where they differ, the narrowest that holds them all.
+StoredType commonType(const Imf::ChannelList& channels, const std::string& file) {
+    std::set<Imf::PixelType> types;
     for (auto entry = channels.begin(); entry != channels.end(); ++entry) {
         if (entry.channel().xSampling != 1 || entry.channel().ySampling != 1)
             refuse(file, "its channel ", printable(entry.name()),
                    " is subsampled, which cannot be read; save it as RGB");
-        type = entry.channel().type == type ? type : Imf::FLOAT;
+        types.insert(entry.channel().type);
     }
-    return type;
+    if (types.contains(Imf::UINT))
+        return types.size() == 1 ? StoredType{'u', 4} : StoredType{'f', 8};
+    return {'f', types.contains(Imf::FLOAT) ? 4 : 2};
+}
+
+/// The library has no float64, so each such value was read as 32 bits into its place.
+void widenInPlace(const StoredArray& values, const std::vector<Imf::PixelType>& types) {
+    std::byte* place = values.bytes().data();
+    for (Index i = 0; i < values.shape().values(); ++i, place += sizeof(double)) {
+        const auto wide = static_cast<double>(
+            decodeExactly({types[i % types.size()] == Imf::UINT ? 'u' : 'f', 4}, place));
+        std::memcpy(place, &wide, sizeof wide);
+    }
 }
 
 Decoded readParts(const std::string& name, const ReadOptions& options) {
@@ -50,8 +63,12 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
     const Imf::Header& header = parts.header(static_cast<int>(first));
     const Imath::Box2i window = header.dataWindow();
     const std::vector<std::string> channels = channelsInOrder(header.channels());
-    const Imf::PixelType type = commonType(header.channels(), name);
-    const StoredType stored{type == Imf::UINT ? 'u' : 'f', type == Imf::HALF ? 2 : 4};
+    const StoredType stored = commonType(header.channels(), name);
+    std::vector<Imf::PixelType> types(channels.size());
+    for (std::size_t c = 0; c < channels.size(); ++c)
+        types[c] = stored.bytes == 2                                  ? Imf::HALF
+                   : header.channels()[channels[c]].type == Imf::UINT ? Imf::UINT
+                                                                      : Imf::FLOAT;
     const Shape shape{count, std::ssize(channels), Index{window.max.y} - window.min.y + 1,
                       Index{window.max.x} - window.min.x + 1};
     const StoredArray values(stored, shape, name);
@@ -66,13 +83,17 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
         const std::size_t pixelBytes = shape.channels * stored.bytes;
         Imf::FrameBuffer frame;
         for (Index c = 0; c < shape.channels; ++c)
-            frame.insert(channels[c], Imf::Slice::Make(type, values.address(item, c, 0, 0), window,
-                                                       pixelBytes, pixelBytes * shape.width));
+            frame.insert(channels[c],
+                         Imf::Slice::Make(types[c], values.address(item, c, 0, 0), window,
+                                          pixelBytes, pixelBytes * shape.width));
         part.setFrameBuffer(frame);
         // The row that the file holds last goes first, so that a cut is found at once.
         part.readPixels(header.lineOrder() == Imf::DECREASING_Y ? window.min.y : window.max.y);
         part.readPixels(window.min.y, window.max.y);
     }
+
+    if (stored.bytes == 8)
+        widenInPlace(values, types);
 
     std::string listed = "channels";
     for (const std::string& channel : channels)

@@ -35,6 +35,9 @@ void parseType(std::string_view text, const std::string& name, NpyHeader& header
     if (descr.starts_with('O'))
         refuse(name, "it holds Python objects, not numbers; pickles are never loaded");
     header.type = {descr.empty() ? '?' : descr[0], descr.size() == 2 ? descr[1] - '0' : 0};
+    if (descr == "f12" || descr == "f16")
+        refuse(name,
+               "it holds long doubles, whose bits differ between machines; save it as float64");
     if (!isSupported(header.type) || header.type == StoredType::bfloat16())
         refuse(name, "its type \"", printable(descr),
                "\" is not bool, an integer or a real number");

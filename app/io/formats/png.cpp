@@ -8,18 +8,21 @@
 namespace warplens {
 namespace {
 
-/// Steps over the chunks without reading their data. Returns the EXIF orientation.
-int walkChunks(FileReader& file) {
+/// Steps over the chunks without reading their data.
+FileFacts walkChunks(FileReader& file) {
     constexpr Index kMostExifBytes = 1 << 20;
-    int orientation = 1;
+    FileFacts facts;
     // A chunk is its length, its type, its data and a checksum.
     for (Index at = 8; at + 12 <= file.size();) {
         const std::string head = file.readText(at, 8);
         const Index length = bigEndianAt(head, 0, 4);
         if (head.ends_with("IEND"))
-            return orientation;
+            return facts;
+        if (head.ends_with("acTL"))
+            facts.notes = {"only the first frame of an animation"};
         if (head.ends_with("eXIf"))
-            orientation = exifOrientation(file.readText(at + 8, std::min(length, kMostExifBytes)));
+            facts.orientation =
+                exifOrientation(file.readText(at + 8, std::min(length, kMostExifBytes)));
         if (head.ends_with(std::string(4, '\0')))
             refuse(file.name(), "the file is damaged or cut short: it goes on as zeros");
         at += 12 + length;
@@ -57,7 +60,7 @@ struct PngCodec : LongJump {
 } // namespace
 
 Decoded readPng(FileReader& file, const ReadOptions& options) {
-    FileFacts facts{.orientation = walkChunks(file)};
+    FileFacts facts = walkChunks(file);
     PngCodec codec(false);
     png_structp png = codec.png;
     png_infop info = codec.info;
@@ -81,6 +84,8 @@ Decoded readPng(FileReader& file, const ReadOptions& options) {
     const bool expands = facts.hasPalette && !options.paletteIndices;
     if (bits < 8 && !facts.hasPalette)
         facts.bits = bits;
+    if (!facts.hasPalette && png_get_valid(png, info, PNG_INFO_tRNS))
+        facts.notes.emplace_back("its transparent colour is left as it is");
     const Index channels = !expands                                  ? png_get_channels(png, info)
                            : png_get_valid(png, info, PNG_INFO_tRNS) ? 4
                                                                      : 3;

@@ -46,6 +46,7 @@ public:
         return value;
     }
 
+    [[nodiscard]] bool reachedEnd() const { return std::feof(m_stream) != 0; }
     [[nodiscard]] Index position() const { return ftello(m_stream); }
 
 private:
@@ -127,6 +128,8 @@ Decoded readPnm(FileReader& file, const ReadOptions&) {
         const Index value = words.number("a value", 0, highest, isBitmap ? 1 : 40);
         std::memcpy(&values.bytes()[i * type.bytes], &value, type.bytes);
     }
+    if (isText && !isBitmap && words.reachedEnd())
+        refuse(file.name(), "the file may be cut short: no line end follows its last value");
     return {values, facts};
 }
 

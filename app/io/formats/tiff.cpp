@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <unistd.h>
 
@@ -23,16 +24,18 @@ public:
         const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
             TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
         TIFFOpenOptionsSetErrorHandlerExtR(options.get(), remember, &m_complaint);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), remember, nullptr);
+        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), rememberLostData, &m_complaint);
         m_file.reset(open(options.get()));
     }
 
     [[nodiscard]] TIFF* get() const { return m_file.get(); }
     [[nodiscard]] const std::string& complaint() const { return m_complaint; }
+    /// For complaints about tags that libtiff then did without.
+    void forgive() const { m_complaint.clear(); }
 
     template <class Value>
     [[nodiscard]] Value field(std::uint32_t tag) const {
-        Value value = 0;
+        Value value{};
         TIFFGetFieldDefaulted(get(), tag, &value);
         return value;
     }
@@ -40,12 +43,24 @@ public:
 private:
     static int remember(TIFF*, void* complaint, const char*, const char* format, va_list values) {
         std::array<char, 200> text{};
-        if (complaint && std::vsnprintf(text.data(), text.size(), format, values) > 0)
+        if (std::vsnprintf(text.data(), text.size(), format, values) > 0)
             *static_cast<std::string*>(complaint) = text.data();
         return 1;
     }
 
-    std::string m_complaint;
+    /// The JPEG and fax decoders only warn of damage, and make up the pixels.
+    static int rememberLostData(TIFF* file, void* complaint, const char* module, const char* format,
+                                va_list values) {
+        const std::string_view from = module ? module : "";
+        std::string warning;
+        remember(file, &warning, module, format, values);
+        if (from.starts_with("Fax") || (from == "JPEGLib" && (warning.starts_with("Corrupt") ||
+                                                              warning.starts_with("Premature"))))
+            *static_cast<std::string*>(complaint) = warning;
+        return 1;
+    }
+
+    mutable std::string m_complaint;
     std::unique_ptr<TIFF, void (*)(TIFF*)> m_file{nullptr, TIFFClose};
 };
 
@@ -159,7 +174,9 @@ void readBlocks(const Tiff& tiff, const TiffPage& page, const StoredArray& into,
                 if (tiled && TIFFGetStrileOffset(tiff.get(), index) == 0 &&
                     tiff.complaint().empty())
                     std::memset(bytes, 0, rows * rowBytes);
-                else if (read(tiff.get(), index, bytes, block.height * rowBytes) < rows * rowBytes)
+                else if (read(tiff.get(), index, bytes, block.height * rowBytes) <
+                             rows * rowBytes ||
+                         !tiff.complaint().empty())
                     refuseDamaged(tiff, name);
                 for (Index row = 0; row < rows; ++row)
                     placeSamples(page, bytes + row * rowBytes,
@@ -202,6 +219,35 @@ void readPaletteColours(const Tiff& tiff, const TiffPage& page, const StoredArra
     }
 }
 
+/// What a reader of the pixels should know about the current page.
+void describePage(const Tiff& tiff, const TiffPage& page, FileFacts& facts) {
+    std::uint16_t extras = 0;
+    std::uint16_t* kinds = nullptr;
+    facts.alphaIsMultipliedIn = TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds) &&
+                                extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
+    facts.whiteIsZero = page.photometric == PHOTOMETRIC_MINISWHITE;
+    facts.bits = page.hasOddBits() && !facts.hasPalette ? page.bits : 0;
+    const auto noteIf = [&](bool holds, const std::string& note) {
+        if (holds)
+            facts.notes.push_back(note);
+    };
+    noteIf(facts.alphaIsMultipliedIn, "alpha multiplied in");
+    noteIf(facts.whiteIsZero, "0 is white");
+    noteIf((tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0,
+           "only a reduced copy of another image");
+
+    // A volume, and an ImageJ stack above 4 GB, keep further planes under one page.
+    Index planes = tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH);
+    if (const char* text = tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION);
+        text && facts.pages == 1) {
+        const std::string_view description = text;
+        if (const std::size_t at = description.find("\nimages=");
+            description.starts_with("ImageJ") && at != std::string_view::npos)
+            std::from_chars(text + at + 8, text + description.size(), planes);
+    }
+    noteIf(planes > 1, concat("only the first of ", planes, " planes"));
+}
+
 } // namespace
 
 Decoded readTiff(FileReader& file, const ReadOptions& options) {
@@ -211,11 +257,19 @@ Decoded readTiff(FileReader& file, const ReadOptions& options) {
         [&](TIFFOpenOptions* settings) { return TIFFOpenExt(name.c_str(), "rm", settings); });
     if (!tiff.get())
         refuseDamaged(tiff, name);
+    tiff.forgive();
     FileFacts facts{.pages = TIFFNumberOfDirectories(tiff.get())};
+    if (facts.pages == 0 || !tiff.complaint().empty())
+        refuseDamaged(tiff, name);
     const auto [first, count] = chosenPages(options, facts.pages, name);
     const auto turnTo = [&](Index number) {
-        if (!tiff.complaint().empty() || !TIFFSetDirectory(tiff.get(), static_cast<tdir_t>(number)))
+        if (!TIFFSetDirectory(tiff.get(), static_cast<tdir_t>(number)))
             refuseDamaged(tiff, name);
+        tiff.forgive();
+        if (const auto how = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
+            !TIFFIsCODECConfigured(how))
+            refuse(name, "its compression, number ", how,
+                   ", cannot be read; save it with deflate or LZW");
         requireAllBlocks(tiff, file);
         return TiffPage(tiff);
     };
@@ -239,7 +293,7 @@ Decoded readTiff(FileReader& file, const ReadOptions& options) {
         read(tiff, page, values, item, name);
     }
 
-    facts.bits = page.hasOddBits() && !facts.hasPalette ? page.bits : 0;
+    describePage(tiff, page, facts);
     if (page.photometric == PHOTOMETRIC_SEPARATED && page.samples >= 4 && page.isUnsigned() &&
         (page.bits == 8 || page.bits == 16)) {
         facts.notes.emplace_back(kInksNote);
@@ -247,8 +301,7 @@ Decoded readTiff(FileReader& file, const ReadOptions& options) {
     }
     if (page.isEncodedColour())
         facts.notes.emplace_back("converted to 8-bit RGB");
-    else if (page.photometric == PHOTOMETRIC_MINISWHITE)
-        facts.notes.emplace_back("0 is white");
+
     else if (page.photometric > PHOTOMETRIC_PALETTE)
         facts.notes.emplace_back("not RGB, and left as stored");
     return {values, facts};
@@ -278,11 +331,16 @@ void writeTiff(AtomicFile& file, const Image& image) {
     set(TIFFTAG_SAMPLEFORMAT, type.kind == 'f'   ? SAMPLEFORMAT_IEEEFP
                               : type.kind == 'i' ? SAMPLEFORMAT_INT
                                                  : SAMPLEFORMAT_UINT);
-    set(TIFFTAG_PHOTOMETRIC, colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    set(TIFFTAG_PHOTOMETRIC, colour                    ? PHOTOMETRIC_RGB
+                             : image.facts.whiteIsZero ? PHOTOMETRIC_MINISWHITE
+                                                       : PHOTOMETRIC_MINISBLACK);
     set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     set(TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff.get(), 0));
     std::vector<std::uint16_t> extras(shape.channels - (colour ? 3 : 1),
-                                      colour ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
+                                      image.facts.alphaIsMultipliedIn && shape.channels <= 4
+                                          ? EXTRASAMPLE_ASSOCALPHA
+                                      : colour ? EXTRASAMPLE_UNASSALPHA
+                                               : EXTRASAMPLE_UNSPECIFIED);
     if (!extras.empty())
         TIFFSetField(tiff.get(), TIFFTAG_EXTRASAMPLES, static_cast<int>(extras.size()),
                      extras.data());
