@@ -21,6 +21,12 @@ inline Index bandRows(const Shape& shape, PixelType type, const Backend* backend
     return cpuBandRows(shape) * (onGpu ? std::max<Index>(1, (Index{64} << 20) / bandBytes) : 1);
 }
 
+/// How much of the whole lies before this row of this batch item.
+inline double shareOf(Index item, Index top, const Shape& shape) {
+    return static_cast<double>(item * shape.height + top) /
+           static_cast<double>(shape.batch * shape.height);
+}
+
 inline Window bandAt(Index top, Index rows, Size size) {
     return {0, top, size.width, std::min(rows, size.height - top)};
 }

@@ -68,8 +68,7 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
         if (mapped && options.surveyGrid && job.grid())
             survey.emplace(job, item);
         for (Index top = 0; top < shape.height; top += rows) {
-            progress(static_cast<double>(item * shape.height + top) /
-                     static_cast<double>(shape.batch * shape.height));
+            progress(shareOf(item, top, shape));
             const Window band = bandAt(top, rows, shape.size());
             const Piece first = sources[0].read(band, item);
             const Diff diff = comparison.compare(first, sources[1].read(band, item), item);

@@ -14,11 +14,6 @@ namespace {
 /// The rest is the encoder's, which cannot report.
 constexpr double kComputingShare = 0.8;
 
-double shareOf(Index item, Index top, const Shape& shape) {
-    return static_cast<double>(item * shape.height + top) /
-           static_cast<double>(shape.batch * shape.height);
-}
-
 void finish(AtomicFile& file, const Image& image, const Progress& progress) {
     progress(kComputingShare);
     writeImage(file, image);

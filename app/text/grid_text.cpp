@@ -48,6 +48,7 @@ GridText parseGridText(std::string_view text, const std::string& name) {
     if (plain.find("[[[") != std::string::npos)
         refuse(name,
                "it is a printed array, which may be rounded or shortened; save it with numpy.save");
+    refuseBracketedNumbers(plain, name);
     const char lineEnd = plain.find('\n') == std::string::npos ? '\r' : '\n';
     std::replace_if(
         plain.begin(), plain.end(),

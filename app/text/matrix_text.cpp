@@ -89,16 +89,6 @@ std::string_view withoutConstructors(std::string_view word) {
     return word;
 }
 
-/// To a spreadsheet's accounting format, (10) is minus ten; to a program it is ten.
-void refuseBracketedNumbers(std::string_view text, const std::string& field) {
-    for (const std::string_view word : splitAny(text, " \t\r\n,;\"")) {
-        if (word.starts_with('(') && word.ends_with(')') &&
-            toNumber(word.substr(1, word.size() - 2)))
-            refuse(field, '"', word,
-                   "\" could be negative; write it with a sign, or without brackets");
-    }
-}
-
 std::vector<double> numbersIn(std::string_view row, const std::string& field) {
     std::vector<double> numbers;
     for (std::string_view word : splitAny(row, " \t,[{)\"")) {

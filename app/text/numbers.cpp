@@ -88,6 +88,15 @@ double parseNumber(std::string_view text, const std::string& field) {
     return *value;
 }
 
+void refuseBracketedNumbers(std::string_view text, const std::string& field) {
+    for (const std::string_view word : splitAny(text, " \t\r\n,;\"")) {
+        if (word.starts_with('(') && word.ends_with(')') &&
+            toNumber(word.substr(1, word.size() - 2)))
+            refuse(field, '"', printable(word),
+                   "\" could be negative; write it with a sign, or without brackets");
+    }
+}
+
 void refuseEmptyCells(std::string_view line, const std::string& field) {
     line = line.substr(0, line.find_last_not_of(",; \t\r") + 1);
     for (std::size_t at = 0; (at = line.find_first_of(",;", at)) != std::string_view::npos; ++at) {

@@ -26,6 +26,8 @@ std::optional<double> toNumber(std::string_view text);
 
 /// Also takes a decimal comma, unless it could be a thousands separator.
 double parseNumber(std::string_view text, const std::string& field);
+/// To a spreadsheet's accounting format, (10) is minus ten; to a program it is ten.
+void refuseBracketedNumbers(std::string_view text, const std::string& field);
 /// In one line of a table, where it would shift the numbers after it. Those at the end do no harm.
 void refuseEmptyCells(std::string_view line, const std::string& field);
 /// Separated by commas or spaces; or by semicolons, and then a comma is a decimal comma.

@@ -9,6 +9,10 @@
 
 #include "gpu/cuda/box_plan.cuh"
 
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 4
+#define __maxnreg__(registers)
+#endif
+
 namespace warplens::cuda {
 
 /// A warp makes patches of 8×4 pixels, which touch few source rows at any angle, from left to

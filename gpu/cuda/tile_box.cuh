@@ -1,4 +1,4 @@
-// The source box of an output tile, for the warps that stage it in shared memory.
+// The source box of an output tile, for tiled_warp.cu.
 //
 // Coordinates step in fixed point from the tile's origin, which is computed in f64. Tiles are
 // anchored to output coordinates, so a window gives the same bits as the whole image.

@@ -124,8 +124,8 @@ TEST(RoundTrips, TablesReadTheSameHoweverTheyAreSaved) {
 }
 
 TEST(Tables, WhatWouldShiftOrDropNumbersIsRefused) {
-    for (const char* table :
-         {"0,1,2,3\n.5,.5,1,1", "NA,NA,3,4\n5,6,7,8", ",,3,4\n,,7,8", "1;;;4", "[[[1 2]\n[3 4]]]"})
+    for (const char* table : {"0,1,2,3\n.5,.5,1,1", "NA,NA,3,4\n5,6,7,8", ",,3,4\n,,7,8", "1;;;4",
+                              "(1.5),2", "[[[1 2]\n[3 4]]]"})
         EXPECT_THAT(refusal([&] { parseGridText(table, "g.csv"); }), testing::StartsWith("g.csv"))
             << table;
     for (const char* matrix : {"1 0\n0 1\n5 7", "matrix(1,0,0,1,5,7)", "1,,5\n0,1,7,3"})
