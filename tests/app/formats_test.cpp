@@ -228,6 +228,10 @@ TEST(Formats, RefuseDamageThatTheLibraryWouldPassOver) {
 TEST(Formats, RefuseAHugeClaimBeforeAllocating) {
     for (const char* name : {"claims-much.png", "claims-much.pgm", "claims-much.flo"})
         EXPECT_THAT(refusal([&] { valuesIn(name); }), AllOf(HasSubstr(name), HasSubstr("short")));
+    std::string exr = bytesOf("pages.exr");
+    exr[exr.find("page0") - 1] = 0x70;
+    const Scratch folder;
+    EXPECT_THAT(refusal([&] { readImage(folder.write("a.exr", exr)); }), HasSubstr("claims more"));
 }
 
 /// The bytes of an interleaved or planar tensor, with `gap` more after each row.

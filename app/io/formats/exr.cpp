@@ -57,6 +57,30 @@ void widenInPlace(const StoredArray& values, const std::vector<Imf::PixelType>& 
     }
 }
 
+/// The library allocates and clears whatever a header claims, before it finds the file too short.
+void checkExrClaims(FileReader& file) {
+    constexpr Index kMostRowsInBlock = 256;
+    constexpr Index kMultiPart = 0x1000;
+    const bool manyHeaders = (littleEndianAt(file.readText(0, 8), 4, 4) & kMultiPart) != 0;
+    // An attribute is its name, its type, its length and its value. An empty name ends a header.
+    for (Index at = 8;;) {
+        const std::string head = file.readText(at, 600);
+        const std::size_t nameEnd = head.find('\0');
+        if (nameEnd == 0 && (!manyHeaders || head[1] == '\0'))
+            return;
+        const std::size_t typeEnd = nameEnd == 0 ? 0 : head.find('\0', nameEnd + 1);
+        const auto value = static_cast<Index>(typeEnd + 5);
+        at += nameEnd == 0 ? 1 : value + littleEndianAt(head, value - 4, 4);
+        const auto top = static_cast<std::int32_t>(littleEndianAt(head, value + 4, 4));
+        const auto bottom = static_cast<std::int32_t>(littleEndianAt(head, value + 12, 4));
+        if (typeEnd == std::string::npos || at >= file.size() ||
+            (head.starts_with("dataWindow") &&
+             (Index{bottom} - top) / kMostRowsInBlock > file.size() / 8))
+            refuse(file.name(),
+                   "the file is damaged or cut short: its header claims more than it holds");
+    }
+}
+
 Decoded readParts(const std::string& name, const ReadOptions& options) {
     Imf::MultiPartInputFile parts(name.c_str(), 0, false);
     const auto [first, count] = chosenPages(options, parts.parts(), name);
@@ -107,6 +131,7 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
 } // namespace
 
 Decoded readExr(FileReader& file, const ReadOptions& options) {
+    checkExrClaims(file);
     try {
         return readParts(file.name(), options);
     } catch (const Iex::BaseExc& error) {
