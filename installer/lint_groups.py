@@ -35,7 +35,8 @@ def main(build: Path, out: Path, wanted: set[Path]) -> None:
     for number, (flags, sources) in enumerate(sorted(groups, key=lambda group: -len(group[1]))):
         joined = out / f"group{number}.cpp"
         joined.write_text("".join(f'#include "{source}" // NOLINT\n' for source in sources))
-        command = f'{flags} -c "{joined}"'
+        # CI builds with -Werror, which makes Clang's own warnings findings; here they must be too.
+        command = f'{flags} -Werror -c "{joined}"'
         commands.append({"directory": str(build), "file": str(joined), "command": command})
         print(joined)
     (out / "compile_commands.json").write_text(json.dumps(commands))

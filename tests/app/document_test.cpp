@@ -95,7 +95,7 @@ TEST(MatrixParts, PresetsMapEdgesToEdges) {
 }
 
 Document busyDocument(const Scratch& folder) {
-    Document document{.source = {folder / "in/a b.npy", Layout::CHW},
+    Document document{.source = {folder / "in/a b.npy", {Layout::CHW}},
                       .operation = OperationKind::Grid};
     document.warp = {{{0.1, 0.2, 0.3, 0.4, 0.5, 1e-17}},
                      Convention::ThetaAligned,
