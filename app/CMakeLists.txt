@@ -1,6 +1,6 @@
 # Everything that the product does, with no Qt.
 
-# OpenCVConfig.cmake comes only with all of OpenCV's modules, and two are enough.
+# OpenCVConfig.cmake comes only with all of OpenCV's modules, and four are enough.
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 add_library(warplens_opencv INTERFACE)
 target_include_directories(warplens_opencv SYSTEM INTERFACE "${OPENCV_INCLUDE_DIR}")
@@ -8,6 +8,9 @@ foreach(module core imgproc)
     find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
     target_link_libraries(warplens_opencv INTERFACE "${OPENCV_${module}_LIBRARY}")
 endforeach()
+
+find_library(OPENCV_features2d_LIBRARY opencv_features2d REQUIRED)
+find_library(OPENCV_calib3d_LIBRARY opencv_calib3d REQUIRED)
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -32,12 +35,15 @@ target_link_libraries(warplens_io PUBLIC warplens_text
     PRIVATE warplens_opencv JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::FORMATS
             nlohmann_json::nlohmann_json)
 
+add_library(warplens_resize STATIC resize/resize.cpp resize/resize_code.cpp resize/separable.cpp)
+target_link_libraries(warplens_resize PUBLIC warplens_text PRIVATE warplens_opencv)
+
 add_library(warplens_document STATIC
     document/document.cpp document/formula.cpp document/grid_generator.cpp document/grid_recipe.cpp
     document/input_file.cpp document/job.cpp document/json_text.cpp document/matrix_parts.cpp
-    document/session.cpp document/snippets.cpp document/starter.cpp)
+    document/session.cpp document/snippets.cpp document/starter.cpp document/value_map.cpp)
 target_link_libraries(warplens_document
-    PUBLIC warplens_io warplens_backend warplens_compare nlohmann_json::nlohmann_json
+    PUBLIC warplens_io warplens_resize warplens_backend warplens_compare nlohmann_json::nlohmann_json
     PRIVATE "${MUPARSER_LIBRARY}")
 
 add_library(warplens_render STATIC render/heatmap.cpp render/picture.cpp)
@@ -52,10 +58,19 @@ target_link_libraries(warplens_engine PUBLIC warplens_document warplens_render)
 add_library(warplens_export STATIC export/export.cpp export/tiles.cpp)
 target_link_libraries(warplens_export PUBLIC warplens_engine)
 
+add_library(warplens_explain STATIC
+    explain/alignment.cpp explain/causes.cpp explain/defects.cpp explain/description.cpp
+    explain/evidence.cpp explain/explain.cpp explain/features.cpp explain/fit.cpp
+    explain/load_fit.cpp explain/memory_mistakes.cpp explain/mistakes.cpp explain/nearest_fit.cpp
+    explain/probe_image.cpp explain/residual_hints.cpp explain/search.cpp explain/trials.cpp
+    explain/value_fit.cpp explain/verify.cpp)
+target_link_libraries(warplens_explain PUBLIC warplens_document
+    PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
+
 add_library(warplens_commands STATIC
-    cli/cli.cpp cli/compute_commands.cpp cli/file_commands.cpp cli/inspect_commands.cpp
-    cli/reading.cpp cli/settings.cpp cli/verdict.cpp)
-target_link_libraries(warplens_commands PUBLIC warplens_export PRIVATE CLI11::CLI11)
+    cli/cli.cpp cli/compute_commands.cpp cli/explain_command.cpp cli/file_commands.cpp
+    cli/inspect_commands.cpp cli/reading.cpp cli/settings.cpp cli/verdict.cpp)
+target_link_libraries(warplens_commands PUBLIC warplens_export warplens_explain PRIVATE CLI11::CLI11)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(warplens-cli cli/main.cpp)

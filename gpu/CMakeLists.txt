@@ -11,7 +11,8 @@ add_library(warplens_core STATIC
 target_include_directories(warplens_core PUBLIC "${WARPLENS_ROOT}")
 target_link_libraries(warplens_core PUBLIC Threads::Threads)
 
-add_library(warplens_reference STATIC reference/footprint.cpp reference/reference.cpp)
+add_library(warplens_reference STATIC
+    reference/footprint.cpp reference/opencv4.cpp reference/reference.cpp)
 target_link_libraries(warplens_reference PUBLIC warplens_core)
 
 add_library(warplens_compare STATIC compare/diff.cpp compare/error_map.cpp compare/tolerance.cpp)
@@ -25,7 +26,8 @@ add_library(warplens_backend STATIC backend/backend.cpp)
 target_link_libraries(warplens_backend PUBLIC warplens_reference)
 
 if(hwy_FOUND)
-    add_library(warplens_cpu STATIC cpu/byte_warp.cpp cpu/cpu.cpp cpu/sampling.cpp cpu/slicing.cpp)
+    add_library(warplens_cpu STATIC
+        cpu/byte_warp.cpp cpu/cpu.cpp cpu/opencv4_warp.cpp cpu/sampling.cpp cpu/slicing.cpp)
     target_link_libraries(warplens_cpu PUBLIC warplens_core hwy::hwy)
     # Highway includes each of these files again for every instruction set.
     set_target_properties(warplens_cpu PROPERTIES UNITY_BUILD OFF)

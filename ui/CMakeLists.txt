@@ -8,11 +8,12 @@ add_library(warplens_ui STATIC
     common/qt_text.cpp common/theme.cpp common/widgets.cpp
     editors/controls.cpp editors/form.cpp editors/grid_editor.cpp editors/grid_table.cpp
     editors/slice_editor.cpp editors/warp_editor.cpp
+    explain/explain_panel.cpp explain/finding_list.cpp
     model/model.cpp model/viewport.cpp model/worker.cpp model/workspace.cpp
     overlays/grid_mesh.cpp overlays/handle_overlay.cpp overlays/matrix_handles.cpp
     overlays/output_marks.cpp overlays/probe_taps.cpp overlays/tiles.cpp overlays/wipe.cpp
     panels/display_bar.cpp panels/file_list.cpp panels/message_bar.cpp panels/probe_panel.cpp
-    panels/side_chooser.cpp panels/status_line.cpp panels/verdict_bar.cpp
+    panels/side_chooser.cpp panels/status_line.cpp panels/verdict_bar.cpp panels/work_bar.cpp
     plots/plot.cpp plots/plot_contents.cpp plots/plot_panel.cpp
     window/commands.cpp window/dialogs.cpp window/exporter.cpp window/main_window.cpp
     window/opener.cpp window/preferences.cpp window/reading_dialog.cpp window/recovery.cpp
@@ -20,7 +21,7 @@ add_library(warplens_ui STATIC
 set_target_properties(warplens_ui PROPERTIES AUTOMOC ON)
 # QCustomPlot is under the GPL, and is linked into the desktop application alone.
 target_link_libraries(warplens_ui
-    PUBLIC warplens_export Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+    PUBLIC warplens_export warplens_explain Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(warplens_ui PUBLIC WARPLENS_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(warplens_ui PRIVATE <QPainter> <QWidget> <filesystem> <sstream> <thread>)
 

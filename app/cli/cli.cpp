@@ -25,8 +25,8 @@ public:
         m_app.set_version_flag("--version", "Warplens " WARPLENS_VERSION);
         m_app.require_subcommand(0, 1);
         m_app.add_flag("--json", arguments.json, "Print one JSON object on standard output");
-        m_app.footer("Exit status: 0 done; 1 a comparison failed; 2 bad usage or input; 3 a device "
-                     "or write failure.");
+        m_app.footer("Exit status: 0 done; 1 a comparison failed, or nothing was explained; 2 bad "
+                     "usage or input; 3 a device or write failure.");
         command("devices", "List the backends that this machine has", cli::devices);
         addFileCommands();
         addWarp();
@@ -35,6 +35,7 @@ public:
         addDiff();
         addMatrix();
         addRun();
+        addExplain();
     }
 
     CLI::App& app() { return m_app; }
@@ -110,6 +111,11 @@ private:
         option("--mode", "MODE", m_arguments.mode, "nearest, bilinear (default) or bicubic");
     }
 
+    void addRounding() {
+        option("--rounding", "R", m_arguments.rounding,
+               "Of an integer source's results: round (default), truncate, or none for float32");
+    }
+
     /// Returns the output option.
     CLI::Option* addComputing(const char* outputHelp) {
         option("--backend", "B", m_arguments.backend, "auto (default), cuda, cpu or reference");
@@ -123,7 +129,7 @@ private:
         Arguments& a = m_arguments;
         command("warp", "Apply an affine matrix", cli::warp);
         source()->required();
-        option("--matrix", "M", a.matrix, kMatrixHelp)->required();
+        option("--matrix", "M", a.matrix, kMatrixHelp);
         option("--convention", "C", a.convention, kConventions);
         option("--size", "WxH", a.size, "The output's size (default: the source's)");
         addMode();
@@ -133,7 +139,15 @@ private:
                "For constant: one value, or one a channel (default 0)");
         option("--code", "LIBRARY", a.code,
                "Also print the same warp as opencv, opencv-cpp or pytorch code");
-        option("--arithmetic", "A", a.arithmetic, "float");
+        option("--arithmetic", "A", a.arithmetic,
+               "float (default), or opencv4: the bits of OpenCV 4's cv::warpAffine");
+        addRounding();
+        CLI::Option* like = option("--like", "NAME", a.like,
+                                   "In place of a matrix, resize as a library does: opencv-linear, "
+                                   "torch-bilinear, pillow-bicubic, letterbox-pad and others")
+                                ->excludes("--matrix", "--convention", "--mode", "--padding");
+        option("--crop", "X0,Y0,X1,Y1", a.crop, "The part of the source to resize")->needs(like);
+        option("--place", "X0,Y0,X1,Y1", a.place, "Where in the output it goes")->needs(like);
         addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
     }
 
@@ -150,6 +164,7 @@ private:
         addMode();
         option("--padding", "P", a.padding, "zeros (default), border or reflection");
         flag("--align-corners", a.alignCorners, "-1 and 1 are the corner pixels' centres");
+        addRounding();
         addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
     }
 
@@ -206,6 +221,35 @@ private:
         addComputing("A file; or a folder, for tiles or for several sources")->required();
     }
 
+    void addExplain() {
+        Arguments& a = m_arguments;
+        command("explain", "Find how an output was made from a source, and what went wrong",
+                cli::explainMismatch);
+        source()->required();
+        file("OUTPUT", "What your code made of it")->required();
+        CLI::Option* matrix =
+            option("--matrix", "M", a.matrix, "The matrix that you meant, if you know it");
+        option("--convention", "C", a.convention, kConventions)->needs(matrix);
+        CLI::Option* grid =
+            option("--grid", "GRID", a.grid, "The grid that you sampled with")->excludes(matrix);
+        option("--grid-units", "U", a.gridUnits,
+               "What you take it to hold: normalized (default), pixels or flow")
+            ->needs(grid);
+        option("--grid-key", "NAME", a.gridKey, "Which array of the grid's npz or safetensors file")
+            ->needs(grid);
+        option("--heatmap", "OUT.png", a.heatmap,
+               "Write the residual map: the output less the fit");
+        option("--save-session", "FILE", a.saveSession,
+               "Write a session that shows the fit beside the output");
+        option("--write-probe", "OUT.png", a.writeProbe,
+               "Write an image to run your code on, where the source is too plain");
+        m_command->preparse_callback([&a](std::size_t) { a.comparesFiles = true; });
+        addForce();
+        addReading();
+        option("--output-layout", "L", a.outputLayout, "--layout, for OUTPUT")->group("Reading");
+        option("--output-key", "NAME", a.outputKey, "--key, for OUTPUT")->group("Reading");
+    }
+
     Arguments& m_arguments;
     CLI::App m_app{"Affine warps, grid sampling and slicing, on the GPU or the CPU.",
                    "warplens-cli"};
@@ -233,6 +277,8 @@ ExitStatus cli::reportError(const Error& error, std::ostream& err) {
         {"overwrite", "; pass --force to replace it"},
         {"layout", "; say which with --layout"},
         {"key", "; say which with --key"},
+        {"output-layout", "; say which with --output-layout"},
+        {"output-key", "; say which with --output-key"},
         {"grid-key", "; say which with --grid-key"},
         {"raw", "; for a raw dump, pass --raw-type and --raw-shape"},
         {"8 bits", ", or pick a --scale to 8 bits: range, unit, signed or clip"}};

@@ -40,6 +40,23 @@ struct Arguments {
     Text order;
     Text tolerance;
     Text heatmap;
+    Text like;
+    Text crop;
+    Text place;
+    Text rounding;
+    Text outputLayout;
+    Text outputKey;
+    Text writeProbe;
+    Text images;
+    Text minAreaRatio;
+    Text format;
+    Text tileFormat;
+    Text shard;
+    Text validation;
+    Text seed;
+    bool skipEmpty = false;
+    bool merge = false;
+    bool sweep = false;
     bool bgr = false;
     bool ignoreOrientation = false;
     bool paletteIndices = false;
@@ -77,5 +94,7 @@ ExitStatus sample(const Context& context);
 ExitStatus slice(const Context& context);
 ExitStatus run(const Context& context);
 ExitStatus diff(const Context& context);
+ExitStatus explainMismatch(const Context& context);
+ExitStatus dataset(const Context& context);
 
 } // namespace warplens::cli

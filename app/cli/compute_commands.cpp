@@ -40,6 +40,7 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const Arguments& arguments = context.arguments;
     if (arguments.backend)
         document.sides[0].backend = parseBackendChoice(*arguments.backend);
+    document.rounding = choice(arguments.rounding, "rounding", document.rounding);
     loadFiles(document);
     document = asExportedTo(document, output);
     const Job job(document);
@@ -48,7 +49,11 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const std::string code =
         arguments.code ? warpCode(document, parseName<CodeFlavour>(*arguments.code, "code")) : "";
     const Destination destination{output, overwriteOf(arguments), scalingOf(arguments)};
-    const BackendChoice wanted = document.sides[0].backend;
+    if (job.resize() &&
+        (arguments.backend == "cuda" || arguments.backend == "reference" || arguments.check))
+        refuse("like", "a library's resize is imitated on the CPU alone, so it takes neither "
+                       "another --backend nor --check");
+    const BackendChoice wanted = backendOf(document, 0);
     const Backend* used = nullptr;
     const auto write = [&] {
         Backend& chosen = chooseBackend(context, wanted);

@@ -41,7 +41,16 @@ GridRecipe recipeOf(const Arguments& arguments) {
 
 WarpSettings warpSettings(const Arguments& arguments) {
     WarpSettings warp;
-    warp.matrix = matrixOf(arguments.matrix.value_or(""));
+    if (arguments.like)
+        warp.like = parseName<Behaviour>(*arguments.like, "like");
+    else if (arguments.matrix)
+        warp.matrix = matrixOf(*arguments.matrix);
+    else
+        refuse("warp", "give --matrix, or --like to imitate a library's resize");
+    if (arguments.crop)
+        warp.crop = parseBox(*arguments.crop, "crop");
+    if (arguments.place)
+        warp.place = parseBox(*arguments.place, "place");
     warp.convention = choice(arguments.convention, "convention", warp.convention);
     warp.mode = choice(arguments.mode, "mode", warp.mode);
     if (arguments.size)
@@ -53,9 +62,7 @@ WarpSettings warpSettings(const Arguments& arguments) {
     if (arguments.padding == "zeros" &&
         std::any_of(warp.fill.begin(), warp.fill.end(), [](double value) { return value != 0; }))
         refuse("fill", "the padding zeros fills with 0; use --padding constant for another value");
-    if (const std::string arithmetic = arguments.arithmetic.value_or("float");
-        arithmetic != "float")
-        refuse("arithmetic", '"', arithmetic, "\" is not available; this version has float");
+    warp.arithmetic = choice(arguments.arithmetic, "arithmetic", warp.arithmetic);
     return warp;
 }
 

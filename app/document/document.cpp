@@ -26,6 +26,11 @@ Document withVariant(Document document, const Variant& variant) {
     GridSettings& grid = document.grid;
     warp.mode = variant.mode.value_or(warp.mode);
     warp.padding = variant.warpPadding.value_or(warp.padding);
+    warp.arithmetic = variant.arithmetic.value_or(warp.arithmetic);
+    if (variant.like) {
+        warp.like = variant.like;
+        warp.crop = warp.place = std::nullopt;
+    }
     grid.options.mode = variant.mode.value_or(grid.options.mode);
     grid.options.padding = variant.gridPadding.value_or(grid.options.padding);
     const bool aligned = document.alignsCorners();
@@ -40,6 +45,14 @@ Document withVariant(Document document, const Variant& variant) {
         warp.convention = aligned ? Convention::Theta : Convention::ThetaAligned;
     }
     return document;
+}
+
+BackendChoice backendOf(const Document& document, int side) {
+    const Side& chosen = document.sides[side];
+    const auto like = chosen.activeVariant().like ? chosen.variant.like : document.warp.like;
+    const bool resizes = document.operation == OperationKind::Warp &&
+                         like.value_or(Behaviour::LetterboxAffine) != Behaviour::LetterboxAffine;
+    return resizes ? BackendKind::Cpu : chosen.backend;
 }
 
 InputFile loadNamedBy(const Document& document, const InputFile& file) {
@@ -73,6 +86,10 @@ std::string describe(const Variant& variant, OperationKind operation) {
     const auto add = [&](const std::string& word) { text += (text.empty() ? "" : ", ") + word; };
     if (operation == OperationKind::Slice)
         return text;
+    if (variant.like && operation == OperationKind::Warp)
+        return nameOf(*variant.like);
+    if (variant.arithmetic && operation == OperationKind::Warp)
+        add(nameOf(*variant.arithmetic));
     if (variant.mode)
         add(nameOf(*variant.mode));
     if (variant.warpPadding && operation == OperationKind::Warp)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "app/document/grid_recipe.h"
+#include "app/document/value_map.h"
+#include "app/resize/behaviour.h"
 #include "gpu/backend/backend.h"
 
 namespace warplens {
@@ -16,6 +18,19 @@ struct Names<OperationKind> {
                                              {OperationKind::Slice, "slice"}});
 };
 
+/// What becomes of a value that is interpolated from an integer source.
+enum class Rounding {
+    Round,    ///< as the arithmetic has it
+    Truncate, ///< computed in float32 and cast, as in a kernel that forgets to add 0.5
+    None      ///< computed in float32 and left there
+};
+
+template <>
+struct Names<Rounding> {
+    static constexpr auto all = std::to_array<Named<Rounding>>(
+        {{Rounding::Round, "round"}, {Rounding::Truncate, "truncate"}, {Rounding::None, "none"}});
+};
+
 struct WarpSettings {
     Affine matrix{};
     Convention convention = Convention::Forward;
@@ -23,6 +38,12 @@ struct WarpSettings {
     Interpolation mode = Interpolation::Bilinear;
     WarpPadding padding = WarpPadding::Constant;
     Fill fill{0};
+    Arithmetic arithmetic = Arithmetic::Float;
+    /// Takes the place of all the above but the size and the fill.
+    std::optional<Behaviour> like{};
+    /// What `like` resizes, and where in the output that goes; by default all of each.
+    std::optional<Box> crop{};
+    std::optional<Box> place{};
 
     [[nodiscard]] Size outputSize(Size source) const { return size.value_or(source); }
     [[nodiscard]] Affine outputToSource(Size source) const {
@@ -72,6 +93,8 @@ struct Variant {
     std::optional<GridPadding> gridPadding{};
     /// The grid, or the warp's theta, stays as it is and is read with this.
     std::optional<bool> alignCorners{};
+    std::optional<Arithmetic> arithmetic{};
+    std::optional<Behaviour> like{};
     bool operator==(const Variant&) const = default;
 };
 
@@ -82,11 +105,23 @@ struct Side {
     BackendChoice backend{};
     Variant variant{};
     InputFile file{}; ///< if it has a path, this is shown instead of a computed result
+    /// What the file's maker did after sampling, which is undone before comparing.
+    std::optional<ValueMap> values{};
 
     [[nodiscard]] bool isFile() const { return !file.path.empty(); }
     /// A file has no settings.
     [[nodiscard]] Variant activeVariant() const { return isFile() ? Variant{} : variant; }
     bool operator==(const Side&) const = default;
+};
+
+constexpr double kDefaultMinAreaRatio = 0.1;
+
+/// The labelled set that the source belongs to.
+struct DatasetSettings {
+    Path labels{}; ///< empty if there is none
+    Path images{}; ///< by default they are looked for near the labels
+    double minAreaRatio = kDefaultMinAreaRatio;
+    bool operator==(const DatasetSettings&) const = default;
 };
 
 struct Document {
@@ -98,6 +133,8 @@ struct Document {
     std::array<Side, 2> sides{Side{}, Side{.backend = BackendKind::Reference}};
     /// Absolute. By default each pixel is held to the operation's own bound.
     std::optional<double> tolerance{};
+    Rounding rounding = Rounding::Round; ///< of a warp or a grid sample
+    DatasetSettings dataset{};
 
     /// The grid sample's align_corners; for a warp, whether its matrix is an aligned theta.
     [[nodiscard]] bool alignsCorners() const {
@@ -120,6 +157,10 @@ struct Document {
 
 /// The document with a variant's settings in place of its own.
 Document withVariant(Document document, const Variant& variant);
+
+/// The backend that a side computes on: its choice, unless it imitates a resize, which only the CPU
+/// does. Every caller that labels a result must go by this.
+BackendChoice backendOf(const Document& document, int side);
 
 /// Reads one of the document's own `files()`: the grid as a grid, and the others as images.
 InputFile loadNamedBy(const Document& document, const InputFile& file);

@@ -1,9 +1,33 @@
 #include "app/document/job.h"
 
+#include "app/resize/resize.h"
 #include "gpu/core/validate.h"
 #include "gpu/reference/reference.h"
 
+#include <chrono>
+#include <mutex>
+
 namespace warplens {
+
+/// Made when it is first sampled, and shared by the jobs of one image, so that a drag makes it
+/// once.
+struct Job::FloatCopy {
+    SharedImage of;
+    std::once_flag made;
+    Tensor pixels;
+
+    static std::shared_ptr<FloatCopy> shared(const SharedImage& image) {
+        static std::mutex mutex;
+        static std::weak_ptr<FloatCopy> latest;
+        const std::scoped_lock lock(mutex);
+        std::shared_ptr<FloatCopy> copy = latest.lock();
+        if (!copy || copy->of != image) {
+            latest = copy = std::make_shared<FloatCopy>();
+            copy->of = image;
+        }
+        return copy;
+    }
+};
 
 Job::Job(const Document& base, const Variant& variant) : m_source(base.source.image) {
     if (!m_source)
@@ -11,6 +35,11 @@ Job::Job(const Document& base, const Variant& variant) : m_source(base.source.im
     const Document document = withVariant(base, variant);
     const TensorView pixels = m_source->pixels.view();
     m_alignsCorners = document.alignsCorners();
+    if (document.rounding != Rounding::Round && document.operation != OperationKind::Slice &&
+        pixels.type != PixelType::F32) {
+        m_rounding = document.rounding;
+        m_floatCopy = FloatCopy::shared(m_source);
+    }
     if (document.operation == OperationKind::Grid) {
         m_grid =
             std::make_shared<GridGenerator>(document.grid.recipe, pixels.shape, m_alignsCorners);
@@ -18,18 +47,53 @@ Job::Job(const Document& base, const Variant& variant) : m_source(base.source.im
         m_outputShape = pixels.shape.withSize(m_grid->size());
         return;
     }
-    if (const WarpSettings& warp = document.warp; document.operation == OperationKind::Warp)
-        m_operation = Warp{warp.outputToSource(pixels.size()), warp.outputSize(pixels.size()),
-                           warp.mode, warp.padding, warp.fill};
-    else
+    const WarpSettings& warp = document.warp;
+    const Size output = warp.outputSize(pixels.size());
+    if (document.operation == OperationKind::Slice) {
         m_operation = TileSheet{document.slice.plan(pixels.size()), document.slice.fill};
-    validate(pixels, m_operation);
+    } else if (!warp.like) {
+        m_operation = Warp{warp.outputToSource(pixels.size()),
+                           output,
+                           warp.mode,
+                           warp.padding,
+                           warp.fill,
+                           warp.arithmetic};
+    } else if (warp.like == Behaviour::LetterboxAffine) {
+        m_operation = Warp{letterboxMatrix(pixels.size(), output),
+                           output,
+                           Interpolation::Bilinear,
+                           WarpPadding::Constant,
+                           warp.fill,
+                           warp.arithmetic};
+    } else {
+        m_resize = planResize(*warp.like, pixels.size(), output, warp.crop, warp.place, warp.fill);
+        m_operation = nearestWarp(*m_resize, output);
+    }
+    // The copy is not made yet, and checking needs only its type and shape.
+    const float standIn = 0;
+    validate(m_floatCopy ? TensorView{reinterpret_cast<const std::byte*>(&standIn),
+                                      PixelType::F32,
+                                      pixels.shape,
+                                      {}}
+                         : pixels,
+             m_operation);
     m_outputShape = warplens::outputShape(pixels.shape, m_operation);
+}
+
+PixelType Job::outputType() const {
+    return m_rounding == Rounding::None ? PixelType::F32 : m_source->pixels.type();
+}
+
+Tensor Job::sampledPixels(Index item) const {
+    if (!m_floatCopy)
+        return m_source->pixels.item(item);
+    std::call_once(m_floatCopy->made, [&] { m_floatCopy->pixels = asFloat(m_source->pixels); });
+    return m_floatCopy->pixels.item(item);
 }
 
 Piece Job::evaluate(Backend& backend, const Window& window, Index item) const {
     const Tensor& pixels = m_source->pixels;
-    Tensor values(pixels.type(), pixels.item(item).shape().withSize(window.size()),
+    Tensor values(outputType(), pixels.item(item).shape().withSize(window.size()),
                   pixels.view().packing());
     Piece piece = evaluateInto(backend, window, item, values.mutableView());
     piece.values = values;
@@ -38,17 +102,38 @@ Piece Job::evaluate(Backend& backend, const Window& window, Index item) const {
 
 Piece Job::evaluateInto(Backend& backend, const Window& window, Index item,
                         const MutableTensorView& output) const {
-    const Tensor pixels = m_source->pixels.item(item);
+    if (m_rounding != Rounding::Truncate)
+        return sample(backend, window, item, output);
+    Tensor exact(PixelType::F32, output.shape, output.packing());
+    Piece piece = sample(backend, window, item, exact.mutableView());
+    truncateInto(exact.view(), output);
+    return piece;
+}
+
+Piece Job::sample(Backend& backend, const Window& window, Index item,
+                  const MutableTensorView& output) const {
+    const Tensor pixels = sampledPixels(item);
+    if (m_resize) {
+        const auto start = std::chrono::steady_clock::now();
+        runResize(pixels.view(), *m_resize, window, output);
+        const std::chrono::duration<double, std::milli> taken =
+            std::chrono::steady_clock::now() - start;
+        return {{}, window, {.kernelMs = taken.count()}};
+    }
     if (!m_grid)
         return {{}, window, backend.run(pixels, m_operation, window, output)};
     const Tensor points = m_grid->generate(window, item);
-    const GridSample sample{points.view(), gridOptions()};
-    return {{}, window, backend.run(pixels, sample, Window::whole(window.size()), output), points};
+    const GridSample atPoints{points.view(), gridOptions()};
+    return {
+        {}, window, backend.run(pixels, atPoints, Window::whole(window.size()), output), points};
 }
 
 Tolerance Job::tolerance(const Piece& piece, Index item) const {
-    const TensorView pixels = m_source->pixels.item(item).view();
+    const TensorView pixels =
+        (m_rounding == Rounding::None ? sampledPixels(item) : m_source->pixels.item(item)).view();
     const double magnitude = m_source->range.largestMagnitude();
+    if (m_resize)
+        return {resizeTolerance(*m_resize, pixels, magnitude)};
     if (!m_grid)
         return operationTolerance(pixels, magnitude, m_operation);
     const Tolerance local =

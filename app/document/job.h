@@ -26,8 +26,12 @@ public:
     /// Slices count as one sheet of all the tiles.
     [[nodiscard]] const Shape& outputShape() const { return m_outputShape; }
 
+    [[nodiscard]] PixelType outputType() const;
+
     /// Each is null for the other operations.
     [[nodiscard]] const Warp* warp() const { return std::get_if<Warp>(&m_operation); }
+    /// While this is set, `warp` only says where the resize samples.
+    [[nodiscard]] const Resize* resize() const { return m_resize ? &*m_resize : nullptr; }
     [[nodiscard]] const TileSheet* sheet() const { return std::get_if<TileSheet>(&m_operation); }
     [[nodiscard]] const GridGenerator* grid() const { return m_grid.get(); }
     [[nodiscard]] const GridOptions& gridOptions() const {
@@ -50,7 +54,17 @@ public:
     [[nodiscard]] double fill(Index channel) const;
 
 private:
+    struct FloatCopy;
+
+    /// One item, in the type that it is sampled in.
+    [[nodiscard]] Tensor sampledPixels(Index item) const;
+    Piece sample(Backend& backend, const Window& window, Index item,
+                 const MutableTensorView& output) const;
+
     SharedImage m_source;
+    std::shared_ptr<FloatCopy> m_floatCopy; ///< null unless an integer source is sampled in float32
+    Rounding m_rounding = Rounding::Round;
+    std::optional<Resize> m_resize;
     Operation m_operation; ///< a grid sample's grid is left empty, and made for each window
     std::shared_ptr<const GridGenerator> m_grid;
     Shape m_outputShape;

@@ -49,6 +49,7 @@ struct Writer {
     }
     static Json write(const Affine& matrix) { return toJson(matrix); }
     static Json write(Size size) { return toJson(size); }
+    static Json write(const Box& box) { return toJson(box); }
     static Json write(Point point) { return Json::array({write(point.x), write(point.y)}); }
 
     [[nodiscard]] Json write(const Path& path) const {
@@ -161,6 +162,7 @@ struct Reader {
     }
 
     void read(const Json& json, Size& size) const { readList(json, size.width, size.height); }
+    void read(const Json& json, Box& box) const { readList(json, box.x0, box.y0, box.x1, box.y1); }
     void read(const Json& json, Point& point) const { readList(json, point.x, point.y); }
 
     void read(const Json& json, Parameters& parameters) const {

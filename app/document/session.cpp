@@ -33,6 +33,11 @@ void fields(auto& visit, WarpSettings& warp) {
     visit("mode", warp.mode);
     visit("padding", warp.padding);
     visit("fill", warp.fill);
+    const WarpSettings usual;
+    visit("arithmetic", warp.arithmetic, usual.arithmetic);
+    visit("like", warp.like, usual.like);
+    visit("crop", warp.crop, usual.crop);
+    visit("place", warp.place, usual.place);
 }
 
 void fields(auto& visit, GridRecipe& recipe) {
@@ -66,6 +71,18 @@ void fields(auto& visit, SliceSettings& slice) {
     visit("fill", slice.fill);
 }
 
+void fields(auto& visit, ValueMap& values) {
+    visit("reversed", values.reversed);
+    visit("gain", values.gain);
+    visit("bias", values.bias);
+}
+
+void fields(auto& visit, DatasetSettings& dataset) {
+    visit("labels", dataset.labels);
+    visit("images", dataset.images);
+    visit("min_area_ratio", dataset.minAreaRatio);
+}
+
 void fields(auto& visit, Side& side) {
     visit("backend", side.backend);
     visit("mode", side.variant.mode);
@@ -73,6 +90,10 @@ void fields(auto& visit, Side& side) {
     visit("grid_padding", side.variant.gridPadding);
     visit("align_corners", side.variant.alignCorners);
     visit("file", side.file);
+    const Side usual;
+    visit("arithmetic", side.variant.arithmetic, usual.variant.arithmetic);
+    visit("like", side.variant.like, usual.variant.like);
+    visit("values", side.values, usual.values);
 }
 
 void fields(auto& visit, Document& document) {
@@ -83,6 +104,8 @@ void fields(auto& visit, Document& document) {
     visit("slice", document.slice);
     visit("sides", document.sides);
     visit("tolerance", document.tolerance);
+    visit("rounding", document.rounding, Rounding::Round);
+    visit("dataset", document.dataset, DatasetSettings{});
 }
 
 } // namespace warplens::archive

@@ -3,6 +3,7 @@
 #include "app/document/job.h"
 #include "app/document/session.h"
 #include "app/io/write.h"
+#include "app/resize/resize_code.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
 
@@ -36,9 +37,11 @@ std::string openCvCode(const Document& document, const Job& job, bool python) {
     // Spelt out, because OpenCV takes a single number as the first channel's alone.
     const Index channels = std::min<Index>(job.outputShape().channels, 4);
     const char* comment = python ? "# " : "// ";
-    const std::string note =
-        concat(comment, "image is height x width x channels. The fill is in RGB order.\n", comment,
-               "OpenCV 4 rounds coordinates to 1/32 pixel, and may differ by a few levels.\n");
+    const std::string note = concat(
+        comment, "image is height x width x channels. The fill is in RGB order.\n", comment,
+        warp.arithmetic == Arithmetic::OpenCv4
+            ? "OpenCV 5 no longer rounds coordinates, and may differ by a few levels.\n"
+            : "OpenCV 4 rounds coordinates to 1/32 pixel, and may differ by a few levels.\n");
 
     if (python)
         return concat("import cv2\nimport numpy as np\n\n", note, "matrix = np.array(",
@@ -135,7 +138,15 @@ Words readingOptions(const ReadOptions& reading) {
 Words warpOptions(const WarpSettings& warp) {
     Words words{"--matrix", formatMatrix(warp.matrix), "--convention", nameOf(warp.convention),
                 "--mode",   nameOf(warp.mode),         "--padding",    nameOf(warp.padding)};
-    if (warp.padding == WarpPadding::Constant)
+    if (warp.like)
+        words = {"--like", nameOf(*warp.like)};
+    for (const auto& [flag, box] : {std::pair("--crop=", warp.crop), {"--place=", warp.place}}) {
+        if (warp.like && box)
+            words.push_back(flag + formatBox(*box));
+    }
+    if (warp.arithmetic != Arithmetic::Float)
+        words.insert(words.end(), {"--arithmetic", nameOf(warp.arithmetic)});
+    if (warp.padding == WarpPadding::Constant || warp.like)
         words.push_back("--fill=" + formatList(warp.fill));
     if (warp.size)
         words.insert(words.end(), {"--size", concat(*warp.size)});
@@ -173,6 +184,12 @@ std::string warpCode(const Document& document, CodeFlavour flavour) {
     Document asWarp = document;
     asWarp.operation = OperationKind::Warp;
     const Job job(asWarp);
+    if (job.resize())
+        return resizeCode(*job.resize(), job.source().pixels.size(), job.outputShape().size());
+    if (asWarp.warp.like) {
+        asWarp.warp.matrix = job.warp()->outputToSource;
+        asWarp.warp.convention = Convention::Inverse;
+    }
     return flavour == CodeFlavour::PyTorch
                ? pyTorchCode(asWarp, job)
                : openCvCode(asWarp, job, flavour == CodeFlavour::OpenCvPython);
@@ -189,7 +206,9 @@ std::string commandLine(const Document& shown) {
                  {kCommands[static_cast<int>(document.operation)], document.source.path.string()});
     const Words reading = readingOptions(document.source.reading);
     words.insert(words.end(), reading.begin(), reading.end());
-    if (document.sides[0].backend)
+    if (document.rounding != Rounding::Round && !job.sheet())
+        words.insert(words.end(), {"--rounding", nameOf(document.rounding)});
+    if (document.sides[0].backend && !job.resize())
         words.insert(words.end(), {"--backend", nameOf(document.sides[0].backend)});
     // A name that starts with a dash would be taken for an option.
     const std::string output = suggestedOutputName(document);
@@ -207,8 +226,7 @@ std::string suggestedOutputName(const Document& document) {
         return document.source.stem() + "_tiles";
     const bool isArray = job.source().facts.isArray;
     return concat(document.source.stem(), job.warp() ? "_warped" : "_sampled",
-                  isArray ? ".npy"
-                          : losslessExtension(job.source().pixels.type(), job.outputShape()));
+                  isArray ? ".npy" : losslessExtension(job.outputType(), job.outputShape()));
 }
 
 } // namespace warplens

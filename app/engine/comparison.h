@@ -27,6 +27,10 @@ public:
     Piece evaluate(int side, Backend* backend, const Window& window, Index item) const;
     [[nodiscard]] Diff compare(const Piece& first, const Piece& second, Index item) const;
 
+    /// A heatmap takes its scale from the worst error, which would make the rounding noise of an
+    /// explained file as bright as a real mismatch. This is 0 for any other comparison.
+    [[nodiscard]] double leastHeatmapScale() const;
+
 private:
     Document m_document;
     std::array<Job, 2> m_jobs;

@@ -58,16 +58,18 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
         GridCounts ofTheSamples;
         findings = GridSurvey(job, m_request.item).inspect(points.view(), window, ofTheSamples);
     }
-    Picture heatmap = renderHeatmap(shown, m_request.heatmapMode, statistics.maxError);
+    const double scale = std::max(statistics.maxError, comparison.leastHeatmapScale());
+    Picture heatmap = renderHeatmap(shown, m_request.heatmapMode, scale);
     if (!shown.window.empty() && std::ssize(shown.cells) <= kMaxNumberedCells)
         heatmap.values = errorsOf(shown);
     return std::make_shared<const DiffPreview>(
-        DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, statistics.maxError,
-                    statistics, finished == nullptr, std::move(findings)});
+        DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, scale, statistics,
+                    finished == nullptr, std::move(findings)});
 }
 
 std::shared_ptr<const VariantPreviews> Preview::variants() const {
-    const Document& document = m_request.comparison->document();
+    Document document = m_request.comparison->document();
+    document.warp.like.reset(); // the modes are those of the matrix
     const Window& window = m_request.outputWindow;
     Backend& backend = m_backends.nearest(document.sides[0].backend);
     VariantPreviews previews{m_revision, {}, titleOf(backend.kind())};

@@ -58,7 +58,11 @@ PixelProbe probePixel(const Comparison& comparison, Backends& backends, Pixel pi
     probe.difference = comparison.compare(pieces[0], pieces[1], item).map.cells.front();
 
     const Document& document = comparison.document();
-    probe.side = document.sides[0].isFile() ? 1 : 0;
+    probe.side =
+        document.sides[0].isFile() || (comparison.job(0).resize() && !document.sides[1].isFile() &&
+                                       !comparison.job(1).resize())
+            ? 1
+            : 0;
     const Job& job = comparison.job(probe.side);
     probe.sourceSize = job.source().pixels.size();
     probe.footprint = job.footprint(pixel, item);
@@ -69,7 +73,7 @@ PixelProbe probePixel(const Comparison& comparison, Backends& backends, Pixel pi
                    : pixelsToNormalized(job.source().pixels.size(), probe.alignCorners)(sampled);
     for (const int side : {0, 1})
         probe.originals[side] = originalsAt(document.sides[side].file.image, item, pixel);
-    if (probe.footprint.isNotANumber())
+    if (probe.footprint.isNotANumber() || job.resize())
         return probe;
     probe.surround = surroundOf(job, probe.footprint, item, display);
     for (const auto& row : probe.footprint.y) {

@@ -11,13 +11,15 @@ struct PixelProbe {
     static constexpr Index kSurroundSide = 8;
 
     Pixel pixel;
-    /// The side whose sampling is explained: the first that is not a file.
+    /// The side whose sampling is explained: the first that is neither a file nor, if it can be
+    /// helped, a resize.
     int side = 0;
     Size sourceSize;
     reference::Footprint footprint;
     Point normalized;
     bool alignCorners = false; ///< the convention of `normalized`
-    /// The source around the taps, with its padding drawn in. Empty if nothing is sampled.
+    /// The source around the taps, with its padding drawn in. Empty if nothing is sampled, and for
+    /// a resize.
     Picture surround{Window{}};
     /// Each side's value in every channel, computed at step 1.
     std::array<std::vector<double>, 2> values;

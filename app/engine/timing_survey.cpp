@@ -28,6 +28,8 @@ Document scaledTo(Document document, Size size) {
     document.warp.matrix = turnAboutCentre(30, 1, size, size);
     document.warp.convention = Convention::Forward;
     document.warp.size.reset();
+    document.warp.like.reset();
+    document.rounding = Rounding::Round;
     document.grid.recipe = {.base = GridBase::Affine, .theta = Affine::rotation(30)};
     document.slice.automatic = false;
     document.slice.manual = {{size.width / 4, size.height / 4}};

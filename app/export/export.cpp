@@ -25,10 +25,12 @@ void finish(AtomicFile& file, const Image& image, const Progress& progress) {
 Timing exportImage(const Job& job, Backend& backend, const Destination& destination,
                    const Progress& progress) {
     const Shape& shape = job.outputShape();
-    const PixelType type = job.source().pixels.type();
+    const PixelType type = job.outputType();
     requireFormatFits(destination.path, destination.scaling ? PixelType::U8 : type, shape);
     Image image =
         job.source().withPixels(Tensor(type, shape, job.source().pixels.view().packing()));
+    if (type != job.source().pixels.type())
+        image.storedType = StoredType::of(type);
     AtomicFile file(destination.path, destination.overwrite);
 
     Timing timing;
@@ -77,7 +79,8 @@ void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode
     AtomicFile file(destination.path, destination.overwrite);
     const Sweep all = sweep(comparison, backends, {.mapCells = std::numeric_limits<Index>::max()},
                             stageOf(progress, 0, kComputingShare));
-    finish(file, toImage(renderHeatmap(all.map, mode, all.statistics.maxError)), progress);
+    const double scale = std::max(all.statistics.maxError, comparison.leastHeatmapScale());
+    finish(file, toImage(renderHeatmap(all.map, mode, scale)), progress);
 }
 
 void exportGrid(const Job& job, const Destination& destination, const Progress& progress) {

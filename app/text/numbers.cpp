@@ -129,6 +129,21 @@ Size parseSize(std::string_view text, const std::string& field) {
     return {*width, *height};
 }
 
+Box parseBox(std::string_view text, const std::string& field) {
+    const std::vector<double> edges = parseNumbers(text, field);
+    const auto isWhole = [](double edge) {
+        return edge == std::floor(edge) && std::abs(edge) < 1e9;
+    };
+    if (edges.size() != 4 || !std::all_of(edges.begin(), edges.end(), isWhole))
+        refuse(field, "give four whole numbers: x0,y0,x1,y1");
+    return {std::lround(edges[0]), std::lround(edges[1]), std::lround(edges[2]),
+            std::lround(edges[3])};
+}
+
+std::string formatBox(const Box& box) {
+    return concat(box.x0, ',', box.y0, ',', box.x1, ',', box.y1);
+}
+
 std::string formatExact(double value) {
     return toText(value);
 }

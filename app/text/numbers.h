@@ -37,6 +37,10 @@ Index parseCount(std::string_view text, const std::string& field);
 /// "640x480", or "640" for a square.
 Size parseSize(std::string_view text, const std::string& field);
 
+/// "x0,y0,x1,y1"
+Box parseBox(std::string_view text, const std::string& field);
+std::string formatBox(const Box& box);
+
 /// The shortest text that reads back as the same number.
 std::string formatExact(double value);
 /// The same for a value that may be a 64-bit integer.

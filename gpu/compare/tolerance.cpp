@@ -41,6 +41,8 @@ double rangeOfTaps(const TensorView& source, const Warp& warp, const ValuePositi
 }
 
 Tolerance warpTolerance(const TensorView& source, double magnitude, const Warp& warp) {
+    if (warp.arithmetic == Arithmetic::OpenCv4)
+        return {};
     if (warp.mode == Interpolation::Nearest) {
         return {0, [=](const ValuePosition& at, double) {
                     return tieOrMismatch(reference::warpFootprint(warp, source.size(), at.pixel),

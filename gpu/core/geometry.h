@@ -31,6 +31,7 @@ struct Size {
     [[nodiscard]] constexpr bool contains(Pixel pixel) const {
         return pixel.x >= 0 && pixel.y >= 0 && pixel.x < width && pixel.y < height;
     }
+    [[nodiscard]] constexpr Index area() const { return width * height; }
     bool operator==(const Size&) const = default;
 };
 
@@ -41,7 +42,13 @@ struct Box {
     Index x1 = 0;
     Index y1 = 0;
 
+    static constexpr Box whole(Size size) { return {0, 0, size.width, size.height}; }
+
     [[nodiscard]] constexpr Size size() const { return {x1 - x0, y1 - y0}; }
+    [[nodiscard]] constexpr bool empty() const { return x1 <= x0 || y1 <= y0; }
+    [[nodiscard]] constexpr bool contains(Pixel pixel) const {
+        return pixel.x >= x0 && pixel.y >= y0 && pixel.x < x1 && pixel.y < y1;
+    }
     bool operator==(const Box&) const = default;
 };
 
@@ -54,6 +61,9 @@ struct Window {
     Index step = 1;
 
     static constexpr Window whole(Size size) { return {0, 0, size.width, size.height, 1}; }
+    static constexpr Window of(const Box& box) {
+        return {box.x0, box.y0, box.x1 - box.x0, box.y1 - box.y0, 1};
+    }
 
     [[nodiscard]] constexpr Size size() const { return {width, height}; }
     [[nodiscard]] constexpr bool empty() const { return width <= 0 || height <= 0; }

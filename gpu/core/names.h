@@ -89,6 +89,12 @@ struct Names<GridPadding> {
 };
 
 template <>
+struct Names<Arithmetic> {
+    static constexpr auto all = std::to_array<Named<Arithmetic>>(
+        {{Arithmetic::Float, "float"}, {Arithmetic::OpenCv4, "opencv4"}});
+};
+
+template <>
 struct Names<Convention> {
     static constexpr auto all =
         std::to_array<Named<Convention>>({{Convention::Forward, "forward"},

@@ -13,6 +13,10 @@ namespace warplens {
 enum class Interpolation { Nearest, Bilinear, Bicubic };
 enum class WarpPadding { Constant, Border, Reflect, Reflect101, Wrap };
 enum class GridPadding { Zeros, Border, Reflection };
+enum class Arithmetic {
+    Float,  ///< exact coordinates
+    OpenCv4 ///< bit for bit `cv::warpAffine` of OpenCV 4, whose coordinates are multiples of 1/32
+};
 
 constexpr int tapsPerAxis(Interpolation mode) {
     return mode == Interpolation::Nearest ? 1 : mode == Interpolation::Bilinear ? 2 : 4;
@@ -33,6 +37,7 @@ struct Warp {
     Interpolation mode = Interpolation::Bilinear;
     WarpPadding padding = WarpPadding::Constant;
     Fill fill{0};
+    Arithmetic arithmetic = Arithmetic::Float;
 };
 
 struct GridOptions {

@@ -29,6 +29,10 @@ void validateFill(const Fill& fill, const TensorView& source) {
 void validateWarp(const Warp& warp, const TensorView& source) {
     validateSize(warp.outputSize, "size");
     validateFill(warp.fill, source);
+    if (warp.arithmetic == Arithmetic::OpenCv4 &&
+        std::max(source.shape.width, source.shape.height) >= 32767)
+        refuse("arithmetic", "OpenCV 4 refuses a source with a side of 32767 or more, and this is ",
+               source.size(), "; use float");
     const auto& m = warp.outputToSource.m;
     const auto longest =
         static_cast<double>(std::max(warp.outputSize.width, warp.outputSize.height));

@@ -14,6 +14,9 @@ void evaluate(const TensorView& source, const TileBatch& batch, const Window& wi
 void evaluate(const TensorView& source, const TileSheet& sheet, const Window& window,
               const MutableTensorView& output);
 
+void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Window& window,
+                   const MutableTensorView& output);
+
 /// False, with nothing written, for a warp that it does not suit.
 bool tryByteWarp(const TensorView& source, const Warp& warp, const Window& window,
                  const MutableTensorView& output);

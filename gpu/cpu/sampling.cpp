@@ -203,6 +203,8 @@ void parallelBands(const Shape& shape, const Work& work) {
 
 void evaluate(const TensorView& source, const Warp& warp, const Window& window,
               const MutableTensorView& output) {
+    if (warp.arithmetic == Arithmetic::OpenCv4)
+        return warpAsOpenCv4(source, warp, window, output);
     if (tryByteWarp(source, warp, window, output))
         return;
     parallelBands(output.shape, [&](Index item, const Window& band) {

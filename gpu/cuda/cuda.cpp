@@ -36,6 +36,9 @@ bool tryRowCopyOfSheet(const TensorView& source, const TileSheet& sheet, const W
 
 bool launchKernel(Kernel kernel, const TensorView& source, const Operation& operation,
                   const Window& window, const MutableTensorView& output, Stream stream) {
+    const auto* warp = std::get_if<Warp>(&operation);
+    if (warp && warp->arithmetic != Arithmetic::Float && kernel != Kernel::General)
+        return false;
     const auto offer = [&]<class Work>(bool (*launcher)(const TensorView&, const Work&,
                                                         const Window&, const MutableTensorView&,
                                                         Stream)) {
@@ -60,8 +63,8 @@ bool launchKernel(Kernel kernel, const TensorView& source, const Operation& oper
 
 Kernel launchFastest(const TensorView& source, const Operation& operation, const Window& window,
                      const MutableTensorView& output, Stream stream) {
-    for (const Kernel kernel :
-         rankKernels(source, operation, window, output.shape, DeviceLimits::current())) {
+    const DeviceLimits& device = DeviceLimits::current();
+    for (const Kernel kernel : rankKernels(source, operation, window, output.shape, device)) {
         if (launchKernel(kernel, source, operation, window, output, stream))
             return kernel;
     }

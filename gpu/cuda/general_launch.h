@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/cuda/general_bodies.h"
+#include "gpu/cuda/opencv4_body.h"
 
 #include <algorithm>
 
@@ -56,13 +57,23 @@ struct GeneralDispatch {
     const Launcher& launch;
 
     void operator()(const Warp& warp) const {
-        forEachFillGroup(source, output, warp.fill, [&](auto in, auto out, ChannelFill fill) {
+        if (warp.arithmetic == Arithmetic::Float)
+            return warpWith<WarpBody>(warp, warp.fill);
+        Fill rounded = warp.fill;
+        for (double& value : rounded)
+            value = std::is_integral_v<T> ? std::nearbyint(value) : value;
+        warpWith<OpenCv4WarpBody>(warp, rounded);
+    }
+
+    template <template <class, int> class Body>
+    void warpWith(const Warp& warp, const Fill& values) const {
+        forEachFillGroup(source, output, values, [&](auto in, auto out, ChannelFill fill) {
             withTaps(warp.mode, [&](auto taps) {
                 launch(generalLaunchShape(out.shape),
-                       WarpBody<T, decltype(taps)::value>{in, out, window, warp.outputToSource,
-                                                          Axis::of(in.shape.width, warp.padding),
-                                                          Axis::of(in.shape.height, warp.padding),
-                                                          fill});
+                       Body<T, decltype(taps)::value>{in, out, window, warp.outputToSource,
+                                                      Axis::of(in.shape.width, warp.padding),
+                                                      Axis::of(in.shape.height, warp.padding),
+                                                      fill});
             });
         });
     }

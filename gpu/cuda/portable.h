@@ -22,6 +22,14 @@ WARPLENS_PORTABLE float roundedProduct(float a, float b) {
 #endif
 }
 
+WARPLENS_PORTABLE double roundedProduct(double a, double b) {
+#ifdef __CUDA_ARCH__
+    return __dmul_rn(a, b);
+#else
+    return a * b;
+#endif
+}
+
 template <class T>
 WARPLENS_PORTABLE T clampTo(T value, T lowest, T highest) {
     return value < lowest ? lowest : value > highest ? highest : value;

@@ -1,5 +1,7 @@
 #include "gpu/reference/footprint.h"
 
+#include "gpu/reference/opencv4.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -137,7 +139,9 @@ Footprint pixelFootprint(Pixel pixel, Size source) {
 
 Footprint warpFootprint(const Warp& warp, Size source, Pixel output) {
     const Point at =
-        warp.outputToSource({static_cast<double>(output.x), static_cast<double>(output.y)});
+        warp.arithmetic == Arithmetic::OpenCv4
+            ? openCv4Coordinate(warp, output)
+            : warp.outputToSource({static_cast<double>(output.x), static_cast<double>(output.y)});
     return {withTaps({at.x, at.x}, warp.mode, source.width, warp.padding, roundHalfUp),
             withTaps({at.y, at.y}, warp.mode, source.height, warp.padding, roundHalfUp)};
 }

@@ -3,6 +3,7 @@
 #include "gpu/core/parallel.h"
 #include "gpu/core/tensor.h"
 #include "gpu/core/validate.h"
+#include "gpu/reference/opencv4.h"
 
 #include <algorithm>
 #include <cmath>
@@ -88,6 +89,8 @@ void run(const TensorView& source, const Operation& operation, const Window& win
     const Size size = source.size();
     std::visit(
         Overloaded{[&](const Warp& warp) {
+                       if (warp.arithmetic == Arithmetic::OpenCv4)
+                           return warpAsOpenCv4(source, warp, window, output);
                        evaluate(source, warp.fill, window, output, [&](Index, Pixel pixel) {
                            return warpFootprint(warp, size, pixel);
                        });

@@ -40,6 +40,32 @@ TEST_P(Warping, FloatArithmeticDoesNotQuantiseTheCoordinate) {
                 1e-4);
 }
 
+TEST_P(Warping, OpenCv4QuantisesTheCoordinate) {
+    const Tensor row = tensorOf(PixelType::F32, {1, 1, 1, 2}, {0, 255});
+    const Warp warp{.outputToSource = Affine::translation(0.3, 0),
+                    .outputSize = {1, 1},
+                    .arithmetic = Arithmetic::OpenCv4};
+    EXPECT_EQ(valuesOf(run(row, warp).view()), Values{79.6875});
+}
+
+// The reference is held against the linked OpenCV 4 in tests/app/behaviour_test.cpp.
+TEST_P(Warping, OpenCv4GivesTheBitsOfTheReference) {
+    Dice dice(47);
+    for (int trial = 0; trial < 150; ++trial) {
+        const Tensor source = randomSource(dice, 40);
+        Warp warp = randomWarp(dice, source, 50);
+        warp.arithmetic = Arithmetic::OpenCv4;
+        // Far enough for the 16-bit coordinates to saturate, and the 32-bit sums to wrap.
+        warp.outputToSource.m[2] += dice.oneOf({0.0, 0.0, 0.0, 4e4, -2.097e6, 1e12});
+        const Window window = trial % 2 == 0
+                                  ? Window::whole(warp.outputSize)
+                                  : randomWindow(dice, warp.outputSize, dice.between(1, 3));
+        const DiffStatistics statistics =
+            againstReference(source, warp, window, run(source, warp, window).view());
+        ASSERT_EQ(statistics.count(DiffClass::Equal), statistics.pixels()) << "trial " << trial;
+    }
+}
+
 TEST_P(Warping, EachPaddingExtendsTheRowItsOwnWay) {
     const std::map<WarpPadding, Values> expected{
         {WarpPadding::Constant, {100, 100, 100, 100, 100, 10, 20, 30, 40, 100, 100, 100, 100, 100}},

@@ -197,6 +197,13 @@ void Form::addSize(const Binding<std::optional<Size>>& binding) {
     addRow(field, text);
 }
 
+void Form::addRounding() {
+    addChoice({"Rounding", "rounding",
+               "What becomes of a value interpolated from an integer source: it is rounded, "
+               "truncated as by a cast, or left in float32"},
+              bindTo([](auto& document) -> auto& { return document.rounding; }));
+}
+
 void Form::addFill(const QString& toolTip, const Binding<Fill>& binding) {
     addText({"Fill", "fill", toolTip + " One value, or one for each channel."},
             {[=](const Document& document) { return formatList(binding.get(document), ", "); },

@@ -76,6 +76,7 @@ protected:
                    const Binding<double>& binding);
     void addSize(const Binding<std::optional<Size>>& binding);
     void addFill(const QString& toolTip, const Binding<Fill>& binding);
+    void addRounding();
     /// Six fields. A whole matrix pasted into any of them fills them all.
     void addMatrix(const Field& field, const Binding<Affine>& binding);
 

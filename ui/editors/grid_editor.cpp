@@ -46,6 +46,7 @@ GridEditor::GridEditor(Model& model, QAction* openGrid, QAction* exportGrid)
               bindTo([](auto& document) -> auto& { return document.grid.options.mode; }));
     addChoice({"Padding", "padding", "grid_sample's padding_mode"},
               bindTo([](auto& document) -> auto& { return document.grid.options.padding; }));
+    addRounding();
     addCheck({"align_corners", "align_corners",
               "On: −1 and +1 are the centres of the corner pixels. Off: their outer edges."},
              bindTo([](auto& document) -> auto& { return document.grid.options.alignCorners; }));

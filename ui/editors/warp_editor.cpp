@@ -3,6 +3,7 @@
 #include "app/document/matrix_parts.h"
 #include "app/document/snippets.h"
 #include "app/text/matrix_text.h"
+#include "app/text/numbers.h"
 #include "ui/common/widgets.h"
 
 #include <QClipboard>
@@ -15,6 +16,14 @@
 
 namespace warplens::ui {
 namespace {
+
+bool usesMatrix(const Document& document) {
+    return !document.warp.like;
+}
+
+bool resizes(const Document& document) {
+    return document.warp.like && document.warp.like != Behaviour::LetterboxAffine;
+}
 
 Size outputOf(const Document& document) {
     return document.warp.outputSize(sourceOf(document));
@@ -64,6 +73,8 @@ void pasteMatrix(Workspace& workspace, const QString& text) {
 }
 
 WarpEditor::WarpEditor(Workspace& workspace) : Form(workspace, "warp") {
+    addBehaviour();
+    showNextWhen(usesMatrix);
     addConvention();
     addMatrix({{}, "matrix", "Paste a whole matrix into any field."},
               bindTo([](auto& document) -> auto& { return document.warp.matrix; }));
@@ -74,11 +85,52 @@ WarpEditor::WarpEditor(Workspace& workspace) : Form(workspace, "warp") {
         {"Padding", "padding",
          "What lies beyond the edge of abcd: the fill, aaa|abcd, cba|abcd, dcb|abcd or bcd|abcd"},
         bindTo([](auto& document) -> auto& { return document.warp.padding; }));
+    showNextWhen([](const Document& document) { return !resizes(document); });
+    addChoice(
+        {"Arithmetic", "arithmetic",
+         "float: exact coordinates, as hand-written kernels, PyTorch and OpenCV 5 have\n"
+         "opencv4: the very bits of OpenCV 4's cv::warpAffine, which rounds them to 1/32 pixel"},
+        bindTo([](auto& document) -> auto& { return document.warp.arithmetic; }));
+    showNextWhen();
+    addRounding();
     addFill("What constant padding reads.",
             bindTo([](auto& document) -> auto& { return document.warp.fill; }));
     addSize(bindTo([](auto& document) -> auto& { return document.warp.size; }));
+    showNextWhen(usesMatrix);
     addSliders();
     addReadings();
+}
+
+void WarpEditor::addBehaviour() {
+    QStringList names{"a matrix"};
+    for (const Behaviour behaviour : choicesOf<Behaviour>())
+        names << toQt(nameOf(behaviour));
+    addIndexChoice(
+        {"Like", "like", "Apply a matrix, or bring the image to the size as a library does"}, names,
+        {[](const Document& document) {
+             return document.warp.like ? static_cast<int>(*document.warp.like) + 1 : 0;
+         },
+         [](Document& document, int index) {
+             document.warp.like =
+                 index == 0 ? std::nullopt : std::optional(static_cast<Behaviour>(index - 1));
+         }});
+    showNextWhen(resizes);
+    const auto addBox = [this](const Field& field, std::optional<Box> WarpSettings::*box) {
+        addText(field, {[=](const Document& document) {
+                            return document.warp.*box ? formatBox(*(document.warp.*box)) : "";
+                        },
+                        [=](Document& document, const std::string& text) {
+                            document.warp.*box = trimmed(text).empty()
+                                                     ? std::nullopt
+                                                     : std::optional(parseBox(text, field.subject));
+                        }});
+    };
+    addBox({"Crop", "crop", "x0,y0,x1,y1: the part of the source to resize. Empty for all of it."},
+           &WarpSettings::crop);
+    addBox({"Place", "place",
+            "x0,y0,x1,y1: where in the output it goes, which may reach beyond it. Empty for all of "
+            "it."},
+           &WarpSettings::place);
 }
 
 void WarpEditor::addConvention() {
@@ -179,8 +231,9 @@ void WarpEditor::addSliders() {
 void WarpEditor::addReadings() {
     addHeading("In the other conventions");
     for (const Convention convention : choicesOf<Convention>()) {
-        showNextWhen(
-            [=](const Document& document) { return document.warp.convention != convention; });
+        showNextWhen([=](const Document& document) {
+            return usesMatrix(document) && document.warp.convention != convention;
+        });
         std::array<QLabel*, 3> columns{};
         for (int column = 0; column < 3; ++column) {
             columns[column] =

@@ -10,6 +10,7 @@ public:
     explicit WarpEditor(Workspace& workspace);
 
 private:
+    void addBehaviour();
     void addConvention();
     void addButtons();
     void addSliders();

@@ -14,7 +14,7 @@ Point MatrixHandles::anchorOf(int id, Size output) {
 }
 
 std::vector<HandleOverlay::Handle> MatrixHandles::handles() const {
-    if (!warp())
+    if (!warp() || model().document().warp.like || model().document().sides[0].activeVariant().like)
         return {};
     const auto at = [&](int id) {
         return warp()->outputToSource(anchorOf(id, warp()->outputSize));

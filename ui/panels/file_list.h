@@ -16,6 +16,7 @@ public:
     FileList();
 
     void setFiles(const std::vector<Path>& files);
+    [[nodiscard]] const std::vector<Path>& files() const { return m_files; }
     /// Marks a file without choosing it.
     void showCurrent(const Path& file);
     /// Chooses the next file, or with −1 the previous one, going round at the ends.

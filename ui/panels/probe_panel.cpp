@@ -80,6 +80,8 @@ QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
 QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
     if (probe.footprint.isNotANumber())
         return "The coordinate is not finite, so the result is NaN.";
+    if (probe.surround.window.empty())
+        return "A library's resize has its own taps, which are not listed.";
     const Window& surround = probe.surround.window;
     const TensorView values = probe.surround.values.view();
     QStringList lines{"Weight × value, from source pixel"};

@@ -15,6 +15,7 @@ QAction* addOption(QMenu& menu, QActionGroup* group, const QString& text, bool c
     QAction* action = menu.addAction(text, &menu, [&workspace, side, change] {
         workspace.edit("Choose what to compare", [&](Document& document) {
             document.sides[side].file = {};
+            document.sides[side].values.reset();
             change(document.sides[side]);
         });
     });
@@ -49,8 +50,7 @@ SideChooser::SideChooser(Model& model, int side, QAction* openFile)
     : m_model(model), m_side(side), m_openFile(openFile) {
     described(
         this, side == 0 ? "side.first" : "side.second",
-        QString(
-            "The %1 side: a backend, another mode, padding or align_corners, or a file of your own")
+        QString("The %1 side: a backend, other settings, a library's resize, or a file of your own")
             .arg(side == 0 ? "first" : "second"));
     setPopupMode(QToolButton::InstantPopup);
     setFocusPolicy(Qt::TabFocus);
@@ -91,6 +91,10 @@ void SideChooser::fillMenu() {
     else
         addOverride(*menu(), "Padding", workspace, m_side, &Variant::gridPadding);
     addOverride(*menu(), "align_corners", workspace, m_side, &Variant::alignCorners);
+    if (document.operation == OperationKind::Warp) {
+        addOverride(*menu(), "Arithmetic", workspace, m_side, &Variant::arithmetic);
+        addOverride(*menu(), "Like a library", workspace, m_side, &Variant::like);
+    }
     menu()
         ->addAction("Same settings as Parameters", this,
                     [this] {

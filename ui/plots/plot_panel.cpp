@@ -18,7 +18,8 @@ bool holdsWholeNumbers(const Document& document) {
     const auto whole = [](const InputFile& file) {
         return !file.image || file.image->pixels.type() != PixelType::F32;
     };
-    return whole(document.source) && whole(document.sides[0].file) && whole(document.sides[1].file);
+    return document.rounding != Rounding::None && whole(document.source) &&
+           whole(document.sides[0].file) && whole(document.sides[1].file);
 }
 
 } // namespace

@@ -17,7 +17,6 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QStatusBar>
-#include <QUrl>
 
 namespace warplens::ui {
 namespace {
@@ -80,11 +79,7 @@ void Commands::openAny(const std::vector<Path>& paths) {
 }
 
 void Commands::take(const QMimeData& data) {
-    std::vector<Path> files;
-    for (const QUrl& url : data.urls()) {
-        if (url.isLocalFile())
-            files.push_back(toPath(url.toLocalFile()));
-    }
+    std::vector<Path> files = localFilesIn(data);
     const QString text = data.text().trimmed();
     if (files.empty() && text.startsWith('/') && QFile::exists(text))
         files.push_back(toPath(text));
@@ -330,6 +325,12 @@ void Commands::addViewMenu() {
         [&] { model.changeView([](ViewOptions& view) { view.modesOpen = !view.modesOpen; }); },
         [&] { return model.job() && !model.job()->sheet(); });
     m_modes->setCheckable(true);
+    add(
+        menu,
+        {"explain", "E&xplain a mismatch", Qt::Key_E,
+         "Find how your own code's output was made from the source, and what went wrong"},
+        [] {}, [&] { return model.workspace().hasSource(); })
+        ->setIconText("Explain");
 
     m_panels = menu->addMenu("&Panels");
     QMenu* themes = menu->addMenu("&Theme");

@@ -14,7 +14,8 @@ void writeResult(const Comparison& comparison, Backends& backends, const Destina
                  const Progress& progress) {
     const Side& side = comparison.document().sides[0];
     warplens::exportResult(comparison.document(), side.activeVariant(),
-                           backends.nearest(side.backend), destination, progress);
+                           backends.nearest(backendOf(comparison.document(), 0)), destination,
+                           progress);
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 #include "ui/editors/grid_editor.h"
 #include "ui/editors/slice_editor.h"
 #include "ui/editors/warp_editor.h"
+#include "ui/explain/explain_panel.h"
 #include "ui/panels/display_bar.h"
 #include "ui/panels/file_list.h"
 #include "ui/panels/message_bar.h"
@@ -116,7 +117,7 @@ void MainWindow::offerRecovery() {
 }
 
 bool MainWindow::settled() {
-    if (m_opener.busy() || !m_model.complete())
+    if (m_opener.busy() || m_explain->busy() || !m_model.complete())
         return false;
     m_plots->flush();
     return true;
@@ -142,6 +143,7 @@ void MainWindow::buildToolBar() {
     bar->addSeparator();
     addGroup({"fit", "actual"});
     bar->addAction(m_commands.action("modes"));
+    bar->addAction(m_commands.action("explain"));
 }
 
 void MainWindow::buildCentre() {
@@ -205,6 +207,15 @@ void MainWindow::buildDocks() {
                 if (borrowed)
                     plots->setVisible(!open);
             });
+    m_explain = new ExplainPanel(m_model, m_opener, *m_files);
+    QDockWidget* explain = addDock("Explain", m_explain, Qt::LeftDockWidgetArea);
+    tabifyDockWidget(files, explain);
+    explain->hide();
+    connect(m_commands.action("explain"), &QAction::triggered, this, [this, explain] {
+        explain->show();
+        explain->raise();
+        m_explain->explainIfReady();
+    });
     resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);
     resizeDocks({parameters, probe}, {560, 260}, Qt::Vertical);
     resizeDocks({plots}, {140}, Qt::Vertical);
@@ -214,6 +225,7 @@ void MainWindow::connectMessages() {
     connect(&m_opener, &Opener::failed, this, &MainWindow::failed);
     connect(&m_sessions, &Sessions::failed, this, &MainWindow::failed);
     connect(&m_exporter, &Exporter::failed, this, &MainWindow::failed);
+    connect(m_explain, &ExplainPanel::failed, this, &MainWindow::failed);
     connect(this, &MainWindow::failed, this, [this](const QString& message) {
         statusBar()->clearMessage();
         m_messages->showMessage(message);

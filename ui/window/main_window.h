@@ -7,6 +7,7 @@
 
 namespace warplens::ui {
 
+class ExplainPanel;
 class MessageBar;
 class PlotPanel;
 
@@ -61,6 +62,7 @@ private:
     MessageBar* m_messages;
     MessageBar* m_recoveryOffer;
     PlotPanel* m_plots = nullptr;
+    ExplainPanel* m_explain = nullptr;
     bool m_hasOpened = false;
     bool m_showingFailure = false;
 };

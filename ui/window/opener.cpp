@@ -10,7 +10,9 @@
 #include <QDateTime>
 #include <QDir>
 #include <QImage>
+#include <QMimeData>
 #include <QStandardPaths>
+#include <QUrl>
 
 namespace warplens::ui {
 namespace {
@@ -82,6 +84,15 @@ std::optional<ReadOptions> askAbout(QWidget* parent, const Path& file, const Err
 }
 
 } // namespace
+
+std::vector<Path> localFilesIn(const QMimeData& data) {
+    std::vector<Path> files;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            files.push_back(toPath(url.toLocalFile()));
+    }
+    return files;
+}
 
 Opener::Opener(Model& model, FileList& list, QWidget* dialogParent)
     : m_model(model), m_list(list), m_dialogParent(dialogParent) {
@@ -180,10 +191,20 @@ void Opener::openSide(int side, const Path& path, const ReadOptions& reading) {
         "Compare with a file",
         [=] {
             return [side, file = InputFile::load(path, reading)](Document& document) {
-                document.sides[side].file = file;
+                if (std::exchange(document.sides[side].file, file).path != file.path)
+                    document.sides[side].values.reset();
             };
         },
         {path, [this, side, path](const ReadOptions& answer) { openSide(side, path, answer); }});
+}
+
+void Opener::load(const Path& path, const ReadOptions& reading,
+                  const std::function<void(const InputFile&)>& done) {
+    m_extraLoader.start(
+        [=](const Progress&) {
+            return [done, file = InputFile::load(path, reading)] { done(file); };
+        },
+        reporter({path, [=, this](const ReadOptions& answer) { load(path, answer, done); }}));
 }
 
 void Opener::openMatrix(const Path& path) {

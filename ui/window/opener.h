@@ -7,6 +7,7 @@
 #include <QTimer>
 
 class QImage;
+class QMimeData;
 
 namespace warplens::ui {
 
@@ -29,6 +30,9 @@ public:
     void openGrid(const Path& path, const ReadOptions& reading = {});
     void openSide(int side, const Path& path, const ReadOptions& reading = {});
     void openMatrix(const Path& path);
+    /// For a file that the document does not name.
+    void load(const Path& path, const ReadOptions& reading,
+              const std::function<void(const InputFile&)>& done);
     /// Keeps the picture as a file, so that a session can name it.
     void openPasted(const QImage& image);
     /// Loads the files that a session names, then calls `done` with it.
@@ -73,5 +77,8 @@ private:
     Worker m_extraLoader;
     Worker m_reloader;
 };
+
+/// Of a drop or the clipboard.
+std::vector<Path> localFilesIn(const QMimeData& data);
 
 } // namespace warplens::ui

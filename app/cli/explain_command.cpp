@@ -1,0 +1,140 @@
+#include "app/cli/settings.h"
+#include "app/document/session.h"
+#include "app/explain/description.h"
+#include "app/io/read.h"
+#include "app/io/write.h"
+#include "app/render/heatmap.h"
+#include "app/text/numbers.h"
+
+namespace warplens::cli {
+namespace {
+
+using explain::Explanation;
+using explain::Verdict;
+
+/// The reading options go to whichever file they can mean: --layout and --key to the source, and
+/// the raw ones to a file that is no picture.
+InputFile loadOutput(const Context& context) {
+    Arguments own = context.arguments;
+    own.layout = own.outputLayout;
+    own.key = own.outputKey;
+    own.page.reset();
+    try {
+        return loadInput({own, context.backends, context.out, context.err, context.report},
+                         own.files[1]);
+    } catch (const Error& error) {
+        const bool asks = error.field() == "layout" || error.field() == "key";
+        throw Error(error.kind(), error.what(), asks ? "output-" + error.field() : error.field());
+    }
+}
+
+Json fitJson(const Explanation& explanation, bool wanted) {
+    const explain::Ties ties = wanted ? explanation.ties : explain::Ties{};
+    const std::optional<explain::Fit> fit = wanted ? explanation.fit : std::nullopt;
+    const auto matrix = fit ? fit->sampling.matrix() : std::nullopt;
+    Json json{{"matrix", matrix ? toJson(*matrix) : Json()},
+              {"mode", ties.mode},
+              {"padding", ties.padding},
+              {"arithmetic", ties.arithmetic},
+              {"rounding", ties.rounding},
+              {"channel_order", ties.channelOrder},
+              {"behaviours", ties.behaviours},
+              {"fill", fit && !fit->fill.empty() ? Json(fillInOutputOrder(*fit)) : Json()},
+              {"gain", fit ? Json(fit->values.gain) : Json()},
+              {"bias", fit ? Json(fit->values.bias) : Json()}};
+    if (fit && fit->sampling.grid()) {
+        json["grid_units"] = ties.gridUnits;
+        for (const std::string& aligned : ties.alignCorners)
+            json["align_corners"].push_back(aligned == "true");
+    }
+    return json;
+}
+
+Json reportOf(const Explanation& explanation) {
+    const bool explained = explanation.verdict == Verdict::Explained;
+    Json json{{"verdict", nameOf(explanation.verdict)}, {"summary", explanation.summary}};
+    json.update(fitJson(explanation, explained));
+    json["causes"] = explanation.causes();
+    json["defects"] = Json::array();
+    for (const Box& box : explanation.defects)
+        json["defects"].push_back(toJson(box));
+    if (explanation.fit)
+        json.update(
+            Json{{"max_error", explanation.largestError}, {"rms_error", explanation.rmsError}});
+    if (explanation.fit && !explained)
+        json["nearest_fit"] = fitJson(explanation, true);
+    json["findings"] = Json::array();
+    for (const explain::Finding& finding : explanation.findings)
+        json["findings"].push_back({{"text", finding.text},
+                                    {"cause", finding.cause.empty() ? Json() : Json(finding.cause)},
+                                    {"code", finding.fix.empty() ? Json() : Json(finding.fix)}});
+    return json;
+}
+
+void printExplanation(const Explanation& explanation, std::ostream& out) {
+    out << explanation.summary << '\n';
+    for (const explain::Finding& finding : explanation.findings) {
+        out << '\n' << (finding.cause.empty() ? "- " : "! ") << finding.text << '\n';
+        for (const std::string_view line : splitAny(finding.fix, "\n"))
+            out << "      " << line << '\n';
+    }
+}
+
+void writeWhatWasAsked(const Context& context, const Explanation& explanation, Document document,
+                       const InputFile& output) {
+    const Arguments& arguments = context.arguments;
+    const Shape& shape = document.source.image->pixels.shape();
+    if (arguments.writeProbe)
+        writeImage(*arguments.writeProbe, explain::makeProbeImage(shape.size(), shape.channels),
+                   overwriteOf(arguments));
+    else if (explanation.verdict == Verdict::Uninformative)
+        context.err << "--write-probe probe.png writes a probe image of the source's size\n";
+    if (!explanation.fit) {
+        if (arguments.heatmap || arguments.saveSession)
+            context.err << "warning: there is no fit, so no residual map or session is written\n";
+        return;
+    }
+    if (arguments.heatmap)
+        writeImage(*arguments.heatmap,
+                   toImage(renderHeatmap(explanation.residual, HeatmapMode::Absolute,
+                                         explanation.residualScale)),
+                   overwriteOf(arguments));
+    if (arguments.saveSession && !explanation.whyNotLoadable.empty()) {
+        context.err << "warning: no session is written: " << explanation.whyNotLoadable << '\n';
+    } else if (arguments.saveSession) {
+        explain::loadFit(document, *explanation.fit, output);
+        saveSession(*arguments.saveSession, document, overwriteOf(arguments));
+    }
+}
+
+} // namespace
+
+ExitStatus explainMismatch(const Context& context) {
+    const Arguments& arguments = context.arguments;
+    for (const Text& written : {arguments.heatmap, arguments.writeProbe, arguments.saveSession}) {
+        if (written)
+            requireWritable(*written, overwriteOf(arguments));
+    }
+    explain::Question question;
+    if (arguments.matrix)
+        question.meant = warpSettings(arguments);
+    Document document{loadInput(context, arguments.files[0])};
+    const InputFile output = loadOutput(context);
+    if (arguments.grid) {
+        document.grid = gridSettings(arguments);
+        loadFiles(document);
+        GridRecipe& recipe = document.grid.recipe;
+        recipe.size = recipe.size.value_or(output.image->pixels.size());
+        question.grid = recipe;
+    }
+    question.source = document.source.image;
+    question.output = output.image;
+    const Explanation explanation = explain::explainOutput(
+        question, context.backends.nearest(BackendKind::Cpu), stopIfInterrupted);
+    printExplanation(explanation, context.out);
+    context.report = reportOf(explanation);
+    writeWhatWasAsked(context, explanation, document, output);
+    return explanation.verdict == Verdict::Explained ? kDone : kComparisonFailed;
+}
+
+} // namespace warplens::cli

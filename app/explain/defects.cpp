@@ -1,0 +1,103 @@
+#include "app/explain/defects.h"
+
+#include <opencv2/imgproc.hpp>
+
+namespace warplens::explain {
+namespace {
+
+constexpr std::size_t kMostDefects = 8;
+constexpr int kMostFragments = 400;
+constexpr double kLargestShare = 0.4;
+constexpr double kLeastDensity = 0.7;
+constexpr double kLeastErrorInLevels = 8;
+
+template <class Test>
+Index countIn(const Box& box, const Test& test) {
+    Index count = 0;
+    for (Index y = box.y0; y < box.y1; ++y) {
+        for (Index x = box.x0; x < box.x1; ++x)
+            count += test(Pixel{x, y}) ? 1 : 0;
+    }
+    return count;
+}
+
+/// As what was never written is. NaN counts as equal to itself.
+bool isUniform(const Evidence& evidence, const Box& box) {
+    for (Index y = box.y0; y < box.y1; ++y) {
+        for (Index x = box.x0; x < box.x1; ++x) {
+            for (Index channel = 0; channel < evidence.channels(); ++channel) {
+                const float first = evidence.theirValue(channel, {box.x0, box.y0});
+                const float value = evidence.theirValue(channel, {x, y});
+                if (value != first && !(std::isnan(value) && std::isnan(first)))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+/// A dead column is in pieces where the image happens to have the dead value.
+void joinFragments(const Evidence& evidence, std::vector<Box>& boxes) {
+    for (std::size_t a = 0; a < boxes.size(); ++a) {
+        for (std::size_t b = a + 1; b < boxes.size(); ++b) {
+            const Box both{std::min(boxes[a].x0, boxes[b].x0), std::min(boxes[a].y0, boxes[b].y0),
+                           std::max(boxes[a].x1, boxes[b].x1), std::max(boxes[a].y1, boxes[b].y1)};
+            if (isUniform(evidence, both)) {
+                boxes[a] = both;
+                boxes.erase(boxes.begin() + static_cast<std::ptrdiff_t>(b));
+                b = a;
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Box> locateDefects(const Evidence& evidence, const Fit& fit, const Misses& misses) {
+    const Size size = evidence.theirs.size();
+    const cv::Mat mask(static_cast<int>(size.height), static_cast<int>(size.width), CV_8U,
+                       const_cast<std::uint8_t*>(misses.flags.data()));
+    cv::Mat labels;
+    cv::Mat bounds;
+    cv::Mat centres;
+    const int count = cv::connectedComponentsWithStats(mask, labels, bounds, centres);
+    if (count > kMostFragments)
+        return {};
+    std::vector<Box> boxes;
+    for (int label = 1; label < count; ++label) {
+        const int* box = bounds.ptr<int>(label);
+        boxes.push_back({box[0], box[1], box[0] + box[2], box[1] + box[3]});
+    }
+    joinFragments(evidence, boxes);
+    if (boxes.size() > kMostDefects)
+        return {};
+
+    const Residual residual = residualOf(evidence, fit);
+    const Zones zones(fit.sampling, evidence.source.size());
+    const auto missed = [&](Pixel at) { return misses.flags[at.y * size.width + at.x] != 0; };
+    const auto farOff = [&](Pixel at) {
+        const ErrorCell& cell = residual.map.cells[at.y * size.width + at.x];
+        return cell.diffClass == DiffClass::NonFiniteMismatch ||
+               std::abs(cell.error) > kLeastErrorInLevels * evidence.level;
+    };
+    double share = 0;
+    for (const Box& box : boxes) {
+        const Index area = box.size().area();
+        const Index wrong = countIn(box, missed);
+        const bool uniform = area >= 4 && isUniform(evidence, box);
+        const bool solid = static_cast<double>(wrong) >= kLeastDensity * static_cast<double>(area);
+        const bool inPadding =
+            countIn(box, [&](Pixel at) { return missed(at) && zones.at(at) == Zone::Inside; }) == 0;
+        // A coordinate that is a little off gives nearest single pixels, or lines, that are far
+        // off.
+        const bool mayBeNearMiss = fit.sampling.filter() == Filter::Nearest &&
+                                   std::min(box.size().width, box.size().height) < 2;
+        if (uniform ? countIn(box, farOff) == 0
+                    : !solid || inPadding || mayBeNearMiss || 2 * countIn(box, farOff) < wrong)
+            return {};
+        share += static_cast<double>(area) / static_cast<double>(size.area());
+    }
+    return share <= kLargestShare ? boxes : std::vector<Box>{};
+}
+
+} // namespace warplens::explain

@@ -1,0 +1,17 @@
+// Puts fits into words.
+#pragma once
+
+#include "app/explain/explain.h"
+#include "app/explain/trials.h"
+
+namespace warplens::explain {
+
+/// All but the causes.
+Explanation describeMatch(const Evidence& evidence, const Match& match);
+/// With what the residual looks like.
+Explanation describeNearest(const Evidence& evidence, const Fit& nearest);
+
+/// The fill, in the order of the output's channels.
+Fill fillInOutputOrder(const Fit& fit);
+
+} // namespace warplens::explain

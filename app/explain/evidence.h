@@ -1,0 +1,44 @@
+#pragma once
+
+#include "app/document/value_map.h"
+#include "gpu/backend/backend.h"
+
+namespace warplens::explain {
+
+/// One source and one output with the same channels, in the forms that the search needs.
+struct Evidence {
+    Evidence(const Tensor& sourcePixels, const Tensor& outputPixels, const Image& outputFile,
+             Backend& cpu);
+
+    [[nodiscard]] Index channels() const { return source.shape().channels; }
+    [[nodiscard]] bool hasIntegerSource() const { return source.type() != PixelType::F32; }
+    /// The greatest value of an integer source.
+    [[nodiscard]] double ceiling() const { return source.type() == PixelType::U8 ? 255 : 65535; }
+    [[nodiscard]] float theirValue(Index channel, Pixel pixel) const {
+        const TensorView view = theirs.view();
+        return view.values<float>()[view.offset(0, channel, pixel.y, pixel.x)];
+    }
+
+    Backend* backend;
+    Tensor source;
+    Tensor floatSource;
+    Tensor theirs; ///< float32
+    ValueRange sourceRange;
+    ValueRange theirRange;
+    /// One step of an integer source; of a float one, a 255th of its range.
+    double level;
+    bool theirsAreWhole;
+    double theirStorageError;
+    /// The size that the output was meant to have, of which `theirs` may be the top part.
+    Size outputSize;
+    /// A few thousand pixels, on which candidates are tried before all are checked.
+    Window sample;
+};
+
+/// About `count` pixels, evenly spread.
+Window spreadOver(Size size, Index count);
+
+/// Reorders `values`.
+double medianOf(std::vector<float>& values);
+
+} // namespace warplens::explain

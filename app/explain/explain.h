@@ -1,0 +1,77 @@
+// Says how an output was made from a source, and why it is not what the user meant.
+#pragma once
+
+#include "app/engine/progress.h"
+#include "app/explain/fit.h"
+#include "gpu/compare/error_map.h"
+
+namespace warplens::explain {
+
+struct Question {
+    SharedImage source;
+    SharedImage output;
+    /// Only its matrix and convention count.
+    std::optional<WarpSettings> meant{};
+    /// The grid that was sampled with, in the units that the user believes it to have.
+    std::optional<GridRecipe> grid{};
+};
+
+enum class Verdict { Explained, Unexplained, Uninformative };
+
+struct Finding {
+    std::string text;
+    /// Set for a fault, and empty for a plain fact.
+    std::string cause{};
+    std::string fix{}; ///< as code
+};
+
+/// For each property, every value that fits.
+struct Ties {
+    using Words = std::vector<std::string>;
+    Words mode;
+    Words padding;
+    Words arithmetic;
+    Words rounding;
+    Words channelOrder;
+    Words behaviours;
+    Words alignCorners; ///< these two are for grids
+    Words gridUnits;
+};
+
+struct Explanation {
+    Verdict verdict = Verdict::Unexplained;
+    std::string summary{};
+    std::vector<Finding> findings{};
+    /// If it is unexplained, the nearest one, and `ties` are that one's own values.
+    std::optional<Fit> fit{};
+    Ties ties{};
+    std::vector<Box> defects{};
+    /// The output less the fit, in the source's units.
+    ErrorMap residual{};
+    double largestError = 0;
+    double rmsError = 0;
+    /// The error that gets the brightest colour, so that rounding noise stays dark.
+    double residualScale = 0;
+    /// Why the editor cannot show the fit beside the output; empty if it can.
+    std::string whyNotLoadable{};
+
+    [[nodiscard]] std::vector<std::string> causes() const;
+};
+
+/// Of a batch, the first images are explained. `cpu` is any host backend.
+Explanation explainOutput(const Question& question, Backend& cpu, const Progress& progress);
+
+/// Sets the document to compute the fit on its first side, against `output` on its second.
+void loadFit(Document& document, const Fit& fit, const InputFile& output);
+
+/// Colour noise at every scale, whose output decides all that can be decided.
+Image makeProbeImage(Size size, Index channels);
+
+} // namespace warplens::explain
+
+template <>
+struct warplens::Names<warplens::explain::Verdict> {
+    using enum explain::Verdict;
+    static constexpr auto all = std::to_array<Named<explain::Verdict>>(
+        {{Explained, "explained"}, {Unexplained, "unexplained"}, {Uninformative, "uninformative"}});
+};

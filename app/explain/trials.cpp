@@ -1,0 +1,255 @@
+#include "app/explain/trials.h"
+
+#include "app/explain/defects.h"
+#include "app/explain/value_fit.h"
+
+namespace warplens::explain {
+namespace {
+
+/// A sampling whose median error is above this many levels cannot be mended by any rounding.
+constexpr double kHopelessError = 1.3;
+constexpr double kLargestDamagedShare = 0.45;
+/// A fixed-point resize errs both ways; a slight change of brightness does not.
+constexpr double kLargestMeanError = 0.3;
+/// OpenCV's steps make an estimate worse than its statistics say.
+constexpr double kLeastSteppedSlack = 0.004;
+constexpr Index kLongestOpenCv4Side = 32766;
+
+/// What coordinates computed in float32 lose.
+double float32Slack(const Evidence& evidence) {
+    const Size source = evidence.source.size();
+    const Size output = evidence.outputSize;
+    return 6e-7 * static_cast<double>(std::max(
+                      {source.width, source.height, output.width, output.height, Index{200}}));
+}
+
+bool rendersAlike(const Fit& a, const Fit& b) {
+    const auto key = [](const Fit& fit) {
+        const Sampling& sampling = fit.sampling;
+        const Warp warp = sampling.warp() ? *sampling.warp() : Warp{};
+        const Resize resize = sampling.resize() ? *sampling.resize() : Resize{};
+        return std::tuple(fit.fill, sampling.slack, sampling.hardEdge, sampling.how.index(),
+                          warp.outputToSource, warp.mode, warp.padding, warp.arithmetic,
+                          resize.behaviour, resize.from, resize.to);
+    };
+    return !a.sampling.grid() && key(a) == key(b);
+}
+
+/// The fallbacks count only where nothing plainer fits.
+int rankOf(const Fit& fit) {
+    return fit.withinOneLevel ? 2 : fit.sampling.hardEdge || fit.clampsOvershoot ? 1 : 0;
+}
+
+} // namespace
+
+void Trials::tryWarp(const Affine& outputToSource, Interpolation mode, double slack) {
+    const bool estimated = slack > 0;
+    Warp warp{outputToSource, m_evidence.outputSize, mode, WarpPadding::Border};
+    trySampling({warp, std::max(slack, float32Slack(m_evidence)), false, estimated});
+    const Size source = m_evidence.source.size();
+    if (std::max(source.width, source.height) > kLongestOpenCv4Side)
+        return;
+    warp.arithmetic = Arithmetic::OpenCv4;
+    trySampling({warp, estimated ? std::max(slack, kLeastSteppedSlack) : 0, false, estimated});
+}
+
+void Trials::tryResizes(const Box& from, const Box& to, std::optional<Anchoring> only) {
+    for (const Behaviour behaviour : plainResizes()) {
+        if (only.value_or(traitsOf(behaviour).anchoring) == traitsOf(behaviour).anchoring)
+            trySampling({Resize{behaviour, from, to}});
+    }
+}
+
+void Trials::tryGrid(const GridReading& reading) {
+    trySampling({reading, float32Slack(m_evidence)});
+}
+
+void Trials::trySampling(const Sampling& sampling) {
+    m_keepGoing();
+    Rendering rendering(m_evidence, sampling, {}, m_evidence.sample);
+    const bool integers = m_evidence.hasIntegerSource();
+    for (const bool reversed : {false, true}) {
+        if (reversed && m_evidence.channels() < 2)
+            break;
+        Fit fit{sampling, integers ? Rounding::Round : Rounding::None, {.reversed = reversed}};
+        const ValueFit rough = fitValues(m_evidence, fit, rendering, true);
+        if (rough.leftOver < m_leastLeftOver) {
+            m_leastLeftOver = rough.leftOver;
+            m_nearest = {sampling, m_evidence.theirsAreWhole ? fit.rounding : Rounding::None,
+                         rough.map};
+        }
+        const double stored =
+            rough.map.undoingError(m_evidence.theirStorageError, m_evidence.theirsAreWhole);
+        if (!(rough.typicalError <= kHopelessError * m_evidence.level + stored))
+            continue;
+        const bool overshoots =
+            sampling.filter() == Filter::Bicubic || sampling.filter() == Filter::Antialias;
+        for (const auto& [rounding, clamps] : {std::pair(Rounding::Round, false),
+                                               {Rounding::Truncate, false},
+                                               {Rounding::None, false},
+                                               {Rounding::None, true}}) {
+            if (integers ? clamps && !overshoots : clamps || rounding != Rounding::None)
+                continue;
+            fit = {sampling, rounding, {.reversed = reversed}, {}, clamps};
+            const ValueMap estimate = fitValues(m_evidence, fit, rendering, true).map;
+
+            Index fewest = std::numeric_limits<Index>::max();
+            for (const ValueMap& map : likelyMaps(m_evidence, estimate)) {
+                fit.values = map;
+                const std::size_t before = m_entries.size();
+                const Index misses = enter(fit, rendering);
+                // An estimate stays only if it does better than the well-known map before it.
+                if (misses >= fewest)
+                    m_entries.erase(m_entries.begin() + static_cast<std::ptrdiff_t>(before),
+                                    m_entries.end());
+                fewest = std::min(fewest, misses);
+                if (misses == 0)
+                    break;
+            }
+            if (fewest > 0 && sampling.resize() && rounding == Rounding::Round &&
+                sampling.filter() != Filter::Nearest) {
+                const auto known = knownNormalisation(m_evidence, estimate, 1);
+                fit.values = known ? known->map : estimate;
+                fit.withinOneLevel = true;
+                if (known)
+                    enter(fit, rendering);
+            }
+        }
+    }
+}
+
+std::vector<Fit> Trials::withEachPadding(const Fit& fit) const {
+    std::vector<Fit> fits;
+    if (fit.sampling.grid()) {
+        for (const GridPadding padding : choicesOf<GridPadding>())
+            std::get<GridReading>(fits.emplace_back(fit).sampling.how).options.padding = padding;
+        return fits;
+    }
+    if (Zones(fit.sampling, m_evidence.source.size()).allInside(m_evidence.theirs.size()))
+        return {fit};
+    if (fit.sampling.warp()) {
+        for (const WarpPadding padding : choicesOf<WarpPadding>())
+            std::get<Warp>(fits.emplace_back(fit).sampling.how).padding = padding;
+        fits.front().fill = estimateFill(m_evidence, fits.front());
+        if (fit.sampling.filter() == Filter::Nearest)
+            return fits;
+    }
+    Fit& hard = fits.emplace_back(fit);
+    hard.sampling.hardEdge = fit.sampling.warp() != nullptr;
+    hard.fill = estimateFill(m_evidence, hard);
+    return fits;
+}
+
+Index Trials::enter(const Fit& fit, Rendering& unpadded) {
+    const Window& sample = m_evidence.sample;
+    const Misses misses = missesOf(m_evidence, fit, unpadded);
+    const Zones zones(fit.sampling, m_evidence.source.size());
+    double inside = 0;
+    double wrong = 0;
+    for (Index i = 0; i < std::ssize(misses.flags); ++i) {
+        if (zones.at({sample.pixelX(i % sample.width), sample.pixelY(i / sample.width)}) ==
+            Zone::Inside) {
+            ++inside;
+            wrong += misses.flags[i];
+        }
+    }
+    if (wrong <= kLargestDamagedShare * inside)
+        m_entries.push_back({fit, static_cast<Index>(wrong)});
+    return static_cast<Index>(wrong);
+}
+
+std::optional<Match> Trials::verify(const std::vector<Fit>& fits, bool seekDefects) const {
+    const Window whole = Window::whole(m_evidence.theirs.size());
+    Match match;
+    Index fewest = seekDefects ? std::numeric_limits<Index>::max() : 0;
+    std::vector<bool> done(fits.size());
+    for (std::size_t first = 0; first < fits.size(); ++first) {
+        Rendering rendering(m_evidence, fits[first].sampling, fits[first].fill, whole);
+        for (std::size_t i = first; i < fits.size(); ++i) {
+            const Fit& fit = fits[i];
+            if (done[i] || (i > first && !rendersAlike(fit, fits[first])))
+                continue;
+            done[i] = true;
+            m_keepGoing();
+            const Misses misses = missesOf(m_evidence, fit, rendering);
+            const auto isDamaged = [&](Index at) {
+                return std::any_of(match.defects.begin(), match.defects.end(), [&](const Box& box) {
+                    return box.contains({at % whole.width, at / whole.width});
+                });
+            };
+            bool matches = !match.fits.empty() || !seekDefects;
+            for (Index at = 0; matches && misses.count > 0 && at < std::ssize(misses.flags); ++at)
+                matches = misses.flags[at] == 0 || isDamaged(at);
+            if (fit.withinOneLevel && (matches || seekDefects) &&
+                !(std::abs(residualOf(m_evidence, fit).mean) < kLargestMeanError))
+                continue;
+            if (matches) {
+                match.fits.push_back(fit);
+            } else if (misses.count < fewest) {
+                if (auto defects = locateDefects(m_evidence, fit, misses); !defects.empty()) {
+                    match = {{fit}, std::move(defects)};
+                    fewest = misses.count;
+                }
+            }
+        }
+    }
+    return match.fits.empty() ? std::nullopt : std::optional(match);
+}
+
+std::optional<Match> Trials::conclude(bool allowsDefects) {
+    const std::vector<Entry> entries = allowsDefects ? std::exchange(m_entries, {}) : m_entries;
+    for (const bool seekDefects : {false, true}) {
+        if (seekDefects && !allowsDefects)
+            break;
+        for (const bool loose : {false, true}) {
+            Index fewest = std::numeric_limits<Index>::max();
+            for (const Entry& entry : entries)
+                fewest = entry.fit.withinOneLevel == loose ? std::min(fewest, entry.sampledMisses)
+                                                           : fewest;
+            // Padding is left till now, as only a fit that is right inside has any use for it.
+            std::vector<Entry> padded;
+            for (const Entry& entry : entries) {
+                if (entry.fit.withinOneLevel != loose ||
+                    entry.sampledMisses > (seekDefects ? fewest + fewest / 8 : 0))
+                    continue;
+                for (const Fit& fit : withEachPadding(entry.fit)) {
+                    Rendering rendering(m_evidence, fit.sampling, fit.fill, m_evidence.sample);
+                    padded.push_back({fit, missesOf(m_evidence, fit, rendering).count});
+                }
+            }
+            fewest = std::numeric_limits<Index>::max();
+            for (const Entry& entry : padded)
+                fewest = std::min(fewest, entry.sampledMisses);
+            for (const int rank : {0, 1, 2}) {
+                std::vector<Fit> fits;
+                for (const Entry& entry : padded) {
+                    if (rankOf(entry.fit) == rank &&
+                        entry.sampledMisses <= (seekDefects ? fewest + fewest / 8 : 0))
+                        fits.push_back(entry.fit);
+                }
+                if (auto match = verify(fits, seekDefects))
+                    return match;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Fit> Trials::nearest() const {
+    if (!m_nearest)
+        return std::nullopt;
+    Fit plain = *m_nearest;
+    plain.values = likelyMaps(m_evidence, plain.values).front();
+    std::optional<Fit> best;
+    double least = HUGE_VAL;
+    for (const Fit& fit : withEachPadding(plain)) {
+        m_keepGoing();
+        if (const double rms = residualOf(m_evidence, fit).rms; !best || rms < least) {
+            best = fit;
+            least = rms;
+        }
+    }
+    return best;
+}
+
+} // namespace warplens::explain

@@ -1,0 +1,36 @@
+// Gain, bias and fill, from the values that a sampling predicts and those that the user has.
+#pragma once
+
+#include "app/explain/fit.h"
+
+namespace warplens::explain {
+
+struct ValueFit {
+    ValueMap map;
+    /// In the source's units: the median error of the worst channel.
+    double typicalError = HUGE_VAL;
+    /// The share of the output's variance that is left over: 0 for a match, 1 for no likeness.
+    double leftOver = 1;
+};
+
+/// By least squares over the pixels that read no padding. With `robust`, a minority of wrong pixels
+/// has no effect. `fit` gives the sampling, the rounding and the channel order.
+ValueFit fitValues(const Evidence& evidence, const Fit& fit, Rendering& rendering, bool robust);
+/// The better of the two channel orders, unrounded.
+ValueFit fitValuesInEitherOrder(const Evidence& evidence, const Sampling& sampling);
+
+struct Normalisation {
+    std::string name; ///< such as "divided by 255"; empty for values left as they are
+    ValueMap map;
+};
+
+/// The well-known normalisation that is within `levels` source levels of `map`, if there is one.
+std::optional<Normalisation> knownNormalisation(const Evidence& evidence, const ValueMap& map,
+                                                double levels);
+/// The maps worth verifying for an estimated one, the simplest first.
+std::vector<ValueMap> likelyMaps(const Evidence& evidence, const ValueMap& estimate);
+
+/// Empty if no pixel reads it. A warp's padding must be constant, unless its edge is hard.
+Fill estimateFill(const Evidence& evidence, const Fit& fit);
+
+} // namespace warplens::explain

@@ -1,0 +1,191 @@
+#include "app/explain/verify.h"
+
+#include "gpu/compare/diff.h"
+#include "gpu/core/parallel.h"
+
+#include <numeric>
+
+namespace warplens::explain {
+namespace {
+
+/// Judges the values of one fit.
+class Judge {
+public:
+    Judge(const Evidence& evidence, const Fit& fit, bool hasRounded)
+        : m_evidence(evidence), m_fit(fit), m_theirs(evidence.theirs.view()),
+          m_ceiling(static_cast<float>(evidence.ceiling())) {
+        const double magnitude = evidence.sourceRange.largestMagnitude();
+        double blending = hasRounded ? 0 : 4e-6 * magnitude;
+        // A resize has no coordinates to shift, so their float32 error is allowed for here.
+        if (const Resize* resize = fit.sampling.resize(); resize && !hasRounded)
+            blending += resizeTolerance(*resize, evidence.floatSource.view(), magnitude);
+        m_blending = static_cast<float>(blending);
+        m_stored = static_cast<float>(
+            fit.values.undoingError(evidence.theirStorageError, evidence.theirsAreWhole) * 1.1 +
+            2e-6 * magnitude + (fit.withinOneLevel ? 1 : 0));
+        m_saturates = evidence.theirsAreWhole && !fit.values.onlyShifts();
+        for (Index channel = 0; channel < evidence.channels(); ++channel)
+            m_channels.push_back({fit.values.partnerOf(channel), fit.values.bias[channel],
+                                  1 / fit.values.gain[channel]});
+    }
+
+    /// `boundsOf(source channel)` gives the least and the greatest unrounded value that it may
+    /// have.
+    template <class BoundsOf>
+    [[nodiscard]] bool matches(Pixel pixel, const BoundsOf& boundsOf) const {
+        return everyChannel(pixel, [&](Index own, float stored, float value) {
+            const auto [lowest, highest] = boundsOf(own);
+            if (!std::isfinite(lowest))
+                return !std::isfinite(value);
+            return (value >= finished(lowest - m_blending, m_fit, m_ceiling) - m_stored ||
+                    (m_saturates && stored == m_evidence.theirRange.highest && stored >= 127)) &&
+                   (value <= finished(highest + m_blending, m_fit, m_ceiling) + m_stored ||
+                    (m_saturates && stored == m_evidence.theirRange.lowest && stored <= 0));
+        });
+    }
+
+    [[nodiscard]] bool isFill(Pixel pixel) const {
+        return !m_fit.fill.empty() && everyChannel(pixel, [&](Index own, float, float value) {
+            return std::abs(value - m_fit.fill[own]) <= m_stored;
+        });
+    }
+
+private:
+    struct Channel {
+        Index own;
+        double bias;
+        double inverseGain;
+    };
+
+    template <class Test>
+    [[nodiscard]] bool everyChannel(Pixel pixel, const Test& test) const {
+        const float* stored = m_theirs.values<float>() + m_theirs.offset(0, 0, pixel.y, pixel.x);
+        for (const Channel& channel : m_channels) {
+            if (!test(channel.own, *stored,
+                      static_cast<float>((*stored - channel.bias) * channel.inverseGain)))
+                return false;
+            stored += m_theirs.strides.channel;
+        }
+        return true;
+    }
+
+    const Evidence& m_evidence;
+    const Fit& m_fit;
+    TensorView m_theirs;
+    std::vector<Channel> m_channels;
+    float m_ceiling;
+    float m_blending;
+    float m_stored;
+    bool m_saturates;
+};
+
+/// Kernels with a hard edge put it anywhere from the last pixel's centre to the next one's.
+enum class Edge { Source, Either, Fill };
+
+Edge edgeAt(const Sampling& sampling, const Zones& zones, Size source, Pixel pixel) {
+    if (sampling.resize())
+        return zones.at(pixel) == Zone::Inside ? Edge::Source : Edge::Fill;
+    if (!sampling.hardEdge)
+        return Edge::Source;
+    const double depth = depthIn(source, zones.sampledBy(pixel));
+    return depth > sampling.slack        ? Edge::Source
+           : depth < -1 - sampling.slack ? Edge::Fill
+                                         : Edge::Either;
+}
+
+float renderedValue(const TensorView& view, Index channel, Pixel at) {
+    return view.values<float>()[view.offset(0, channel, at.y, at.x)];
+}
+
+} // namespace
+
+Misses missesOf(const Evidence& evidence, const Fit& fit, Rendering& rendering) {
+    const Window& window = rendering.window();
+    const Judge judge(evidence, fit, rendering.hasRounded(fit.rounding));
+    const Zones zones(fit.sampling, evidence.source.size());
+    const Size source = evidence.source.size();
+    Misses misses{std::vector<std::uint8_t>(window.size().area(), 1)};
+    const auto clearWhere = [&](const auto& matches) {
+        parallelRows(evidence.source.shape().withSize(window.size()), [&](Index, Index row) {
+            std::uint8_t* flags = misses.flags.data() + row * window.width;
+            for (Index column = 0; column < window.width; ++column) {
+                if (flags[column] == 0)
+                    continue;
+                const Pixel pixel{window.pixelX(column), window.pixelY(row)};
+                const Edge edge = edgeAt(fit.sampling, zones, source, pixel);
+                if ((edge != Edge::Source && judge.isFill(pixel)) ||
+                    (edge != Edge::Fill && matches(Pixel{column, row}, pixel)))
+                    flags[column] = 0;
+            }
+        });
+        misses.count = std::count(misses.flags.begin(), misses.flags.end(), 1);
+    };
+    const auto clearAsIn = [&](int shift) {
+        const TensorView view = rendering.values(fit.rounding, shift).view();
+        clearWhere([&](Pixel at, Pixel pixel) {
+            return judge.matches(pixel, [&](Index channel) {
+                const float value = renderedValue(view, channel, at);
+                return std::pair(value, value);
+            });
+        });
+    };
+
+    clearAsIn(0);
+    if (misses.count == 0 || fit.sampling.slack == 0)
+        return misses;
+    if (fit.sampling.isStepped()) {
+        for (int shift = 1; shift <= Rendering::kShifts && misses.count > 0; ++shift)
+            clearAsIn(shift);
+        return misses;
+    }
+    std::array<TensorView, Rendering::kShifts + 1> views;
+    for (int shift = 0; shift <= Rendering::kShifts; ++shift)
+        views[shift] = rendering.values(fit.rounding, shift).view();
+    clearWhere([&](Pixel at, Pixel pixel) {
+        return judge.matches(pixel, [&](Index channel) {
+            std::pair bounds(HUGE_VALF, -HUGE_VALF);
+            for (const TensorView& view : views) {
+                const float value = renderedValue(view, channel, at);
+                bounds = {std::min(bounds.first, value), std::max(bounds.second, value)};
+            }
+            return bounds;
+        });
+    });
+    return misses;
+}
+
+Residual residualOf(const Evidence& evidence, const Fit& fit) {
+    const Window whole = Window::whole(evidence.theirs.size());
+    Rendering rendering(evidence, fit.sampling, fit.fill, whole);
+    Residual residual{rendering.values(fit.rounding), fit.values.undo(evidence.theirs)};
+    const MutableTensorView predicted = residual.predicted.mutableView();
+    const Judge judge(evidence, fit, false);
+    const Zones zones(fit.sampling, evidence.source.size());
+    const auto ceiling = static_cast<float>(evidence.ceiling());
+    parallelRows(predicted.shape, [&](Index, Index y) {
+        for (Index x = 0; x < whole.width; ++x) {
+            const Edge edge = edgeAt(fit.sampling, zones, evidence.source.size(), {x, y});
+            const bool filled =
+                edge == Edge::Fill || (edge == Edge::Either && judge.isFill({x, y}));
+            for (Index channel = 0; channel < predicted.shape.channels; ++channel) {
+                float& value = predicted.values<float>()[predicted.offset(0, channel, y, x)];
+                value = filled && !fit.fill.empty() ? static_cast<float>(fit.fill[channel])
+                                                    : finished(value, fit, ceiling);
+            }
+        }
+    });
+    Diff difference = diff(residual.observed.view(), predicted, {evidence.level / 2}, whole);
+    residual.largest = difference.statistics.maxError;
+    residual.rms = difference.statistics.rmsError();
+    residual.map = std::move(difference.map);
+    const Window& sample = evidence.sample;
+    for (Index i = 0; i < sample.size().area(); ++i) {
+        const Pixel pixel{sample.pixelX(i % sample.width), sample.pixelY(i / sample.width)};
+        residual.mean += (renderedValue(residual.observed.view(), 0, pixel) -
+                          renderedValue(predicted, 0, pixel)) /
+                         static_cast<double>(sample.size().area());
+    }
+    return residual;
+}
+
+} // namespace warplens::explain

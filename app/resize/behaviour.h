@@ -1,0 +1,64 @@
+// The ways in which well-known libraries bring an image to a size. docs/semantics.md defines them.
+#pragma once
+
+#include "gpu/core/names.h"
+
+namespace warplens {
+
+enum class Behaviour {
+    OpenCvNearest,
+    OpenCvLinear,
+    OpenCvCubic,
+    OpenCvArea,
+    TorchNearest,
+    TorchNearestExact,
+    TorchBilinear,
+    TorchBilinearAligned,
+    TorchBicubic,
+    TorchBicubicAligned,
+    TorchArea,
+    TorchBilinearAntialias,
+    TorchBicubicAntialias,
+    PillowNearest,
+    PillowBilinear,
+    PillowBicubic,
+    PillowLanczos,
+    LetterboxPad,
+    LetterboxAffine
+};
+
+template <>
+struct Names<Behaviour> {
+    using enum Behaviour;
+    static constexpr auto all =
+        std::to_array<Named<Behaviour>>({{OpenCvNearest, "opencv-nearest"},
+                                         {OpenCvLinear, "opencv-linear"},
+                                         {OpenCvCubic, "opencv-cubic"},
+                                         {OpenCvArea, "opencv-area"},
+                                         {TorchNearest, "torch-nearest"},
+                                         {TorchNearestExact, "torch-nearest-exact"},
+                                         {TorchBilinear, "torch-bilinear"},
+                                         {TorchBilinearAligned, "torch-bilinear-aligned"},
+                                         {TorchBicubic, "torch-bicubic"},
+                                         {TorchBicubicAligned, "torch-bicubic-aligned"},
+                                         {TorchArea, "torch-area"},
+                                         {TorchBilinearAntialias, "torch-bilinear-antialias"},
+                                         {TorchBicubicAntialias, "torch-bicubic-antialias"},
+                                         {PillowNearest, "pillow-nearest"},
+                                         {PillowBilinear, "pillow-bilinear"},
+                                         {PillowBicubic, "pillow-bicubic"},
+                                         {PillowLanczos, "pillow-lanczos"},
+                                         {LetterboxPad, "letterbox-pad"},
+                                         {LetterboxAffine, "letterbox-affine"}});
+};
+
+/// A part of the source, resized to a part of the output. `to` may reach beyond the output, which
+/// is then a crop; where it falls short there is the fill, with no blending.
+struct Resize {
+    Behaviour behaviour; ///< not a letterbox: that is OpenCvLinear with a `to`, or a warp
+    Box from;
+    Box to;
+    Fill fill{0};
+};
+
+} // namespace warplens

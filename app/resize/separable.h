@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/resize/behaviour.h"
+
+namespace warplens {
+
+/// PyTorch's and Pillow's resizes to `size`: a pass along the rows, then one down the columns. Only
+/// `window` is computed.
+void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, const Window& window,
+                     const MutableTensorView& output);
+
+} // namespace warplens

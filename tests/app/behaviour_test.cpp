@@ -1,0 +1,157 @@
+// The named behaviours, each against the library that it is named after.
+
+#include "app/document/snippets.h"
+#include "app/resize/opencv_view.h"
+#include "app/resize/resize.h"
+#include "gpu/reference/reference.h"
+#include "tests/app/command_line.h"
+#include "tests/support/fixture.h"
+
+#include <opencv2/imgproc.hpp>
+
+namespace warplens::test {
+namespace {
+
+class Behaviours : public CommandLine {
+protected:
+    static Tensor resized(const Tensor& source, Behaviour behaviour, Size size,
+                          std::optional<Window> part = {}) {
+        const Window window = part.value_or(Window::whole(size));
+        Tensor output(source.type(), source.shape().withSize(window.size()), Packing::Planar);
+        runResize(source.view(), planResize(behaviour, source.size(), size, {}, {}, {114}), window,
+                  output.mutableView());
+        return output;
+    }
+
+    /// Runs `compute(source, output)` on interleaved copies.
+    static Values byOpenCv(const Tensor& source, Size size, const auto& compute) {
+        const Tensor interleaved = Tensor::copyOf(source.view(), Packing::Interleaved);
+        Tensor output(source.type(), source.shape().withSize(size), Packing::Interleaved);
+        cv::Mat into = matOver(output.view());
+        compute(matOver(interleaved.view()), into);
+        return valuesOf(output.view());
+    }
+};
+
+TEST_F(Behaviours, OpenCv4IsWarpAffineBitForBit) {
+    if (cv::getVersionMajor() != 4 || cv::getVersionMinor() > 11)
+        GTEST_SKIP() << "the linked OpenCV has another arithmetic";
+    constexpr std::array kBorders{cv::BORDER_CONSTANT, cv::BORDER_REPLICATE, cv::BORDER_REFLECT,
+                                  cv::BORDER_REFLECT_101, cv::BORDER_WRAP};
+    Dice dice(3);
+    for (int trial = 0; trial < 450; ++trial) {
+        const Shape shape{1, dice.between(1, 4), dice.between(1, 50), dice.between(1, 50)};
+        const Tensor source = dice.noise(static_cast<PixelType>(trial % 3), shape, Packing::Planar);
+        const Size size{dice.between(1, 90), dice.between(1, 40)};
+        const Affine forward =
+            turnAboutCentre(dice.real(-180, 180), dice.real(0.3, 3), shape.size(), size);
+        const double fill = dice.oneOf({0.0, 100.5, 37.5, 255.0});
+        const int mode = trial / 3 % 3;
+        const int padding = trial / 9 % 5;
+        const Warp warp{toOutputToSource(forward, Convention::Forward, shape.size(), size),
+                        size,
+                        static_cast<Interpolation>(mode),
+                        static_cast<WarpPadding>(padding),
+                        {fill},
+                        Arithmetic::OpenCv4};
+        Tensor ours(source.type(), shape.withSize(size), Packing::Planar);
+        reference::run(source.view(), warp, Window::whole(size), ours.mutableView());
+        ASSERT_EQ(valuesOf(ours.view()),
+                  byOpenCv(source, size,
+                           [&](const cv::Mat& in, cv::Mat& out) {
+                               cv::warpAffine(in, out, cv::Matx23d(forward.m.data()), out.size(),
+                                              mode, kBorders[padding], cv::Scalar::all(fill));
+                           }))
+            << "trial " << trial;
+    }
+}
+
+TEST_F(Behaviours, OpenCv4RefusesWhatOpenCvRefuses) {
+    save("long.npy", Dice(1).noise(PixelType::U8, {1, 1, 1, 32767}, Packing::Planar));
+    const Outcome outcome =
+        run("warp long.npy --matrix '1 0 0 0 1 0' --arithmetic opencv4 -o o.npy");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("side of 32767 or more"));
+}
+
+TEST_F(Behaviours, TorchAndPillowResizesAreTheLibrariesOwn) {
+    const Fixture fixture("resizes.txt");
+    for (const Behaviour behaviour : plainResizes()) {
+        const Library library = traitsOf(behaviour).library;
+        for (const Size size : {Size{9, 4}, {11, 7}, {26, 5}}) {
+            if (library == Library::OpenCv)
+                continue;
+            const bool bytes = library == Library::Pillow;
+            const std::string name = concat(nameOf(behaviour), '/', size);
+            EXPECT_THAT(
+                valuesOf(resized(fixture.tensor("source", bytes ? PixelType::U8 : PixelType::F32),
+                                 behaviour, size)
+                             .view()),
+                testing::Pointwise(testing::DoubleNear(bytes ? 0 : (2e-6 + 3e-7 * 22) * 255),
+                                   fixture.values(name)))
+                << name;
+        }
+    }
+}
+
+TEST_F(Behaviours, OpenCvResizesAndTheLetterboxAreTheLibrarysOwn) {
+    const Tensor source = Dice(5).noise(PixelType::U8, {1, 3, 27, 48}, Packing::Planar);
+    for (const auto& entry : {std::pair("nearest", cv::INTER_NEAREST),
+                              {"linear", cv::INTER_LINEAR},
+                              {"cubic", cv::INTER_CUBIC},
+                              {"area", cv::INTER_AREA}}) {
+        EXPECT_EQ(valuesOf(resized(source, parseName<Behaviour>(concat("opencv-", entry.first), ""),
+                                   {20, 20})
+                               .view()),
+                  byOpenCv(source, {20, 20}, [&](const cv::Mat& in, cv::Mat& out) {
+                      cv::resize(in, out, out.size(), 0, 0, entry.second);
+                  }));
+    }
+    // 27 × 20/48 rounds to 11, and of the 9 rows left the odd one goes below.
+    EXPECT_EQ(valuesOf(resized(source, Behaviour::LetterboxPad, {20, 20}).view()),
+              byOpenCv(source, {20, 20}, [](const cv::Mat& in, cv::Mat& out) {
+                  cv::Mat small;
+                  cv::resize(in, small, {20, 11});
+                  cv::copyMakeBorder(small, out, 4, 5, 0, 0, cv::BORDER_CONSTANT,
+                                     cv::Scalar::all(114));
+              }));
+    EXPECT_THAT(letterboxMatrix({1920, 1080}, {640, 640}).m, ElementsAre(3, 0, 1, 0, 3, -419));
+}
+
+TEST_F(Behaviours, AWindowOfAResizeIsThatCropOfTheWhole) {
+    const Tensor source = Dice(6).noise(PixelType::U16, {1, 5, 30, 41}, Packing::Interleaved);
+    const Window window{2, 1, 5, 7, 3};
+    for (const Behaviour behaviour : choicesOf<Behaviour>()) {
+        if (behaviour != Behaviour::LetterboxAffine) {
+            EXPECT_EQ(valuesOf(resized(source, behaviour, {17, 23}, window).view()),
+                      valuesOf(resized(source, behaviour, {17, 23}).crop(window).view()))
+                << nameOf(behaviour);
+        }
+    }
+}
+
+TEST_F(Behaviours, TheCommandLineResizesRoundsAndKeepsItInASession) {
+    ASSERT_EQ(run("warp row.png --like torch-area --crop 1,0,4,1 --place 1,0,3,1 --size 4x1 --fill "
+                  "7 --save-session s.warplens -o a.npy")
+                  .status,
+              0);
+    EXPECT_EQ(load("a.npy"), Values({7, 25, 35, 7}));
+    const Outcome replayed = run("run s.warplens -o b.npy --json", FakeGpu().factory());
+    EXPECT_EQ(replayed.json()["backend"], "cpu");
+    EXPECT_EQ(load("b.npy"), load("a.npy"));
+    EXPECT_THAT(run("warp row.png --like torch-area --backend cuda -o c.npy").err,
+                HasSubstr("on the CPU alone"));
+    EXPECT_THAT(run("warp row.png --like torch-area --crop 0,0,5,1 -o c.npy").err,
+                HasSubstr("crop: 0,0,5,1 is not a part"));
+
+    const std::string shift = "warp row.png --matrix '1 0 0.375 0 1 0' --convention inverse --size "
+                              "2x1 --check --force -o r.npy --rounding ";
+    for (const auto& [rounding, expected] :
+         {std::pair("round", Values{14, 24}), {"truncate", {13, 23}}, {"none", {13.75, 23.75}}}) {
+        EXPECT_EQ(run(shift + rounding).status, 0);
+        EXPECT_EQ(load("r.npy"), expected);
+    }
+}
+
+} // namespace
+} // namespace warplens::test

@@ -1,0 +1,108 @@
+#include "tests/ui/window_fixture.h"
+
+#include "app/explain/explain.h"
+#include "app/io/read.h"
+#include "ui/common/qt_text.h"
+
+#include <QMimeData>
+
+namespace warplens::test {
+
+class Explain : public WindowFixture {
+    Q_OBJECT
+
+    Tensor m_source = explain::makeProbeImage({120, 90}, 3).pixels;
+
+    /// By the definitions: the mean of each 2 × 2 block, in BGR order, scaled to ±1.
+    std::string saveHalved(double gamma = 1) {
+        Tensor output(PixelType::F32, {1, 3, 45, 60}, Packing::Planar);
+        for (Index i = 0; i < output.shape().values(); ++i) {
+            const Index channel = i / 2700;
+            const Pixel at{i % 60, i / 60 % 45};
+            double mean = 0;
+            for (const Index k : {0, 1, 2, 3})
+                mean +=
+                    valueAt(m_source.view(), 0, 2 - channel, 2 * at.y + k / 2, 2 * at.x + k % 2) /
+                    4;
+            setValue(output.mutableView(), 0, channel, at.y, at.x,
+                     2 * std::pow(mean / 255, gamma) - 1);
+        }
+        return save("theirs.npy", output);
+    }
+
+private slots:
+    void droppedFilesAreExplainedAndTheFitDarkensTheHeatmap() {
+        launch();
+        press(Qt::Key_E);
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(ui::toQt(saveHalved())),
+                      QUrl::fromLocalFile(ui::toQt(save("photo.png", m_source)))});
+        QWidget* panel = widget("explain.start").parentWidget()->parentWidget();
+        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(panel, &enter);
+        QCoreApplication::sendEvent(panel, &drop);
+        settle();
+        click("explain.start");
+        VERIFY_CONTAINS(text("explain.summary"), "not rounded, channels reversed, scaled to ±1");
+
+        click("explain.load");
+        QCOMPARE(text("second.title"), "Output · theirs.npy · in source units");
+        VERIFY_CONTAINS(text("verdict"), "✓");
+        QVERIFY(colourAt("difference", {30, 20}).lightness() < 40);
+        press(QKeySequence::Undo);
+        QVERIFY(!document().sides[1].isFile());
+    }
+
+    void theMatrixInParametersIsHeldAgainstTheOutput() {
+        launch({save("photo.png", m_source), saveHalved()});
+        choose("warp.convention", "inverse");
+        const std::array numbers{"2", "0", "0", "0", "2", "0"};
+        for (int i = 0; i < 6; ++i)
+            type(QString("warp.matrix%1").arg(i), numbers[i]);
+        press(Qt::Key_E);
+        choose("explain.meant", "the matrix in Parameters");
+        click("explain.start");
+        VERIFY_CONTAINS(text("explain.finding0"), "0.5 px right and 0.5 px down");
+    }
+
+    void anUnexplainedOutputShowsItsResidual() {
+        launch({save("photo.png", m_source), saveHalved(1.3)});
+        press(Qt::Key_E);
+        VERIFY_CONTAINS(text("explain.summary"), "Not explained");
+        QVERIFY(widget("explain.residual").isVisible());
+        QCOMPARE(text("explain.load"), "Load the nearest fit");
+    }
+
+    void aFlatSourceOffersAProbe() {
+        launch({save("flat.png", tensorOf(PixelType::U8, {1, 3, 9, 12}, Values(324, 5))),
+                saveHalved()});
+        press(Qt::Key_E);
+        answerFile(*folder / "probe.png");
+        click("explain.probe");
+        QCOMPARE(readImage(*folder / "probe.png").pixels.shape(), (Shape{1, 3, 9, 12}));
+    }
+
+    void eitherSideCanBeALibrarysBehaviourAndIsLabelledAsTheCpus() {
+        launchOn(rowOf({0, 10, 20, 50}), true);
+        type("warp.size", "2x1");
+        pick("side.first", {"Like a library", "torch-area"});
+        pick("side.second", {"Like a library", "torch-nearest"});
+        QCOMPARE(text("first.title"), "Output · CPU · torch-area");
+        QCOMPARE(values("first"), Values({5, 35}));
+        QCOMPARE(values("second"), Values({0, 20}));
+    }
+
+    void theEditorHasOpenCv4sArithmetic() {
+        launchOn(rowOf({0, 255}));
+        type("warp.matrix2", "-0.3");
+        choose("warp.arithmetic", "opencv4");
+        QCOMPARE(values("first").front(), 79.6875);
+    }
+};
+
+const RegisterGroup<Explain> explainGroup("explain");
+
+} // namespace warplens::test
+
+#include "explain_test.moc"
