@@ -1,5 +1,6 @@
 #include "app/explain/causes.h"
 
+#include "app/explain/description.h"
 #include "app/explain/mistakes.h"
 #include "app/resize/resize_code.h"
 #include "app/text/numbers.h"
@@ -134,9 +135,9 @@ void addValueCauses(const Match& match, std::vector<Finding>& findings) {
             {"Values are truncated, not rounded, which darkens them by half a level on average.",
              "truncation", "pixel = (uint8_t)fminf(fmaxf(value + 0.5f, 0.0f), 255.0f);"});
     const Fit& first = match.fits.front();
-    const Fill& fill = first.fill;
+    const Fill fill = fillInOutputOrder(first);
     // A fill that is the channels' mean, say, has no zeros.
-    if (fill.size() >= 3 && all([&](const Fit& fit) { return fit.fill == fill; }) &&
+    if (fill.size() >= 3 && all([&](const Fit& fit) { return fillInOutputOrder(fit) == fill; }) &&
         std::count(fill.begin(), fill.end(), 0.0) == std::ssize(fill) - 1) {
         const std::string value =
             formatNumber(*std::find_if(fill.begin(), fill.end(), [](double v) { return v != 0; }));

@@ -211,7 +211,8 @@ std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& tri
             tryEachMode(trials, tried.emplace_back(matrix));
     };
     for (const Guess& guess : guesses) {
-        if (guess.leftOver > std::min(2 * least + 0.004, 0.9))
+        // An enlarging area filter is like none of those that a placement is scored with.
+        if (guess.leftOver > std::min(guess.placement ? 3 * least + 0.03 : 2 * least + 0.004, 0.9))
             continue;
         if (guess.placement)
             trials.tryResizes(guess.placement->from, guess.placement->to);

@@ -55,6 +55,9 @@ void Trials::tryWarp(const Affine& outputToSource, Interpolation mode, double sl
 
 void Trials::tryResizes(const Box& from, const Box& to, std::optional<Anchoring> only) {
     for (const Behaviour behaviour : plainResizes()) {
+        if (behaviour >= Behaviour::Pillow12Bilinear &&
+            !pillowStartsWithColumns(from.size(), to.size()))
+            continue; // no different from Pillow's
         if (only.value_or(traitsOf(behaviour).anchoring) == traitsOf(behaviour).anchoring)
             trySampling({Resize{behaviour, from, to}});
     }

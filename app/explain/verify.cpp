@@ -148,7 +148,9 @@ Misses missesOf(const Evidence& evidence, const Fit& fit, Rendering& rendering) 
                 const float value = renderedValue(view, channel, at);
                 bounds = {std::min(bounds.first, value), std::max(bounds.second, value)};
             }
-            return bounds;
+            // Between the shifts there may be a peak, at a pixel's centre.
+            const float peak = (bounds.second - bounds.first) / 4;
+            return std::pair(bounds.first - peak, bounds.second + peak);
         });
     });
     return misses;

@@ -23,6 +23,10 @@ enum class Behaviour {
     PillowBilinear,
     PillowBicubic,
     PillowLanczos,
+    /// Up to version 12, Pillow always resized the rows first.
+    Pillow12Bilinear,
+    Pillow12Bicubic,
+    Pillow12Lanczos,
     LetterboxPad,
     LetterboxAffine
 };
@@ -48,6 +52,9 @@ struct Names<Behaviour> {
                                          {PillowBilinear, "pillow-bilinear"},
                                          {PillowBicubic, "pillow-bicubic"},
                                          {PillowLanczos, "pillow-lanczos"},
+                                         {Pillow12Bilinear, "pillow12-bilinear"},
+                                         {Pillow12Bicubic, "pillow12-bicubic"},
+                                         {Pillow12Lanczos, "pillow12-lanczos"},
                                          {LetterboxPad, "letterbox-pad"},
                                          {LetterboxAffine, "letterbox-affine"}});
 };

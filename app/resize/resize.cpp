@@ -37,6 +37,9 @@ constexpr auto kTraits = std::to_array<BehaviourTraits>({
     {Pillow, Antialias, Centres, "Image.BILINEAR"},
     {Pillow, Antialias, Centres, "Image.BICUBIC"},
     {Pillow, Antialias, Centres, "Image.LANCZOS"},
+    {Pillow, Antialias, Centres, "Image.BILINEAR"},
+    {Pillow, Antialias, Centres, "Image.BICUBIC"},
+    {Pillow, Antialias, Centres, "Image.LANCZOS"},
 });
 static_assert(kTraits.size() == static_cast<std::size_t>(Behaviour::LetterboxPad));
 

@@ -41,6 +41,11 @@ const BehaviourTraits& traitsOf(Behaviour behaviour);
 /// Those that have traits.
 std::vector<Behaviour> plainResizes();
 
+/// Whether Pillow 13 resizes the columns first, which rounds and clips differently.
+constexpr bool pillowStartsWithColumns(Size from, Size to) {
+    return from.height > to.height && from.height - to.height > 2 * (from.width - to.width);
+}
+
 /// Where YOLO's letterbox puts the resized image: the sides rounded, an odd pixel of padding last.
 Box letterboxPlace(Size source, Size output);
 /// Output → source of the letterbox that CUDA pipelines do in one pass: centred, nothing rounded.

@@ -33,9 +33,11 @@ double sinc(double t) {
 /// The filter is widened by the shrink, cut at the image's edge, and normalised again.
 Contributions antialiased(Behaviour behaviour, Index length, double scale, Index position) {
     using enum Behaviour;
-    const int reach = behaviour == PillowLanczos                                         ? 3
-                      : behaviour == PillowBicubic || behaviour == TorchBicubicAntialias ? 2
-                                                                                         : 1;
+    const int reach = behaviour == PillowLanczos || behaviour == Pillow12Lanczos ? 3
+                      : behaviour == PillowBicubic || behaviour == Pillow12Bicubic ||
+                              behaviour == TorchBicubicAntialias
+                          ? 2
+                          : 1;
     const double width = std::max(scale, 1.0);
     const double centre = (static_cast<double>(position) + 0.5) * scale;
     const auto edge = [&](int side) {
@@ -136,10 +138,15 @@ double weighedSum(const T* values, Index stride, const Contributions& taps) {
     return sum;
 }
 
-} // namespace
+template <class View>
+View transposed(View view) {
+    std::swap(view.shape.width, view.shape.height);
+    std::swap(view.strides.column, view.strides.row);
+    return view;
+}
 
-void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, const Window& window,
-                     const MutableTensorView& output) {
+void resizeRowsThenColumns(const TensorView& source, Behaviour behaviour, Size size,
+                           const Window& window, const MutableTensorView& output) {
     auto columns =
         planAxis(behaviour, source.shape.width, size.width, window.x, window.width, window.step);
     auto rows =
@@ -185,6 +192,19 @@ void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, c
             }
         });
     });
+}
+
+} // namespace
+
+void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, const Window& window,
+                     const MutableTensorView& output) {
+    if (behaviour >= Behaviour::PillowBilinear && behaviour <= Behaviour::PillowLanczos &&
+        pillowStartsWithColumns(source.size(), size))
+        resizeRowsThenColumns(transposed(source), behaviour, {size.height, size.width},
+                              {window.y, window.x, window.height, window.width, window.step},
+                              transposed(output));
+    else
+        resizeRowsThenColumns(source, behaviour, size, window, output);
 }
 
 } // namespace warplens

@@ -4,7 +4,7 @@
 
 namespace warplens {
 
-/// PyTorch's and Pillow's resizes to `size`: a pass along the rows, then one down the columns. Only
+/// PyTorch's and Pillow's resizes to `size`: one pass along the rows and one down the columns. Only
 /// `window` is computed.
 void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, const Window& window,
                      const MutableTensorView& output);

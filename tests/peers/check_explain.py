@@ -66,11 +66,13 @@ def false_ties(case: Case, answer: Answer) -> list[str]:
         ties.append("channel_order")
     if truth.arithmetic is None:
         return ties
-    right = case.remake(truth).astype(float)
     options = {"mode": CV_MODES, "padding": CV_PADDINGS, "rounding": ("round", "truncate", "none")}
     for name, known in options.items():
+        # Unrounded: a library takes other code for some paddings, in which a half may round down.
+        base = replace(truth, rounding="none") if name == "padding" else truth
+        right = case.remake(base).astype(float)
         for value in set(answer[name]) & set(known):
-            if np.abs(case.remake(replace(truth, **{name: value})) - right).max() > 0.1:
+            if np.abs(case.remake(replace(base, **{name: value})) - right).max() > 0.1:
                 ties.append(name)
     if truth.mode != "nearest" and len(answer["arithmetic"]) > 1:
         ties.append("arithmetic")
