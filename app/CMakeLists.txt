@@ -19,6 +19,7 @@ find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET OpenEXR libexif libwebpdemux libwebp libzip)
+pkg_check_modules(LABELS REQUIRED IMPORTED_TARGET geos>=3.11 yaml-cpp)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
 add_library(warplens_text STATIC text/grid_text.cpp text/matrix_text.cpp text/numbers.cpp)
@@ -67,10 +68,19 @@ add_library(warplens_explain STATIC
 target_link_libraries(warplens_explain PUBLIC warplens_document
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
 
+add_library(warplens_dataset STATIC
+    dataset/cut_images.cpp dataset/cut_label.cpp dataset/labels.cpp dataset/located_set.cpp
+    dataset/mask.cpp dataset/merge.cpp dataset/output_folder.cpp dataset/planner.cpp
+    dataset/polygons.cpp dataset/read_coco.cpp dataset/read_labels.cpp dataset/read_yolo.cpp
+    dataset/write_coco.cpp dataset/write_yolo.cpp)
+target_link_libraries(warplens_dataset PUBLIC warplens_document PRIVATE PkgConfig::LABELS)
+
 add_library(warplens_commands STATIC
-    cli/cli.cpp cli/compute_commands.cpp cli/explain_command.cpp cli/file_commands.cpp
-    cli/inspect_commands.cpp cli/reading.cpp cli/settings.cpp cli/verdict.cpp)
-target_link_libraries(warplens_commands PUBLIC warplens_export warplens_explain PRIVATE CLI11::CLI11)
+    cli/cli.cpp cli/compute_commands.cpp cli/dataset_command.cpp cli/explain_command.cpp
+    cli/file_commands.cpp cli/inspect_commands.cpp cli/progress_line.cpp cli/reading.cpp
+    cli/settings.cpp cli/verdict.cpp)
+target_link_libraries(warplens_commands
+    PUBLIC warplens_dataset warplens_explain warplens_export PRIVATE CLI11::CLI11)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(warplens-cli cli/main.cpp)

@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
     g++ cmake ninja-build
     qt6-base-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
     libopencv-imgproc-dev libopencv-calib3d-dev libtiff-dev libpng-dev libjpeg-dev libwebp-dev
-    libopenexr-dev libexif-dev libzip-dev pkgconf
+    libopenexr-dev libexif-dev libzip-dev libgeos-dev libyaml-cpp-dev pkgconf
     libhwy-dev libcli11-dev nlohmann-json3-dev libmuparser-dev libgtest-dev libgmock-dev
 )
 
@@ -51,6 +51,15 @@ build() {
     shift
     cmake --preset "$preset" --log-level=WARNING ${CI:+-DWARPLENS_WERROR=ON} >/dev/null
     cmake --build "build/$preset" --parallel "$(job_count)" --target "${@:-all}"
+}
+
+# python_environment FOLDER REQUIREMENTS
+python_environment() {
+    cmp --silent "$2" "$1/requirements.txt" && return
+    install_missing python3-venv
+    /usr/bin/python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --no-compile --requirement "$2"
+    cp "$2" "$1/requirements.txt"
 }
 
 explain_missing_cuda() {

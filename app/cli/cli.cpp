@@ -36,6 +36,7 @@ public:
         addMatrix();
         addRun();
         addExplain();
+        addDataset();
     }
 
     CLI::App& app() { return m_app; }
@@ -250,6 +251,35 @@ private:
         option("--output-key", "NAME", a.outputKey, "--key, for OUTPUT")->group("Reading");
     }
 
+    void addDataset() {
+        Arguments& a = m_arguments;
+        command("dataset", "Slice a whole data set with its labels, or plan it", cli::sliceDataset);
+        file("LABELS", "COCO JSON, a YOLO folder or its data.yaml, or a folder of images");
+        option("--images", "DIR", a.images, "Where the images are (default: near the labels)");
+        option("--tile", "WxH|auto", a.tile, "The tiles' size (default 512x512)");
+        option("--overlap", "R[,RY]", a.overlap, "From 0 to below 1 (default 0.2)");
+        option("--min-area-ratio", "A", a.minAreaRatio,
+               "A tile keeps a label if it holds this share of it (default 0.1)");
+        CLI::Option* output = option("-o,--output", "DIR", a.output,
+                                     "The folder to fill; a run that was killed goes on");
+        flag("--plan", a.plan, "Count tiles and cut objects, and read no pixels")->excludes(output);
+        flag("--sweep", a.sweep, "The same, also for 56 sizes and overlaps")->excludes(output);
+        option("--format", "F", a.format, "coco or yolo (default: that of the labels)");
+        option("--tile-format", "F", a.tileFormat, "lossless (default) or jpeg");
+        option("--quality", "Q", a.quality, "Of JPEG tiles, from 1 to 100 (default 75, as SAHI's)");
+        flag("--skip-empty", a.skipEmpty, "Leave out tiles with no label");
+        CLI::Option* share = option("--val", "SHARE", a.validation,
+                                    "Put this share of the source images in a validation split");
+        option("--seed", "N", a.seed, "Which images those are (default 0)")->needs(share);
+        CLI::Option* shard =
+            option("--shard", "I/N", a.shard, "Cut only every Nth image, for one of N machines")
+                ->needs(output);
+        flag("--merge", a.merge, "Finish the folder once all shards are done")
+            ->needs(output)
+            ->excludes(shard);
+        addForce();
+    }
+
     Arguments& m_arguments;
     CLI::App m_app{"Affine warps, grid sampling and slicing, on the GPU or the CPU.",
                    "warplens-cli"};
@@ -277,6 +307,7 @@ ExitStatus cli::reportError(const Error& error, std::ostream& err) {
         {"overwrite", "; pass --force to replace it"},
         {"layout", "; say which with --layout"},
         {"key", "; say which with --key"},
+        {"images", "; say where they are with --images"},
         {"output-layout", "; say which with --output-layout"},
         {"output-key", "; say which with --output-key"},
         {"grid-key", "; say which with --grid-key"},

@@ -51,6 +51,7 @@ struct Arguments {
     Text minAreaRatio;
     Text format;
     Text tileFormat;
+    Text quality;
     Text shard;
     Text validation;
     Text seed;
@@ -95,6 +96,6 @@ ExitStatus slice(const Context& context);
 ExitStatus run(const Context& context);
 ExitStatus diff(const Context& context);
 ExitStatus explainMismatch(const Context& context);
-ExitStatus dataset(const Context& context);
+ExitStatus sliceDataset(const Context& context);
 
 } // namespace warplens::cli

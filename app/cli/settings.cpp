@@ -46,7 +46,7 @@ WarpSettings warpSettings(const Arguments& arguments) {
     else if (arguments.matrix)
         warp.matrix = matrixOf(*arguments.matrix);
     else
-        refuse("warp", "give --matrix, or --like to imitate a library's resize");
+        refuse("warp", "--matrix is required, unless --like names a library's resize");
     if (arguments.crop)
         warp.crop = parseBox(*arguments.crop, "crop");
     if (arguments.place)

@@ -8,6 +8,8 @@ namespace warplens {
 InputFile InputFile::load(const Path& path, const ReadOptions& reading) {
     if (const auto sample = sampleNamedBy(path))
         return {path, {}, std::make_shared<const Image>(makeSample(*sample))};
+    if (isStandIn(path))
+        return {path, {}, std::make_shared<const Image>(makeStandIn(path))};
     auto image = std::make_shared<const Image>(readImage(path, reading));
     return {std::filesystem::absolute(path), reading, std::move(image)};
 }

@@ -53,7 +53,7 @@ struct Writer {
     static Json write(Point point) { return Json::array({write(point.x), write(point.y)}); }
 
     [[nodiscard]] Json write(const Path& path) const {
-        const bool asItIs = path.empty() || folder.empty() || sampleNamedBy(path);
+        const bool asItIs = path.empty() || folder.empty() || isBuiltIn(path);
         return write((asItIs ? path : std::filesystem::proximate(path, folder)).string());
     }
 
@@ -148,7 +148,7 @@ struct Reader {
     void read(const Json& json, Path& path) const {
         std::string text;
         read(json, text);
-        path = text.empty() || sampleNamedBy(text) ? Path(text) : folder / text;
+        path = text.empty() || isBuiltIn(text) ? Path(text) : folder / text;
         std::error_code unresolved;
         if (path.is_absolute())
             path = std::filesystem::weakly_canonical(path, unresolved);

@@ -9,6 +9,19 @@ namespace {
 
 constexpr int kMaxDepth = 32;
 
+template <class Visit>
+void forEachOutsideStrings(std::string_view text, const Visit& visit) {
+    bool inString = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"')
+            inString = !inString;
+        else if (!inString)
+            visit(at);
+        else if (text[at] == '\\')
+            ++at;
+    }
+}
+
 void append(std::string& text, const Json& json, const std::string& indent) {
     const bool flat =
         json.is_array() &&
@@ -34,16 +47,37 @@ void append(std::string& text, const Json& json, const std::string& indent) {
 } // namespace
 
 Json parseJson(std::string_view text, const std::string& name) {
+    // Not by the parser's callback, with which a long list takes quadratic time.
+    int depth = 0;
+    forEachOutsideStrings(text, [&](std::size_t at) {
+        depth += text[at] == '[' || text[at] == '{'   ? 1
+                 : text[at] == ']' || text[at] == '}' ? -1
+                                                      : 0;
+        if (depth > kMaxDepth)
+            refuse(name, "it is nested more than ", kMaxDepth, " deep");
+    });
     try {
-        return Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
-            if (depth > kMaxDepth)
-                refuse(name, "it is nested more than ", kMaxDepth, " deep");
-            return true;
-        });
+        return Json::parse(text);
     } catch (const Json::exception& error) {
         const std::string_view cause = error.what();
         refuse(name, "it is not valid JSON: ", cause.substr(cause.find("] ") + 2, 200));
     }
+}
+
+std::string withNonFiniteAsNull(std::string_view text) {
+    std::string mended;
+    std::size_t copied = 0;
+    forEachOutsideStrings(text, [&](std::size_t at) {
+        if (at < copied || (text[at] != 'N' && text[at] != 'I' && text[at] != '-'))
+            return;
+        for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+            if (text.substr(at).starts_with(word)) {
+                mended.append(text.substr(copied, at - copied)).append("null");
+                copied = at + word.size();
+            }
+        }
+    });
+    return mended.append(text.substr(copied));
 }
 
 std::string formatJson(const Json& json) {

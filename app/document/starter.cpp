@@ -28,7 +28,8 @@ Document refitStarters(Document document, std::optional<Size> from, Size to) {
         document.warp.matrix = after.warp.matrix;
     if (document.grid.recipe == before.grid.recipe)
         document.grid.recipe = after.grid.recipe;
-    if (document.slice.manual == before.slice.manual)
+    // A data set's images differ in size, and all are cut alike.
+    if (document.slice.manual == before.slice.manual && document.dataset.labels.empty())
         document.slice.manual = after.slice.manual;
     return document;
 }

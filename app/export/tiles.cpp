@@ -52,11 +52,8 @@ std::vector<std::string> tileNames(const std::string& stem, const Job& job) {
     const std::string extension =
         losslessExtension(source.type(), source.shape().withSize(plan.tileSize()));
     std::vector<std::string> names;
-    for (Index tile = 0; tile < plan.count(); ++tile) {
-        const Box box = plan.box(tile);
-        names.push_back(
-            concat(stem, '_', box.x0, '_', box.y0, '_', box.x1, '_', box.y1, extension));
-    }
+    for (Index tile = 0; tile < plan.count(); ++tile)
+        names.push_back(tileFileName(stem, plan.box(tile), extension));
     return names;
 }
 

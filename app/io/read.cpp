@@ -5,6 +5,7 @@
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
+#include "gpu/core/validate.h"
 
 #include <algorithm>
 
@@ -142,6 +143,19 @@ Image readImage(const Path& path, const ReadOptions& options) {
     Image image = decoded.values.toImage(file.name());
     image.facts = decoded.facts;
     return image;
+}
+
+Size readImageSize(const Path& path) {
+    FileReader file(path);
+    const KnownFormat* format = sniff(file);
+    const auto read = format ? format->read : nullptr;
+    if (read != readPng && read != readJpeg && read != readTiff)
+        return readImage(path).pixels.size();
+    const auto [size, orientation] = (read == readPng    ? pngOutline
+                                      : read == readJpeg ? jpegOutline
+                                                         : tiffOutline)(file);
+    validateSize(size, file.name());
+    return orientation > 4 ? Size{size.height, size.width} : size;
 }
 
 Image readGrid(const Path& path, const ReadOptions& options) {

@@ -9,6 +9,9 @@ namespace warplens {
 /// would lift it.
 Image readImage(const Path& path, const ReadOptions& options = {});
 
+/// The size that readImage would give. Of a PNG, a JPEG or a TIFF only the header is read.
+Size readImageSize(const Path& path);
+
 /// An array of shape [N×]H×W×2 or a .flo file, or a table that parseGridText takes, as float32.
 Image readGrid(const Path& path, const ReadOptions& options = {});
 

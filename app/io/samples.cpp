@@ -1,5 +1,7 @@
 #include "app/io/samples.h"
 
+#include "app/text/numbers.h"
+
 #include <opencv2/imgproc.hpp>
 
 #include <cmath>
@@ -9,6 +11,7 @@ namespace warplens {
 namespace {
 
 constexpr std::string_view kPrefix = "sample:";
+constexpr std::string_view kStandInPrefix = "blank:";
 
 template <class T, class Value>
 Tensor generate(PixelType type, Size size, Index channels, const Value& valueAt) {
@@ -113,6 +116,25 @@ std::optional<Sample> sampleNamedBy(const Path& path) {
 
 Image makeSample(Sample sample) {
     return Image::of(pixelsOf(sample));
+}
+
+Path standInPath(const std::string& name, Size size) {
+    return concat(kStandInPrefix, size, '/', name);
+}
+
+bool isStandIn(const Path& path) {
+    return path.native().starts_with(kStandInPrefix);
+}
+
+Image makeStandIn(const Path& path) {
+    const Size size =
+        parseSize(path.begin()->native().substr(kStandInPrefix.size()), path.string());
+    Tensor pixels(PixelType::U8, {1, 1, size.height, size.width}, Packing::Interleaved,
+                  path.string());
+    std::fill_n(pixels.mutableView().data, size.area(), std::byte{28});
+    Image image = Image::of(pixels);
+    image.facts.notes = {"a blank, as the image was not found"};
+    return image;
 }
 
 } // namespace warplens

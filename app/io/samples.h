@@ -23,4 +23,15 @@ std::optional<Sample> sampleNamedBy(const Path& path);
 
 Image makeSample(Sample sample);
 
+/// Names a blank picture that takes the place of a labelled image which is not there, such as
+/// "blank:1360x765/0001.jpg".
+Path standInPath(const std::string& name, Size size);
+bool isStandIn(const Path& path);
+Image makeStandIn(const Path& path);
+
+/// Whether it names a sample or a stand-in, and so no file.
+inline bool isBuiltIn(const Path& path) {
+    return isStandIn(path) || sampleNamedBy(path);
+}
+
 } // namespace warplens

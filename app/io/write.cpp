@@ -49,6 +49,10 @@ std::string losslessExtension(PixelType type, const Shape& shape) {
     return holds(FileFormat::Tiff, type, shape) ? ".tif" : ".npy";
 }
 
+std::string tileFileName(const std::string& stem, const Box& box, const std::string& extension) {
+    return concat(stem, '_', box.x0, '_', box.y0, '_', box.x1, '_', box.y1, extension);
+}
+
 void requireFormatFits(const Path& path, PixelType type, const Shape& shape) {
     const std::optional<FileFormat> format = formatByExtension(path);
     if (!format)
@@ -78,10 +82,10 @@ void writeImage(AtomicFile& file, const Image& image) {
             writeNpyValues(file, image.storedType, pixels, packingOf(image.layout));
     } else if (format == FileFormat::Tiff) {
         writeTiff(file, image);
+    } else if (format == FileFormat::Jpeg) {
+        writeJpeg(file, pixels);
     } else {
-        (format == FileFormat::Png    ? writePng
-         : format == FileFormat::Jpeg ? writeJpeg
-                                      : writeBmp)(file, pixels);
+        (format == FileFormat::Png ? writePng : writeBmp)(file, pixels);
     }
 }
 

@@ -4,8 +4,8 @@ add_library(warplens_app_test_support STATIC ../support/fake_gpu.cpp ../support/
 target_link_libraries(warplens_app_test_support PUBLIC warplens_export warplens_test_support)
 
 add_executable(app_tests
-    behaviour_test.cpp cli_test.cpp document_test.cpp explain_test.cpp export_test.cpp
-    formats_test.cpp io_test.cpp round_trip_test.cpp text_test.cpp)
+    behaviour_test.cpp cli_test.cpp dataset_run_test.cpp document_test.cpp explain_test.cpp
+    export_test.cpp formats_test.cpp io_test.cpp label_test.cpp round_trip_test.cpp text_test.cpp)
 target_link_libraries(app_tests PRIVATE warplens_commands warplens_fuzz_targets warplens_opencv)
 # Apart, so that ThreadSanitizer needs only this one built.
 add_executable(engine_tests engine_test.cpp)

@@ -1,5 +1,5 @@
 add_library(warplens_fuzz_targets STATIC targets.cpp)
-target_link_libraries(warplens_fuzz_targets PUBLIC warplens_document)
+target_link_libraries(warplens_fuzz_targets PUBLIC warplens_dataset)
 
 # Compiled in every build, so that it is linted too.
 add_library(warplens_fuzz_entry OBJECT fuzzer.cpp)

@@ -1,5 +1,8 @@
 #include "tests/fuzz/targets.h"
 
+#include "app/dataset/cut_label.h"
+#include "app/dataset/planner.h"
+#include "app/dataset/read_labels.h"
 #include "app/document/session.h"
 #include "app/io/formats/formats.h"
 #include "app/io/raw_guess.h"
@@ -100,6 +103,31 @@ bool runSession(std::string_view bytes) {
     return true;
 }
 
+void cutEachLabel(const dataset::LabelSet& set) {
+    for (const dataset::LabelledImage& image : set.images) {
+        if (image.size == Size{})
+            continue;
+        const SlicePlan plan =
+            planSlices(image.size, {{image.size.width / 2 + 1, image.size.height / 2 + 1}});
+        for (const dataset::Label& label : image.labels)
+            dataset::forEachKeepingTile(label, plan, 0.1, [&](Index tile) {
+                accepted([&] { dataset::cutLabel(label, plan.box(tile)); });
+            });
+    }
+}
+
+bool runCoco(std::string_view bytes) {
+    return accepted([&] { cutEachLabel(dataset::parseCoco(bytes, "labels")); });
+}
+
+bool runYolo(std::string_view bytes) {
+    dataset::LabelSet set;
+    set.images.push_back({"a.png", {180, 100}});
+    dataset::parseYoloLines(bytes, {2, 3}, set, set.images[0]);
+    cutEachLabel(set);
+    return set.issues.empty();
+}
+
 } // namespace
 
 const std::vector<Target>& targets() {
@@ -115,7 +143,9 @@ const std::vector<Target>& targets() {
         {"images", runAnyFile, {".png", ".jpg", ".tif", ".webp", ".exr"}},
         {"matrix", runMatrix, {".matrix"}},
         {"grid", runGridTable, {".csv"}},
-        {"session", runSession, {".warplens"}}};
+        {"session", runSession, {".warplens"}},
+        {"coco", runCoco, {".coco"}},
+        {"yolo", runYolo, {".yolo"}}};
     return kAll;
 }
 

@@ -27,7 +27,13 @@ Answer = dict[str, Any]
 def sample_photos() -> list[Array]:
     from skimage import data
 
-    return [data.astronaut(), data.coffee(), data.chelsea(), data.rocket(), np.dstack([data.camera()] * 3)]
+    return [
+        data.astronaut(),
+        data.coffee(),
+        data.chelsea(),
+        data.rocket(),
+        np.dstack([data.camera()] * 3),
+    ]
 
 
 def errors_of(case: Case, answer: Answer, order: str, values: Array, given: bool) -> list[str]:
@@ -85,9 +91,14 @@ def judge(random: np.random.Generator, case: Case, given: bool, stem: Path) -> t
     values = np.array([np.broadcast_to(row, 3) for row in NORMALISATIONS[chosen]])
     output = case.pixels[..., :: 1 if order == "same" else -1]
     if chosen > 0:
-        output = output.astype(np.float32) * values[0].astype(np.float32) + values[1].astype(np.float32)
+        output = output.astype(np.float32) * values[0].astype(np.float32) + values[1].astype(
+            np.float32
+        )
     Image.fromarray(case.source).save(f"{stem}.png", compress_level=0)
-    np.save(f"{stem}.npy", np.ascontiguousarray(output.transpose(2, 0, 1)[None] if random.integers(2) else output))
+    np.save(
+        f"{stem}.npy",
+        np.ascontiguousarray(output.transpose(2, 0, 1)[None] if random.integers(2) else output),
+    )
     command = [str(PROGRAM), "explain", f"{stem}.png", f"{stem}.npy", "--json"]
     if given:
         command += ["--matrix", str(np.linalg.inv(case.meant)[:2].tolist())]
@@ -108,7 +119,9 @@ def main() -> int:
     parser.add_argument("--photos", type=Path, nargs="+", help="default: scikit-image's samples")
     parser.add_argument("--keep", type=Path, help="a folder to leave the cases in")
     arguments = parser.parse_args()
-    photos = [np.asarray(Image.open(path).convert("RGB")) for path in arguments.photos or []] or sample_photos()
+    photos = [
+        np.asarray(Image.open(path).convert("RGB")) for path in arguments.photos or []
+    ] or sample_photos()
     outcomes: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         for number in range(arguments.cases):
@@ -120,7 +133,15 @@ def main() -> int:
             outcomes[outcome] += 1
             if outcome != "right":
                 truth = case.truth
-                print(f"{number}: {outcome}: {truth.kind}, {'given' if given else 'blind'},", truth.mode, truth.padding, truth.arithmetic, truth.rounding, detail, flush=True)
+                print(
+                    f"{number}: {outcome}: {truth.kind}, {'given' if given else 'blind'},",
+                    truth.mode,
+                    truth.padding,
+                    truth.arithmetic,
+                    truth.rounding,
+                    detail,
+                    flush=True,
+                )
     print(f"Seed {arguments.seed}:", dict(outcomes))
     is_good = outcomes["right"] >= 0.95 * arguments.cases and not outcomes["wrongly explained"]
     return 0 if is_good else 1

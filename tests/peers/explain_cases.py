@@ -98,7 +98,9 @@ def opencv_warp(source: Array, size: Size, truth: Truth) -> Array:
         borderMode=CV_PADDINGS[truth.padding or "border"],
         borderValue=truth.fill or (0, 0, 0),
     )
-    return np.asarray(warped.clip(0, 255).astype(np.uint8) if truth.rounding == "truncate" else warped)
+    return np.asarray(
+        warped.clip(0, 255).astype(np.uint8) if truth.rounding == "truncate" else warped
+    )
 
 
 def torch_warp(source: Array, size: Size, truth: Truth) -> Array:
@@ -107,7 +109,9 @@ def torch_warp(source: Array, size: Size, truth: Truth) -> Array:
 
     aligned = truth.padding == "reflect101"
     theta = to_unit(size_of(source), aligned) @ truth.matrix @ np.linalg.inv(to_unit(size, aligned))
-    grid = functional.affine_grid(torch.tensor(theta[None, :2]).float(), [1, 3, size[1], size[0]], aligned)
+    grid = functional.affine_grid(
+        torch.tensor(theta[None, :2]).float(), [1, 3, size[1], size[0]], aligned
+    )
     padding = {"constant": "zeros", "border": "border"}.get(truth.padding or "", "reflection")
     result = functional.grid_sample(as_tensor(source), grid, truth.mode, padding, aligned)
     if truth.rounding != "none":
@@ -119,7 +123,10 @@ class Maker:
     def __init__(self, random: np.random.Generator, photo: Array) -> None:
         self.random = random
         width, height = (int(random.integers(200, side + 1)) for side in size_of(photo))
-        left, top = (int(random.integers(0, room + 1)) for room in (photo.shape[1] - width, photo.shape[0] - height))
+        left, top = (
+            int(random.integers(0, room + 1))
+            for room in (photo.shape[1] - width, photo.shape[0] - height)
+        )
         self.source = np.ascontiguousarray(photo[top : top + height, left : left + width])
         self.size: Size = (int(random.integers(80, 321)), int(random.integers(80, 321)))
 
@@ -133,7 +140,9 @@ class Maker:
         matrix = square(cv2.getRotationMatrix2D((0, 0), self.random.uniform(-180, 180), scale))
         if self.random.random() < 0.25:
             stretch = self.one_of(1, 1, -1) * self.random.uniform(0.85, 1.2)
-            matrix = matrix @ np.array([[stretch, self.random.uniform(-0.15, 0.15), 0], [0, 1, 0], [0, 0, 1]])
+            matrix = matrix @ np.array(
+                [[stretch, self.random.uniform(-0.15, 0.15), 0], [0, 1, 0], [0, 0, 1]]
+            )
         x, y = np.array(source) * self.random.uniform(0.42, 0.58, 2)
         return np.asarray(shift(x, y) @ matrix @ shift(-self.size[0] / 2, -self.size[1] / 2))
 
@@ -146,11 +155,15 @@ class Maker:
             self.one_of("nearest", "bilinear", "bilinear", "bicubic"),
             self.one_of(*list(CV_PADDINGS)[: 4 if by_torch else 5]),
             "opencv4" if IS_OPENCV_4 and not by_torch else "float",
-            self.one_of("none", "none", "round") if by_torch else self.one_of("round", "round", "none"),
+            self.one_of("none", "none", "round")
+            if by_torch
+            else self.one_of("round", "round", "none"),
             fill=(0, 0, 0) if by_torch else (grey,) * 3,
         )
         make = torch_warp if by_torch else opencv_warp
-        return Case(replace(truth, **fixed), self.source, meant, lambda t: make(self.source, self.size, t))
+        return Case(
+            replace(truth, **fixed), self.source, meant, lambda t: make(self.source, self.size, t)
+        )
 
     def plain(self) -> Case:
         matrix = self.turned()
@@ -159,7 +172,14 @@ class Maker:
     def mistaken(self) -> Case:
         meant = self.turned()
         source = size_of(self.source)
-        cause = self.one_of("half-pixel", "align-corners", "inverted-matrix", "swapped-axes", "truncation", "fill-one-channel")
+        cause = self.one_of(
+            "half-pixel",
+            "align-corners",
+            "inverted-matrix",
+            "swapped-axes",
+            "truncation",
+            "fill-one-channel",
+        )
         fixed: dict[str, Any] = {}
         applied = meant
         if cause == "half-pixel":
@@ -168,7 +188,9 @@ class Maker:
         elif cause == "align-corners":
             made = self.one_of(False, True)
             theta = to_unit(source, made) @ meant @ np.linalg.inv(to_unit(self.size, made))
-            applied = np.linalg.inv(to_unit(source, not made)) @ theta @ to_unit(self.size, not made)
+            applied = (
+                np.linalg.inv(to_unit(source, not made)) @ theta @ to_unit(self.size, not made)
+            )
         elif cause == "inverted-matrix":
             meant = np.linalg.inv(applied)
         elif cause == "swapped-axes":
@@ -195,9 +217,13 @@ class Maker:
 
         name = self.one_of("nearest", "nearest-exact", "bilinear", "bicubic", "area")
         option = self.one_of(None, "align_corners", "antialias") if name.startswith("bi") else None
-        tensor = functional.interpolate(as_tensor(image), size[::-1], mode=name, **({option: True} if option else {}))
+        tensor = functional.interpolate(
+            as_tensor(image), size[::-1], mode=name, **({option: True} if option else {})
+        )
         mode = "antialias" if option == "antialias" else name.removesuffix("-exact")
-        anchoring = "origin" if name == "nearest" else "corners" if option == "align_corners" else "centres"
+        anchoring = (
+            "origin" if name == "nearest" else "corners" if option == "align_corners" else "centres"
+        )
         return tensor[0].permute(1, 2, 0).numpy(), mode, anchoring, "none"
 
     def resized(self) -> Case:
@@ -207,7 +233,10 @@ class Maker:
         ratios = (width / source[0], height / source[1])
         if kind == "crop-resize":
             x, y, right, bottom = (int(margin) for margin in self.random.integers(0, 50, 4))
-            image, before = np.ascontiguousarray(image[y : source[1] - bottom, x : source[0] - right]), shift(x, y)
+            image, before = (
+                np.ascontiguousarray(image[y : source[1] - bottom, x : source[0] - right]),
+                shift(x, y),
+            )
         elif kind != "resize":
             scale = min(ratios) if kind == "letterbox" else max(ratios) * 256 / 224
             size = (round(source[0] * scale), round(source[1] * scale))
@@ -217,7 +246,9 @@ class Maker:
         if kind == "letterbox" and size != self.size:
             fill = (self.one_of(0, 114, 128),) * 3
             margins = (top, height - size[1] - top, left, width - size[0] - left)
-            pixels = cv2.copyMakeBorder(np.ascontiguousarray(pixels), *margins, cv2.BORDER_CONSTANT, value=fill)
+            pixels = cv2.copyMakeBorder(
+                np.ascontiguousarray(pixels), *margins, cv2.BORDER_CONSTANT, value=fill
+            )
         elif kind == "resize-crop":
             pixels = pixels[-top : height - top, -left : width - left]
         after = shift(-left, -top)
@@ -229,7 +260,11 @@ class Maker:
         source = size_of(self.source)
         shrink = max(source[0] / self.size[0], source[1] / self.size[1])
         centre = shift((source[0] - 1) / 2, (source[1] - 1) / 2)
-        matrix = centre @ np.diag([shrink, shrink, 1]) @ shift((1 - self.size[0]) / 2, (1 - self.size[1]) / 2)
+        matrix = (
+            centre
+            @ np.diag([shrink, shrink, 1])
+            @ shift((1 - self.size[0]) / 2, (1 - self.size[1]) / 2)
+        )
         return self.warp("letterbox-affine", matrix, matrix, mode="bilinear", padding="constant")
 
     def damaged(self) -> Case:
@@ -238,7 +273,11 @@ class Maker:
         x, y = (int(side * self.random.uniform(0.35, 0.55)) for side in self.size)
         case.defect = self.one_of([x, y, x + 16, y + 8], [x, 0, x + 1, self.size[1]])
         case.pixels = case.pixels.copy()
-        case.pixels[case.defect[1] : case.defect[3], case.defect[0] : case.defect[2]] = (255, 0, 201)
+        case.pixels[case.defect[1] : case.defect[3], case.defect[0] : case.defect[2]] = (
+            255,
+            0,
+            201,
+        )
         return case
 
     def foreign(self) -> Case:
@@ -247,18 +286,28 @@ class Maker:
         pixels = np.ascontiguousarray(case.pixels.clip(0, 255))
         if kind == "gamma":
             curved = 255 * (pixels / 255) ** self.one_of(0.45, 0.8, 0.95, 1.05, 1.2, 2.2)
-            pixels = curved.round().astype(np.uint8) if pixels.dtype == np.uint8 else curved.astype(np.float32)
+            pixels = (
+                curved.round().astype(np.uint8)
+                if pixels.dtype == np.uint8
+                else curved.astype(np.float32)
+            )
         elif kind == "jpeg":
             file = io.BytesIO()
-            Image.fromarray(pixels.round().astype(np.uint8)).save(file, "JPEG", quality=self.one_of(75, 90, 95, 100))
+            Image.fromarray(pixels.round().astype(np.uint8)).save(
+                file, "JPEG", quality=self.one_of(75, 90, 95, 100)
+            )
             pixels = np.asarray(Image.open(file))
         elif kind == "blur":
             pixels = cv2.GaussianBlur(pixels, (5, 5), self.random.uniform(0.4, 1.5))
         else:
             tilt = self.one_of(1, -1) * 10 ** self.random.uniform(-2.7, -1) / self.size[0]
             matrix = case.truth.matrix @ np.array([[1, 0, 0], [0, 1, 0], [tilt, tilt / 2, 1]])
-            pixels = cv2.warpPerspective(self.source, np.linalg.inv(matrix), self.size, flags=CV_MODES[case.truth.mode])
-        return Case(replace(case.truth, kind=f"foreign {kind}"), self.source, case.meant, lambda _: pixels)
+            pixels = cv2.warpPerspective(
+                self.source, np.linalg.inv(matrix), self.size, flags=CV_MODES[case.truth.mode]
+            )
+        return Case(
+            replace(case.truth, kind=f"foreign {kind}"), self.source, case.meant, lambda _: pixels
+        )
 
 
 def make_case(random: np.random.Generator, photo: Array, number: int) -> Case:

@@ -3,8 +3,10 @@
 #include "app/text/numbers.h"
 #include "ui/canvas/difference_pane.h"
 #include "ui/common/qt_text.h"
+#include "ui/dataset/label_model.h"
 #include "ui/model/model.h"
 #include "ui/overlays/grid_mesh.h"
+#include "ui/overlays/label_marks.h"
 #include "ui/overlays/matrix_handles.h"
 #include "ui/overlays/output_marks.h"
 #include "ui/overlays/probe_taps.h"
@@ -39,6 +41,7 @@ InspectView::InspectView(Model& model)
     ImageView& source = m_source->view();
     source.addOverlay(std::make_unique<MatrixHandles>(model));
     source.addOverlay(std::make_unique<GridMesh>(model));
+    source.addOverlay(std::make_unique<LabelMarks>(model));
     source.addOverlay(std::make_unique<TileOverlay>(model));
     source.addOverlay(std::make_unique<ProbeTaps>(model));
     connectSource();
@@ -61,7 +64,17 @@ InspectView::InspectView(Model& model)
     layout->addWidget(m_source, 0, 0);
     layout->addWidget(m_outputs[0], 0, 1);
     layout->addWidget(m_outputs[1], 1, 0);
-    layout->addWidget(new DifferencePane("difference", model, model.outputViewport()), 1, 1);
+    auto* difference = new DifferencePane("difference", model, model.outputViewport());
+    layout->addWidget(difference, 1, 1);
+    const auto arrange = [this, difference] {
+        const bool alone = m_model.view().labelsFillView && m_model.labels().shownImage() &&
+                           m_model.document().operation == OperationKind::Slice;
+        for (QWidget* pane : std::array<QWidget*, 3>{m_outputs[0], m_outputs[1], difference})
+            pane->setHidden(alone);
+    };
+    connect(&model, &Model::viewChanged, this, arrange);
+    connect(&model.workspace(), &Workspace::documentChanged, this, arrange);
+    connect(&model.labels(), &LabelModel::setChanged, this, arrange);
 
     m_flicker.setInterval(kFlickerMs);
     connect(&m_flicker, &QTimer::timeout, this, [this] {
@@ -78,6 +91,8 @@ void InspectView::connectSource() {
     const auto repaint = qOverload<>(&QWidget::update);
     connect(&m_model.workspace(), &Workspace::documentChanged, source, repaint);
     connect(&m_model, &Model::viewChanged, source, repaint);
+    connect(&m_model.labels(), &LabelModel::setChanged, source, repaint);
+    connect(&m_model.labels(), &LabelModel::selectionChanged, source, repaint);
 
     // Only a tile has one certain place in the output for a source pixel.
     const auto inOutput = [this](std::optional<Pixel> pixel) -> std::optional<Pixel> {

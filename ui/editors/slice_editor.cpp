@@ -1,5 +1,6 @@
 #include "ui/editors/slice_editor.h"
 
+#include "app/dataset/planner.h"
 #include "app/text/numbers.h"
 #include "gpu/core/validate.h"
 #include "ui/common/widgets.h"
@@ -52,6 +53,19 @@ SliceEditor::SliceEditor(Model& model) : Form(model.workspace(), "slice") {
         bindTo([](auto& document) -> auto& { return document.slice.pad; }));
     addFill("What padded tiles are filled with.",
             bindTo([](auto& document) -> auto& { return document.slice.fill; }));
+
+    showNextWhen([](const Document& document) { return !document.dataset.labels.empty(); });
+    addSlider({"Min. area", "min area",
+               "A tile keeps a label if it holds this share of it: SAHI's min_area_ratio"},
+              [](const Document&) {
+                  return SliderRange{0, 1, 0.01};
+              },
+              {[](const Document& document) { return document.dataset.minAreaRatio; },
+               [](Document& document, double value) {
+                   dataset::validateMinAreaRatio(value, "min area");
+                   document.dataset.minAreaRatio = value;
+               }});
+    showNextWhen();
 
     addHeading("Plan");
     QLabel* summary = paragraph("slice.summary");

@@ -1,6 +1,7 @@
 #include "ui/model/model.h"
 
 #include "ui/common/qt_text.h"
+#include "ui/dataset/label_model.h"
 
 #include <QScopedValueRollback>
 
@@ -15,7 +16,8 @@ constexpr double kReadableScale = 56;
 } // namespace
 
 Model::Model(Backends& backends)
-    : m_backends(backends), m_engine(backends, [this] {
+    : m_backends(backends), m_labels(std::make_unique<LabelModel>(m_workspace)),
+      m_engine(backends, [this] {
           // However many results arrive meanwhile, the UI thread is woken once.
           if (!m_collectQueued.exchange(true))
               QMetaObject::invokeMethod(this, &Model::collect, Qt::QueuedConnection);
@@ -25,6 +27,8 @@ Model::Model(Backends& backends)
     for (const Viewport* viewport : {&m_sourceViewport, &m_outputViewport, &m_modesViewport})
         connect(viewport, &Viewport::changed, this, &Model::request);
 }
+
+Model::~Model() = default;
 
 const Job* Model::job() const {
     return m_workspace.hasOutput() ? &m_workspace.shown()->job() : nullptr;
@@ -102,7 +106,7 @@ std::vector<Variant> Model::modeVariants() const {
 }
 
 bool Model::complete() {
-    if (!m_workspace.shown() || !m_engine.idle())
+    if (!m_workspace.shown() || m_labels->busy() || !m_engine.idle())
         return false;
     collect();
     return m_engine.idle();

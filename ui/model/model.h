@@ -9,6 +9,8 @@
 
 namespace warplens::ui {
 
+class LabelModel;
+
 /// What the widgets share. It turns the document and the view into requests to the engine, and
 /// brings the results back to the UI thread. Widgets talk to it, never to each other.
 class Model : public QObject {
@@ -16,6 +18,7 @@ class Model : public QObject {
 
 public:
     explicit Model(Backends& backends);
+    ~Model() override;
 
     Backends& backends() { return m_backends; }
     Workspace& workspace() { return m_workspace; }
@@ -23,6 +26,7 @@ public:
     [[nodiscard]] const Document& document() const { return m_workspace.document(); }
     /// The job behind the pictures; null while there is no output.
     [[nodiscard]] const Job* job() const;
+    [[nodiscard]] LabelModel& labels() const { return *m_labels; }
 
     Viewport& sourceViewport() { return m_sourceViewport; }
     Viewport& outputViewport() { return m_outputViewport; }
@@ -66,6 +70,7 @@ private:
 
     Backends& m_backends;
     Workspace m_workspace;
+    std::unique_ptr<LabelModel> m_labels;
     Viewport m_sourceViewport;
     Viewport m_outputViewport;
     Viewport m_modesViewport;

@@ -20,6 +20,7 @@ struct ViewOptions {
     bool modesOpen = false;
     bool markGridFindings = false;
     bool showCoverage = false;
+    bool labelsFillView = true; ///< a labelled source then takes the room of all four panes
     bool profileColumn = false;
 
     std::optional<Pixel> hovered{}; ///< in the output

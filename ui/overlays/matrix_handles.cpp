@@ -67,7 +67,7 @@ void MatrixHandles::paint(QPainter& painter, const ImageView& view) {
               1.5);
     std::vector<std::pair<Point, Point>> spokes;
     const std::vector<Handle> all = handles();
-    for (const int id : {kTurn, kAxisX, kAxisY})
+    for (std::size_t id = kTurn; id < all.size(); ++id)
         spokes.emplace_back(all[kMove].at, all[id].at);
     drawLines(painter, view, spokes, 1);
     paintHandles(painter, view);

@@ -3,10 +3,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/common/widgets.h"
 #include "ui/model/model.h"
-#include "ui/model/worker.h"
-
-#include <QProgressBar>
-#include <QPushButton>
+#include "ui/panels/work_bar.h"
 
 namespace warplens::ui {
 namespace {
@@ -77,25 +74,14 @@ StatusLine::StatusLine(Model& model, Worker& exporter)
     m_pixel->setContentsMargins(6, 0, 0, 0);
     m_timing->setContentsMargins(0, 0, 6, 0);
 
-    auto* progress = described(new QProgressBar, "export.progress", "The export's progress");
-    progress->setFormat("Exporting %p%");
-    progress->setFixedWidth(150);
-    QPushButton* cancel =
-        button("Cancel", "export.cancel", "Stop the export; no partial file is left",
-               [&exporter] { exporter.cancel(); });
-    QWidget* exporting = rowOf({progress, cancel});
+    auto* exporting = new WorkBar(exporter, "export", "Exporting ");
+    exporting->setFixedWidth(fontMetrics().averageCharWidth() * 52);
     exporting->setFixedHeight(fontMetrics().height() + 6);
     setMinimumHeight(exporting->height() + 6);
     addWidget(m_pixel, 4);
     addPermanentWidget(exporting);
     addPermanentWidget(m_zoom);
     addPermanentWidget(m_timing, 5);
-    exporting->hide();
-    connect(&exporter, &Worker::progressed, progress, &QProgressBar::setValue);
-    connect(&exporter, &Worker::busyChanged, this, [=, &exporter] {
-        progress->setValue(0);
-        exporting->setVisible(exporter.busy());
-    });
 
     connect(&model, &Model::resultsChanged, this, &StatusLine::refresh);
     connect(&model, &Model::viewChanged, this, &StatusLine::refresh);

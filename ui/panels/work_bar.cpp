@@ -11,7 +11,7 @@
 
 namespace warplens::ui {
 
-WorkBar::WorkBar(Worker& worker, const QString& name) {
+WorkBar::WorkBar(Worker& worker, const QString& name, const QString& caption) {
     auto* bar = described(new QProgressBar, name + ".progress", "How much is done");
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -22,13 +22,13 @@ WorkBar::WorkBar(Worker& worker, const QString& name) {
     connect(&worker, &Worker::busyChanged, this, [=, this, &worker] {
         *clock = {};
         bar->setValue(0);
-        bar->setFormat("%p%");
+        bar->setFormat(caption + "%p%");
         setVisible(worker.busy());
     });
     connect(&worker, &Worker::progressed, this, [=](int percent) {
         const std::string left = clock->textAt(percent / 100.0);
         bar->setValue(percent);
-        bar->setFormat("%p%" + toQt(left.empty() ? "" : ", " + left));
+        bar->setFormat(caption + "%p%" + toQt(left.empty() ? "" : ", " + left));
     });
     hide();
 }

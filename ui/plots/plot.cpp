@@ -3,12 +3,14 @@
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 
+#include <QToolTip>
 #include <qcustomplot.h>
 
 namespace warplens::ui {
 namespace {
 
 constexpr int kRedrawMs = 120;
+constexpr double kClickReach = 14;
 
 /// Powers of ten, written as 0.01 or 10k whatever the locale.
 class DecadeTicker : public QCPAxisTickerLog {
@@ -47,6 +49,7 @@ Plot::Plot(const QString& name) : m_plot(new QCustomPlot), m_redraw(new QTimer(t
     m_plot->setLocale(QLocale::c());
     m_plot->setFocusPolicy(Qt::NoFocus);
     m_plot->setMinimumHeight(70);
+    m_plot->installEventFilter(this);
     m_plot->axisRect()->setMinimumMargins({4, 8, 4, 2});
 
     // Beside the data, not over it.
@@ -86,9 +89,18 @@ void Plot::addSeries(const Series& series) {
         bars->setBrush(series.colour);
         bars->setPen(Qt::NoPen);
         added = bars;
+    } else if (series.style == Series::Style::Rings || series.style == Series::Style::Cross) {
+        QCPGraph* graph = m_plot->addGraph();
+        graph->setData(series.x, series.y);
+        graph->setLineStyle(QCPGraph::lsNone);
+        graph->setScatterStyle({series.style == Series::Style::Rings ? QCPScatterStyle::ssCircle
+                                                                     : QCPScatterStyle::ssCross,
+                                QPen(series.colour, series.style == Series::Style::Rings ? 1 : 2.5),
+                                Qt::NoBrush, 10});
+        added = graph;
     } else {
         QCPGraph* graph = m_plot->addGraph();
-        graph->setData(series.x, series.y, true);
+        graph->setData(series.x, series.y, std::is_sorted(series.x.begin(), series.x.end()));
         // Wider pens take Qt's slow path, which a profile of a thousand points would feel.
         const bool few = series.x.size() <= 64;
         graph->setPen(QPen(series.colour, few ? 1.6 : 1,
@@ -130,7 +142,7 @@ void Plot::flush() {
     m_plot->clearPlottables();
     m_plot->clearItems();
     setUpAxis(*m_plot->xAxis, m_content.xLabel, m_content.logX, m_content.xTicks);
-    setUpAxis(*m_plot->yAxis, m_content.yLabel, m_content.logY, {});
+    setUpAxis(*m_plot->yAxis, m_content.yLabel, m_content.logY, m_content.yTicks);
     m_plot->xAxis->setRange(1, 10);
     m_plot->yAxis->setRange(1, 10);
     for (const Series& series : m_content.series)
@@ -146,6 +158,39 @@ void Plot::flush() {
     }
     applyColours();
     m_plot->replot(QCustomPlot::rpQueuedRefresh);
+}
+
+QPointF Plot::positionOf(int series, int point) const {
+    const Series& all = m_content.series[series];
+    return {m_plot->xAxis->coordToPixel(all.x[point]), m_plot->yAxis->coordToPixel(all.y[point])};
+}
+
+std::optional<std::pair<int, int>> Plot::pointNear(QPointF position) const {
+    std::optional<std::pair<int, int>> nearest;
+    double least = kClickReach;
+    for (int series = 0; series < m_content.series.size(); ++series) {
+        for (int point = 0; point < m_content.series[series].hints.size(); ++point) {
+            if (const double apart = QLineF(position, positionOf(series, point)).length();
+                apart < least)
+                std::tie(least, nearest) = std::pair(apart, std::pair(series, point));
+        }
+    }
+    return nearest;
+}
+
+bool Plot::eventFilter(QObject*, QEvent* event) {
+    if (!m_onClick ||
+        (event->type() != QEvent::MouseMove && event->type() != QEvent::MouseButtonPress))
+        return false;
+    const auto& mouse = static_cast<QMouseEvent&>(*event);
+    const auto point = pointNear(mouse.position());
+    m_plot->setCursor(point ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    QToolTip::showText(mouse.globalPosition().toPoint(),
+                       point ? m_content.series[point->first].hints[point->second] : QString(),
+                       m_plot);
+    if (point && mouse.button() == Qt::LeftButton)
+        m_onClick(point->first, point->second);
+    return false;
 }
 
 void Plot::changeEvent(QEvent* event) {

@@ -4,6 +4,7 @@
 #include <QMap>
 #include <QWidget>
 
+#include <functional>
 #include <optional>
 
 class QCustomPlot;
@@ -12,13 +13,15 @@ class QTimer;
 namespace warplens::ui {
 
 struct Series {
-    enum class Style { Line, Dashed, Bars };
+    enum class Style { Line, Dashed, Bars, Rings, Cross };
 
     QString name;
     QColor colour;
     Style style = Style::Line;
     QList<double> x{};
     QList<double> y{};
+    /// A tooltip for each point. Points that have one can be clicked.
+    QStringList hints{};
 };
 
 struct PlotContent {
@@ -29,6 +32,7 @@ struct PlotContent {
     QList<Series> series{};
     QMap<double, QString> xTicks{}; ///< automatic if empty
     std::optional<double> markedX{};
+    QMap<double, QString> yTicks{};
 };
 
 /// The only user of QCustomPlot, whose header takes longer to compile than any of our files.
@@ -42,19 +46,26 @@ public:
     /// Draws what is waiting, at once.
     void flush();
 
+    /// Is told the series and the point in it.
+    void setClickHandler(std::function<void(int, int)> handler) { m_onClick = std::move(handler); }
+    [[nodiscard]] QPointF positionOf(int series, int point) const;
+
     [[nodiscard]] QSize sizeHint() const override { return {400, 110}; }
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void changeEvent(QEvent* event) override;
     void showEvent(QShowEvent* event) override;
 
 private:
+    [[nodiscard]] std::optional<std::pair<int, int>> pointNear(QPointF position) const;
     void addSeries(const Series& series);
     void applyColours();
 
     QCustomPlot* m_plot;
     PlotContent m_content;
     QTimer* m_redraw;
+    std::function<void(int, int)> m_onClick;
 };
 
 } // namespace warplens::ui

@@ -1,8 +1,10 @@
 #include "ui/window/commands.h"
 
+#include "app/dataset/read_labels.h"
 #include "app/document/session.h"
 #include "app/document/snippets.h"
 #include "app/io/samples.h"
+#include "ui/dataset/label_model.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/warp_editor.h"
 #include "ui/panels/file_list.h"
@@ -34,6 +36,7 @@ Commands::Commands(const Targets& targets) : m_to(targets) {
     addHelpMenu();
     connect(&m_to.model.workspace(), &Workspace::problemChanged, this, &Commands::refresh);
     connect(&m_to.model, &Model::viewChanged, this, &Commands::refresh);
+    connect(&m_to.model.labels(), &LabelModel::setChanged, this, &Commands::refresh);
     connect(&m_to.exporter.worker(), &Worker::busyChanged, this, &Commands::refresh);
     refresh();
 }
@@ -87,7 +90,7 @@ void Commands::take(const QMimeData& data) {
     const QStringList matrixFiles{".txt", ".csv", ".yml", ".yaml", ".xml"};
     // A spreadsheet offers its cells as a picture too.
     const bool isPicture = data.hasImage() && !text.contains('\t');
-    if (files.size() == 1 &&
+    if (files.size() == 1 && !dataset::looksLikeLabels(files[0]) &&
         matrixFiles.contains(pathText(files[0].extension()), Qt::CaseInsensitive))
         m_to.opener.openMatrix(files[0]);
     else if (!files.empty())
@@ -115,6 +118,23 @@ void Commands::addFileMenu() {
         [=, this] {
             if (const auto folder = askFolder(window, "Open a folder", near()))
                 m_to.opener.open({*folder});
+        });
+    add(menu,
+        {"open.labels", "Open la&bels…", Qt::CTRL | Qt::Key_L,
+         "Open a data set by its COCO JSON or its data.yaml"},
+        [=, this] {
+            if (const auto file = askFileToOpen(
+                    window, "Open labels", "Labels (*.json *.yaml *.yml);;All files (*)", near()))
+                m_to.opener.openLabels(*file);
+        });
+    add(menu,
+        {"open.set",
+         "Open folder as data se&t…",
+         {},
+         "Open a YOLO folder, or plan the slicing of any folder of images"},
+        [=, this] {
+            if (const auto folder = askFolder(window, "Open a data set", near()))
+                m_to.opener.openLabels(*folder);
         });
     QMenu* samples = menu->addMenu("Open s&ample");
     for (const Sample sample : choicesOf<Sample>())
@@ -176,7 +196,11 @@ void Commands::addFileMenu() {
         [this] { m_to.files.step(1); });
     add(
         menu, {"reload", "Re&load", Qt::Key_F5, "Read the files again, keeping the view"},
-        [this] { m_to.opener.reload(); }, hasSource);
+        [this] {
+            m_to.opener.reload();
+            m_to.model.labels().reload();
+        },
+        hasSource);
     add(
         menu,
         {"read.as", "R&ead as…", Qt::CTRL | Qt::SHIFT | Qt::Key_O,
@@ -235,9 +259,19 @@ void Commands::addExportActions(QMenu* menu) {
         ->setIconText("Export");
     add(
         menu,
-        {"export.batch", "Export tiles as one &batch…", {}, "Write all tiles as one npy array"},
+        {"export.batch", "Export tiles as one bat&ch…", {}, "Write all tiles as one npy array"},
         [&] { exporter.exportTileBatch(); },
         [=, &model] { return ready() && model.job()->sheet(); });
+    add(
+        menu,
+        {"export.set", "Export the whole set…", Qt::CTRL | Qt::SHIFT | Qt::Key_E,
+         "Slice every image of the data set with its labels, or of the source's folder"},
+        [&] { exporter.exportSet(); },
+        [=, &model] {
+            return ready() &&
+                   (model.labels().set() ||
+                    (model.job()->sheet() && model.document().source.path.is_absolute()));
+        });
     add(
         menu, {"export.heatmap", "Export &heatmap…", {}, "Write the difference at full size"},
         [&] { exporter.exportHeatmap(); }, ready);

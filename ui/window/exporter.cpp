@@ -1,7 +1,9 @@
 #include "ui/window/exporter.h"
 
+#include "app/dataset/read_labels.h"
 #include "app/document/snippets.h"
 #include "ui/common/qt_text.h"
+#include "ui/dataset/label_model.h"
 #include "ui/window/dialogs.h"
 
 namespace warplens::ui {
@@ -51,6 +53,64 @@ void Exporter::exportGrid() {
         [](const Comparison& comparison, Backends&, const Destination& destination,
            const Progress& progress) {
             warplens::exportGrid(comparison.job(), destination, progress);
+        });
+}
+
+void Exporter::exportSet() {
+    const Document& document = m_model.document();
+    const LabelModel::SharedSet& located = m_model.labels().set();
+    const DatasetSettings origin =
+        located ? located->origin : DatasetSettings{document.source.path.parent_path()};
+    const Path beside =
+        origin.labels.filename() == "data.yaml" ? origin.labels.parent_path() : origin.labels;
+    SetExport initial{{.format = located ? located->set.format : dataset::LabelFormat::Coco},
+                      beside.parent_path() / (beside.stem().string() + "_tiles")};
+    if (m_lastSetExports.contains(origin.labels))
+        initial = m_lastSetExports[origin.labels];
+    initial.settings.slice = document.slice;
+    initial.settings.minAreaRatio = document.dataset.minAreaRatio;
+    const TileParameters& tile = document.slice.manual;
+    const QString subject =
+        QString("Cuts every image of %1 into %2.")
+            .arg(pathText(origin.labels.filename()),
+                 document.slice.automatic
+                     ? "the tiles that SAHI chooses for its size"
+                     : QString("tiles of %1 at overlap %2")
+                           .arg(sizeText(tile.tile), numberText(tile.overlapX) +
+                                                         (tile.overlapX == tile.overlapY
+                                                              ? ""
+                                                              : ", " + numberText(tile.overlapY))));
+    if (const auto request = askSetExport(m_dialogParent, subject, initial)) {
+        m_lastSetExports[origin.labels] = *request;
+        startSet(origin, *request, Overwrite::Refuse);
+    }
+}
+
+void Exporter::startSet(const DatasetSettings& origin, const SetExport& request,
+                        Overwrite overwrite) {
+    m_worker.start(
+        [=, this](const Progress& progress) {
+            // Read anew, as the command line would, in case the labels have changed.
+            const dataset::LabelSet set =
+                dataset::readLabels(origin.labels, origin.images, [&](double) { progress(0); });
+            dataset::cutImages(set, request.settings, {}, request.folder, overwrite,
+                               [&](double share) { progress(0.99 * share); });
+            const dataset::ExportSummary summary =
+                dataset::mergeRecords(request.folder, [&](double) { progress(0.99); });
+            const QString text =
+                "Exported " + pathText(request.folder) + ": " + toQt(summary.text());
+            return [this, text, hasIssues = !summary.issues.empty()] {
+                emit(hasIssues ? m_model.notice(text) : finished(text));
+            };
+        },
+        [=, this](const Error& error) {
+            if (error.kind() == ErrorKind::Cancelled)
+                emit finished("The export was stopped; start it again to go on");
+            else if (error.field() != "overwrite")
+                emit failed(toQt(error.what()));
+            else if (askChoice(m_dialogParent, "Replace the earlier export?",
+                               toQt(error.what()) + '.', {"Replace"}))
+                startSet(origin, request, Overwrite::Allow);
         });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/export/export.h"
+#include "ui/dataset/export_dialog.h"
 #include "ui/model/model.h"
 #include "ui/model/worker.h"
 
@@ -19,6 +20,8 @@ public:
     void exportTileBatch();
     void exportHeatmap();
     void exportGrid();
+    /// The open data set, or else the folder of the source.
+    void exportSet();
 
     Worker& worker() { return m_worker; }
 
@@ -36,10 +39,13 @@ private:
                        const Write& write, const QString& problem);
     void start(const std::shared_ptr<const Comparison>& snapshot, const Destination& destination,
                const Write& write);
+    void startSet(const DatasetSettings& origin, const SetExport& request, Overwrite overwrite);
 
     Model& m_model;
     QWidget* m_dialogParent;
     Path m_lastExport;
+    /// By the labels that it was of, so that starting it again resumes it.
+    std::map<Path, SetExport> m_lastSetExports;
     Worker m_worker;
 };
 

@@ -4,6 +4,8 @@
 #include "app/io/samples.h"
 #include "ui/canvas/inspect_view.h"
 #include "ui/canvas/modes_view.h"
+#include "ui/dataset/dataset_panel.h"
+#include "ui/dataset/label_model.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/grid_editor.h"
 #include "ui/editors/slice_editor.h"
@@ -36,6 +38,8 @@ namespace warplens::ui {
 namespace {
 
 constexpr int kStatusMs = 6000;
+constexpr int kPlotsHeight = 140;
+constexpr int kPlannerHeight = 280;
 constexpr QSize kInitialSize{1600, 900};
 
 QScrollArea* scrolling(QWidget* content) {
@@ -74,6 +78,8 @@ MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
         if (m_interactive && size() != kInitialSize)
             setWindowState(Qt::WindowMaximized);
     }
+    // It comes with a data set, whatever the last layout had.
+    m_dataset->parentWidget()->hide();
     if (m_interactive)
         m_recovery.emplace(m_model.workspace());
     // Once the window is up, so that a question has a window to appear over.
@@ -120,6 +126,7 @@ bool MainWindow::settled() {
     if (m_opener.busy() || m_explain->busy() || !m_model.complete())
         return false;
     m_plots->flush();
+    m_dataset->flush();
     return true;
 }
 
@@ -218,7 +225,26 @@ void MainWindow::buildDocks() {
     });
     resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);
     resizeDocks({parameters, probe}, {560, 260}, Qt::Vertical);
-    resizeDocks({plots}, {140}, Qt::Vertical);
+    resizeDocks({plots}, {kPlotsHeight}, Qt::Vertical);
+    addDatasetDock(plots);
+}
+
+void MainWindow::addDatasetDock(QDockWidget* plots) {
+    m_dataset = new DatasetPanel(m_model, m_opener, *m_files, m_commands.action("export.set"));
+    QDockWidget* dock = addDock("Data set", m_dataset, Qt::BottomDockWidgetArea);
+    dock->setTitleBarWidget(new QWidget);
+    tabifyDockWidget(plots, dock);
+    dock->hide();
+    connect(&m_model.labels(), &LabelModel::setChanged, dock, [=, this] {
+        const bool wanted = !m_model.document().dataset.labels.empty();
+        if (dock->isHidden() == wanted) {
+            dock->setVisible(wanted);
+            resizeDocks({wanted ? dock : plots}, {wanted ? kPlannerHeight : kPlotsHeight},
+                        Qt::Vertical);
+        }
+        if (wanted)
+            dock->raise();
+    });
 }
 
 void MainWindow::connectMessages() {
@@ -278,11 +304,11 @@ bool MainWindow::eventFilter(QObject*, QEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     commitTyping(*this);
-    const bool mayClose =
-        (!m_exporter.worker().busy() ||
-         askChoice(this, "An export is running", "Quitting now stops it, and leaves no file.",
-                   {"Stop it and quit"})) &&
-        m_sessions.settleUnsavedWork();
+    const bool mayClose = (!m_exporter.worker().busy() ||
+                           askChoice(this, "An export is running",
+                                     "Quitting now stops it, and leaves no half-written file.",
+                                     {"Stop it and quit"})) &&
+                          m_sessions.settleUnsavedWork();
     event->setAccepted(mayClose);
     if (!mayClose)
         return;

@@ -7,6 +7,7 @@
 
 namespace warplens::ui {
 
+class DatasetPanel;
 class ExplainPanel;
 class MessageBar;
 class PlotPanel;
@@ -44,6 +45,7 @@ private:
     void buildCentre();
     void buildToolBar();
     void buildDocks();
+    void addDatasetDock(QDockWidget* plots);
     QDockWidget* addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area);
     void connectMessages();
     void refreshTitle();
@@ -63,6 +65,7 @@ private:
     MessageBar* m_recoveryOffer;
     PlotPanel* m_plots = nullptr;
     ExplainPanel* m_explain = nullptr;
+    DatasetPanel* m_dataset = nullptr;
     bool m_hasOpened = false;
     bool m_showingFailure = false;
 };

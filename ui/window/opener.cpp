@@ -1,8 +1,11 @@
 #include "ui/window/opener.h"
 
+#include "app/dataset/read_labels.h"
+#include "app/document/starter.h"
 #include "app/io/read.h"
 #include "app/io/samples.h"
 #include "ui/common/qt_text.h"
+#include "ui/dataset/label_model.h"
 #include "ui/panels/file_list.h"
 #include "ui/window/dialogs.h"
 #include "ui/window/reading_dialog.h"
@@ -38,7 +41,7 @@ std::vector<Path> neighboursOf(const Path& source) {
 std::vector<Path> expandFolders(const std::vector<Path>& paths) {
     std::vector<Path> files;
     for (const Path& given : paths) {
-        const Path path = sampleNamedBy(given) ? given : fs::absolute(given);
+        const Path path = isBuiltIn(given) ? given : fs::absolute(given);
         std::error_code reportedOnLoading;
         const std::vector<Path> found =
             fs::is_directory(path, reportedOnLoading) ? imagesIn(path) : std::vector{path};
@@ -55,6 +58,18 @@ Path firstFileOf(const std::vector<Path>& paths) {
     } catch (const Error&) {
         return paths.front(); // loading reports it
     }
+}
+
+/// One bad image must not keep a whole set from opening.
+InputFile firstReadable(const std::vector<Path>& files) {
+    for (std::size_t i = 1; i < std::min<std::size_t>(files.size(), 20); ++i) {
+        try {
+            return InputFile::load(files[i - 1]);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    return InputFile::load(files[std::min<std::size_t>(files.size(), 20) - 1]);
 }
 
 /// A picture that is not what its name says is damaged, and no raw dump.
@@ -111,6 +126,14 @@ Opener::Opener(Model& model, FileList& list, QWidget* dialogParent)
     });
     connect(&model.workspace(), &Workspace::documentChanged, this, &Opener::watchFiles);
     connect(&model.workspace(), &Workspace::fileRestored, this, &Opener::reload);
+    connect(&model.labels(), &LabelModel::failed, this, &Opener::failed);
+    connect(&model.labels(), &LabelModel::setChanged, this, [this] {
+        const LabelModel& labels = m_model.labels();
+        if (const auto shown = labels.shownImage()) {
+            m_list.setFiles(labels.set()->files);
+            m_list.showCurrent(labels.set()->files[*shown]);
+        }
+    });
 }
 
 bool Opener::busy() const {
@@ -130,7 +153,45 @@ Worker::OnError Opener::reporter(const Retry& retry) {
 
 void Opener::open(const std::vector<Path>& paths) {
     m_answered.reset();
-    openSource(paths, true);
+    const auto labels = std::find_if(paths.begin(), paths.end(), dataset::looksLikeLabels);
+    if (labels == paths.end())
+        return openSource(paths, true);
+    // Labels may come with the folder of their images.
+    const auto images = std::find_if(paths.begin(), paths.end(), [&](const Path& path) {
+        return path != *labels && QFileInfo(pathText(path)).isDir();
+    });
+    openLabels(*labels, images == paths.end() ? Path() : *images);
+}
+
+void Opener::openLabels(const Path& labels, const Path& images) {
+    const auto whole = [](const Path& path) {
+        return path.empty() ? path : toPath(QDir::cleanPath(pathText(fs::absolute(path))));
+    };
+    emit loading(pathText(whole(labels).filename()));
+    m_sourceLoader.start(
+        [this, named = DatasetSettings{whole(labels), whole(images)}](const Progress& progress) {
+            const auto located = std::make_shared<const dataset::LocatedSet>(
+                dataset::LocatedSet::read(named, progress));
+            return [this, located, source = firstReadable(located->files)] {
+                Workspace& workspace = m_model.workspace();
+                workspace.setSource(source);
+                m_model.labels().offer(located);
+                workspace.edit("Open a data set", [&](Document& document) {
+                    // The starter tile follows one image's size, and a set begins at SAHI's.
+                    if (document.dataset.labels.empty() &&
+                        document.slice.manual ==
+                            refitStarters({}, {}, workspace.sourceSize()).slice.manual)
+                        document.slice.manual = SliceSettings{}.manual;
+                    document.setOperation(OperationKind::Slice);
+                    document.dataset.labels = located->origin.labels;
+                    document.dataset.images = located->origin.images;
+                });
+                // For the same set opened again, which is no edit.
+                workspace.setSource(source);
+                emit opened(located->origin.labels, true);
+            };
+        },
+        reporter());
 }
 
 void Opener::openSource(const std::vector<Path>& paths, bool relist) {

@@ -30,6 +30,8 @@ public:
     void openGrid(const Path& path, const ReadOptions& reading = {});
     void openSide(int side, const Path& path, const ReadOptions& reading = {});
     void openMatrix(const Path& path);
+    /// COCO JSON, a YOLO set or a plain folder, as a data set. `images` may be empty.
+    void openLabels(const Path& labels, const Path& images = {});
     /// For a file that the document does not name.
     void load(const Path& path, const ReadOptions& reading,
               const std::function<void(const InputFile&)>& done);

@@ -29,6 +29,16 @@ Decoded readSafetensors(FileReader& file, const ReadOptions& options);
 Decoded readOnnxTensor(FileReader& file, const ReadOptions& options);
 Decoded readRaw(FileReader& file, const RawFormat& raw, const ReadOptions& options);
 
+/// What a header says of the first image, as it is stored.
+struct Outline {
+    Size size;
+    int orientation;
+};
+
+Outline pngOutline(FileReader& file);
+Outline jpegOutline(FileReader& file);
+Outline tiffOutline(FileReader& file);
+
 std::vector<std::string> npzKeys(FileReader& file);
 std::vector<std::string> safetensorsKeys(FileReader& file);
 
@@ -38,7 +48,7 @@ bool looksLikeOnnxTensor(std::string_view start);
 
 /// `pixels` is one image that the format can hold.
 void writePng(AtomicFile& file, const TensorView& pixels);
-void writeJpeg(AtomicFile& file, const TensorView& pixels);
+void writeJpeg(AtomicFile& file, const TensorView& pixels, int quality = 95);
 void writeBmp(AtomicFile& file, const TensorView& pixels);
 void writeTiff(AtomicFile& file, const Image& image);
 

@@ -13,8 +13,6 @@
 namespace warplens {
 namespace {
 
-constexpr int kJpegQuality = 95;
-
 /// Follows the markers to the end, which is far quicker than decoding up to a cut.
 bool reachesEndMarker(FileReader& file) {
     constexpr Index kWindow = 1 << 20;
@@ -76,24 +74,39 @@ int orientationOf(const jpeg_decompress_struct& state) {
     return 1;
 }
 
+struct JpegDecoder : JpegCodec<jpeg_decompress_struct> {
+    /// Reads the header.
+    explicit JpegDecoder(FileReader& reader) : file(reader) {
+        run([&] {
+            jpeg_create_decompress(&state);
+            jpeg_stdio_src(&state, file.rewound());
+            jpeg_save_markers(&state, JPEG_APP0 + 1, 0xFFFF);
+            jpeg_read_header(&state, TRUE);
+        });
+    }
+
+    template <class Step>
+    void run(const Step& step) {
+        if (!attempt(step))
+            refuse(file.name(), "the file is damaged, or of a kind that cannot be read (",
+                   complaint(), ')');
+    }
+
+    FileReader& file;
+};
+
 } // namespace
+
+Outline jpegOutline(FileReader& file) {
+    const JpegDecoder decoder(file);
+    return {{decoder.state.image_width, decoder.state.image_height}, orientationOf(decoder.state)};
+}
 
 Decoded readJpeg(FileReader& file, const ReadOptions&) {
     if (!reachesEndMarker(file))
         refuse(file.name(), "the file is cut short");
-    JpegCodec<jpeg_decompress_struct> codec;
-    jpeg_decompress_struct& state = codec.state;
-    const auto require = [&](bool decoded) {
-        if (!decoded)
-            refuse(file.name(), "the file is damaged, or of a kind that cannot be read (",
-                   codec.complaint(), ')');
-    };
-    require(codec.attempt([&] {
-        jpeg_create_decompress(&state);
-        jpeg_stdio_src(&state, file.rewound());
-        jpeg_save_markers(&state, JPEG_APP0 + 1, 0xFFFF);
-        jpeg_read_header(&state, TRUE);
-    }));
+    JpegDecoder decoder(file);
+    jpeg_decompress_struct& state = decoder.state;
     FileFacts facts{.orientation = orientationOf(state)};
     const Shape shape{1, state.num_components, state.image_height, state.image_width};
     // Several scans are gathered as 16-bit coefficients first.
@@ -102,13 +115,13 @@ Decoded readJpeg(FileReader& file, const ReadOptions&) {
                       file.name());
 
     const StoredArray values({}, shape, file.name());
-    require(codec.attempt([&] {
+    decoder.run([&] {
         jpeg_start_decompress(&state);
         while (state.output_scanline < state.output_height) {
             auto* row = reinterpret_cast<JSAMPROW>(values.address(0, 0, state.output_scanline, 0));
             jpeg_read_scanlines(&state, &row, 1);
         }
-    }));
+    });
     if (state.out_color_space != JCS_CMYK)
         return {values, facts};
     facts.notes.emplace_back(kInksNote);
@@ -116,7 +129,7 @@ Decoded readJpeg(FileReader& file, const ReadOptions&) {
     return {inksToRgb(values, true, file.name()), facts};
 }
 
-void writeJpeg(AtomicFile& file, const TensorView& pixels) {
+void writeJpeg(AtomicFile& file, const TensorView& pixels, int quality) {
     const Shape& shape = pixels.shape;
     Tensor line(pixels.type, shape.withSize({shape.width, 1}), Packing::Interleaved);
     JpegCodec<jpeg_compress_struct> codec;
@@ -133,7 +146,7 @@ void writeJpeg(AtomicFile& file, const TensorView& pixels) {
         state.input_components = static_cast<int>(shape.channels);
         state.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
         jpeg_set_defaults(&state);
-        jpeg_set_quality(&state, kJpegQuality, TRUE);
+        jpeg_set_quality(&state, quality, TRUE);
         jpeg_start_compress(&state, TRUE);
     }));
     for (Index y = 0; y < shape.height; ++y) {

@@ -59,6 +59,11 @@ struct PngCodec : LongJump {
 
 } // namespace
 
+Outline pngOutline(FileReader& file) {
+    const std::string header = file.readText(0, 24);
+    return {{bigEndianAt(header, 16, 4), bigEndianAt(header, 20, 4)}, walkChunks(file).orientation};
+}
+
 Decoded readPng(FileReader& file, const ReadOptions& options) {
     FileFacts facts = walkChunks(file);
     PngCodec codec(false);

@@ -248,13 +248,25 @@ void describePage(const Tiff& tiff, const TiffPage& page, FileFacts& facts) {
     noteIf(planes > 1, concat("only the first of ", planes, " planes"));
 }
 
+Tiff openToRead(const std::string& name) {
+    // "m": a mapped file that another program shortens would crash the reader.
+    return Tiff(
+        [&](TIFFOpenOptions* settings) { return TIFFOpenExt(name.c_str(), "rm", settings); });
+}
+
 } // namespace
+
+Outline tiffOutline(FileReader& file) {
+    const Tiff tiff = openToRead(file.name());
+    if (!tiff.get())
+        refuseDamaged(tiff, file.name());
+    const TiffPage page(tiff);
+    return {page.size, page.orientation};
+}
 
 Decoded readTiff(FileReader& file, const ReadOptions& options) {
     const std::string& name = file.name();
-    // "m": a mapped file that another program shortens would crash the reader.
-    const Tiff tiff(
-        [&](TIFFOpenOptions* settings) { return TIFFOpenExt(name.c_str(), "rm", settings); });
+    const Tiff tiff = openToRead(name);
     if (!tiff.get())
         refuseDamaged(tiff, name);
     tiff.forgive();

@@ -1,0 +1,89 @@
+#include "app/dataset/labels.h"
+
+#include "app/dataset/polygons.h"
+#include "app/text/numbers.h"
+
+#include <algorithm>
+#include <map>
+
+namespace warplens::dataset {
+
+Bounds Bounds::of(const Box& box) {
+    return {static_cast<double>(box.x0), static_cast<double>(box.y0), static_cast<double>(box.x1),
+            static_cast<double>(box.y1)};
+}
+
+Bounds Bounds::cutTo(const Bounds& other) const {
+    return {std::max(x0, other.x0), std::max(y0, other.y0), std::min(x1, other.x1),
+            std::min(y1, other.y1)};
+}
+
+std::string Issue::text() const {
+    const std::string where = printable(Path(image).filename().string());
+    return concat(where, where.empty() ? "" : ": ",
+                  label.empty() ? "" : "label " + printable(label) + ": ", reason);
+}
+
+std::string categoryName(const Json& categories, Index position) {
+    const Json name = categories[position].value("name", Json());
+    return name.is_string() ? name.get<std::string>() : concat("class ", position);
+}
+
+void addLabel(LabelSet& set, LabelledImage& image, Label label) {
+    if (!label.polygons.empty()) {
+        label.polygons = repaired(label.polygons);
+        label.bounds = boundsOf(label.polygons);
+        label.area = areaWithin(label.polygons, label.bounds);
+    } else if (label.mask) {
+        label.bounds = Bounds::of(label.mask->bounds());
+        label.area = static_cast<double>(label.mask->areaWithin(label.mask->bounds()));
+    } else {
+        label.area = label.bounds.area();
+    }
+    if (!(label.area > 0))
+        set.issues.push_back({"bad-label", image.name, label.id, "it has no area"});
+    else if (image.size != Size{} &&
+             label.bounds.cutTo(Bounds::of(Box::whole(image.size))).area() == 0)
+        set.issues.push_back(
+            {"bad-label", image.name, label.id, "it lies wholly outside the image"});
+    else
+        image.labels.push_back(std::move(label));
+}
+
+std::vector<Path> locateImages(const LabelSet& set) {
+    // Labels often carry the folders of another machine. Those are dropped one by one, but only
+    // while what is left names no other image too.
+    const auto endingsOf = [](const std::string& name) {
+        std::vector<std::string> endings{name};
+        for (auto slash = name.find('/'); slash != std::string::npos;
+             slash = name.find('/', slash + 1))
+            endings.push_back(name.substr(slash + 1));
+        return endings;
+    };
+    std::map<std::string, const std::string*> ownerOf;
+    for (const LabelledImage& image : set.images) {
+        for (const std::string& ending : endingsOf(image.name)) {
+            const auto [entry, isNew] = ownerOf.emplace(ending, &image.name);
+            if (!isNew && entry->second && *entry->second != image.name)
+                entry->second = nullptr;
+        }
+    }
+    const auto locate = [&](const std::string& name) {
+        for (const std::string& ending : endingsOf(name)) {
+            for (const Path& folder : set.imageFolders) {
+                std::error_code missing;
+                if ((ending == name || ownerOf[ending]) &&
+                    std::filesystem::is_regular_file(folder / ending, missing))
+                    return folder / ending;
+            }
+        }
+        return set.imageFolders.front() / name;
+    };
+    std::vector<Path> files;
+    files.reserve(set.images.size());
+    for (const LabelledImage& image : set.images)
+        files.push_back(std::filesystem::absolute(locate(image.name)).lexically_normal());
+    return files;
+}
+
+} // namespace warplens::dataset

@@ -1,0 +1,94 @@
+// A labelled set of images, whichever format it came from.
+//
+// Labels have their own coordinates: pixel (0, 0) reaches from 0 to 1, so they are half a pixel off
+// those of the rest of Warplens.
+#pragma once
+
+#include "app/dataset/mask.h"
+#include "app/document/json_text.h"
+#include "app/io/image.h"
+
+namespace warplens::dataset {
+
+enum class LabelFormat { Coco, Yolo };
+
+struct Bounds {
+    double x0 = 0;
+    double y0 = 0;
+    double x1 = 0;
+    double y1 = 0;
+
+    static Bounds of(const Box& box);
+    [[nodiscard]] double area() const { return x1 > x0 && y1 > y0 ? (x1 - x0) * (y1 - y0) : 0; }
+    [[nodiscard]] Bounds cutTo(const Bounds& other) const;
+    bool operator==(const Bounds&) const = default;
+};
+
+/// Its first point is not repeated.
+using Ring = std::vector<Point>;
+
+/// The outline, and then any holes.
+using Polygon = std::vector<Ring>;
+
+/// Its shape is its polygons, or else its mask, or else its box.
+struct Label {
+    std::string id;     ///< for messages: as the file has it, or its line
+    Index category = 0; ///< a position in LabelSet::categories
+    Bounds bounds;      ///< of the shape, which may reach past the image
+    double area = 0;
+    std::vector<Polygon> polygons{};
+    std::optional<Mask> mask{};
+    std::vector<double> keypoints{}; ///< x, y and visibility, for each
+    /// Every field of the file that cutting does not change.
+    Json fields = Json::object();
+};
+
+struct LabelledImage {
+    std::string name;    ///< as the labels have it, with forward slashes
+    Size size{};         ///< empty if neither the labels nor the file tell it
+    std::string split{}; ///< "train", "val" or "test", if the set has splits
+    std::vector<Label> labels{};
+    Json fields = Json::object();
+};
+
+/// Something that was left out, or taken on trust.
+struct Issue {
+    std::string kind; ///< docs/datasets.md lists them
+    std::string image;
+    std::string label;
+    std::string reason;
+
+    [[nodiscard]] std::string text() const;
+};
+
+struct LabelSet {
+    Path origin;
+    LabelFormat format = LabelFormat::Coco;
+    std::vector<LabelledImage> images{};
+    /// As COCO has them: objects with an id and a name.
+    Json categories = Json::array();
+    /// The other top-level fields, such as info and licenses.
+    Json fields = Json::object();
+    /// Where the images may be, the likeliest first.
+    std::vector<Path> imageFolders{};
+    Index labelCount = 0; ///< in the input, bad ones too
+    std::vector<Issue> issues{};
+};
+
+std::string categoryName(const Json& categories, Index position);
+
+/// Sets a label's bounds and area from its shape, and adds it. One with no area in the image
+/// becomes an issue instead.
+void addLabel(LabelSet& set, LabelledImage& image, Label label);
+
+/// Finds the file of each image. Of one that is missing, it gives where it was first looked for.
+std::vector<Path> locateImages(const LabelSet& set);
+
+} // namespace warplens::dataset
+
+template <>
+struct warplens::Names<warplens::dataset::LabelFormat> {
+    using enum dataset::LabelFormat;
+    static constexpr auto all =
+        std::to_array<Named<dataset::LabelFormat>>({{Coco, "coco"}, {Yolo, "yolo"}});
+};

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "gpu/core/geometry.h"
+
+#include <string>
+#include <vector>
+
+namespace warplens::dataset {
+
+/// COCO's run-length mask: runs of off and on pixels in turn, down each column.
+struct Mask {
+    /// The pixels y0 to y1 of column x are on.
+    struct Span {
+        Index x;
+        Index y0;
+        Index y1;
+    };
+
+    Size size;
+    std::vector<Span> spans;
+    bool isCompressed = false; ///< whether the file had its runs as text
+
+    /// Refuses runs that do not add up to the size.
+    static Mask ofRuns(Size size, const std::vector<Index>& runs);
+    static Mask ofText(Size size, std::string_view text);
+
+    [[nodiscard]] std::vector<Index> runs() const;
+    [[nodiscard]] std::string text() const;
+
+    [[nodiscard]] Box bounds() const;
+    [[nodiscard]] Index areaWithin(const Box& box) const;
+    /// A mask of the box's size.
+    [[nodiscard]] Mask cutTo(const Box& box) const;
+};
+
+} // namespace warplens::dataset

@@ -1,0 +1,109 @@
+#include "tests/ui/window_fixture.h"
+
+#include "app/document/json_text.h"
+#include "ui/common/qt_text.h"
+#include "ui/overlays/label_marks.h"
+#include "ui/plots/plot.h"
+
+#include <QComboBox>
+#include <QDialog>
+#include <QListView>
+#include <QTabWidget>
+
+namespace warplens::test {
+
+class DataSet : public WindowFixture {
+    Q_OBJECT
+
+    /// Tiles of 512 at 0.2 start at x 0, 410 and 688, so only the second box is cut.
+    std::string saveSet(bool withImages = true) {
+        if (withImages) {
+            save("a.png", countingImage({600, 300}));
+            save("b.png", countingImage({1200, 300}));
+        }
+        return folder->write("set.json", R"({"categories": [{"id": 1, "name": "<b>bus"}],
+            "images": [{"id": 1, "file_name": "a.png", "width": 600, "height": 300},
+                       {"id": 2, "file_name": "b.png", "width": 1200, "height": 300}],
+            "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [150, 180, 90, 60]},
+                            {"id": 2, "image_id": 2, "category_id": 1, "bbox": [390, 200, 130, 60]},
+                            {"id": 3, "image_id": 2, "category_id": 1, "bbox": [5, 5, 0, 0]}]})");
+    }
+
+    bool sourceShows(dataset::Fate fate) {
+        // The legend at the bottom has every colour.
+        const QImage shown = view("source").grab().toImage();
+        for (int y = 0; y < shown.height() - 40; ++y) {
+            for (int x = 0; x < shown.width(); ++x) {
+                if (shown.pixelColor(x, y) == ui::LabelMarks::colourOf(fate))
+                    return true;
+            }
+        }
+        return false;
+    }
+
+private slots:
+    void marksAndCountsFollowTheParameters() {
+        launch({saveSet()});
+        VERIFY_CONTAINS(text("dataset.summary"), "2 images → 5 tiles");
+        VERIFY_CONTAINS(text("dataset.summary"), "no tile shows 1 whole");
+        QCOMPARE(widget<QTabWidget>("dataset.lists").tabText(1), "Problems (1)");
+        QVERIFY(sourceShows(dataset::Fate::Whole) && !sourceShows(dataset::Fate::Cut));
+        press(Qt::Key_PageDown);
+        QVERIFY(sourceShows(dataset::Fate::Cut));
+        type("slice.overlap x", "0.25");
+        VERIFY_CONTAINS(text("dataset.summary"), "no tile shows 0 whole");
+        QVERIFY(sourceShows(dataset::Fate::Whole) && !sourceShows(dataset::Fate::Cut));
+    }
+
+    void theListLeadsToACutObjectEvenWithoutItsImage() {
+        launch({saveSet(false)});
+        QCOMPARE(text("dataset.warning"), "Not found: 2 images.");
+        auto& list = widget<QListView>("dataset.cut");
+        const QModelIndex row = list.model()->index(0, 0);
+        QCOMPARE(row.data().toString(), "<b>bus, 130 × 60  ·  b.png");
+        QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualRect(row).center());
+        settle();
+        QCOMPARE(document().source.path.filename(), "b.png");
+        QCOMPARE(view("source").viewport().centre(), (Point{454.5, 229.5}));
+    }
+
+    void aClickInTheChartAppliesItsSetting() {
+        launch({saveSet()});
+        auto& plot = static_cast<ui::Plot&>(widget("dataset.chart"));
+        QTest::mouseClick(plot.findChild<QWidget*>(), Qt::LeftButton, {},
+                          plot.positionOf(0, 7).toPoint());
+        settle();
+        QCOMPARE(document().slice.manual, (TileParameters{{256, 256}, 0.5, 0.5}));
+        press(QKeySequence::Undo);
+        QCOMPARE(document().slice.manual.tile, (Size{512, 512}));
+    }
+
+    void theSetIsExportedAsTheDialogSays() {
+        launch({saveSet()});
+        onDialog([](QDialog& dialog) {
+            dialog.findChild<QComboBox*>("set.format")->setCurrentText("YOLO");
+            dialog.accept();
+        });
+        click("dataset.export");
+        QTRY_VERIFY(QFile::exists(ui::toQt(*folder / "set_tiles/manifest.json")));
+        QCOMPARE(Json::parse(folder->read("set_tiles/manifest.json"))["tiles"].size(), 5);
+        QCOMPARE(folder->read("set_tiles/labels/train/b_1_688_0_1200_300.txt"), "");
+    }
+
+    void aSessionBringsItsLabelsBack() {
+        launch({saveSet(false)});
+        type("slice.min area", "0.95");
+        answerFile(*folder / "work.warplens");
+        press(QKeySequence::Save);
+        launch({*folder / "work.warplens"});
+        VERIFY_CONTAINS(text("dataset.summary"), "none keeps 1 of those");
+        click("dataset.close");
+        QVERIFY(!widget("dataset.summary").isVisible() && view("difference").isVisible());
+    }
+};
+
+const RegisterGroup<DataSet> datasetGroup("dataset");
+
+} // namespace warplens::test
+
+#include "dataset_test.moc"

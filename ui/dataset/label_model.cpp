@@ -1,0 +1,113 @@
+#include "ui/dataset/label_model.h"
+
+#include "ui/common/qt_text.h"
+
+namespace warplens::ui {
+namespace {
+
+bool namesSameFiles(const DatasetSettings& a, const DatasetSettings& b) {
+    return a.labels == b.labels && a.images == b.images;
+}
+
+} // namespace
+
+LabelModel::LabelModel(Workspace& workspace) : m_workspace(workspace) {
+    connect(&workspace, &Workspace::documentChanged, this, &LabelModel::follow);
+}
+
+std::optional<Index> LabelModel::shownImage() const {
+    return m_set ? m_set->positionOf(m_workspace.document().source.path) : std::nullopt;
+}
+
+bool LabelModel::busy() const {
+    return m_reader.busy() || m_counter.busy() || m_sweeper.busy();
+}
+
+void LabelModel::select(std::optional<dataset::CutLabel> label) {
+    m_selected = label;
+    emit selectionChanged();
+}
+
+void LabelModel::follow() {
+    const DatasetSettings& named = m_workspace.document().dataset;
+    const bool isAnother = !namesSameFiles(std::exchange(m_followed, named), named);
+    if (m_offered && namesSameFiles(m_offered->origin, named)) {
+        adopt(std::exchange(m_offered, nullptr));
+    } else if (isAnother) {
+        adopt(nullptr);
+        reload();
+    }
+    count();
+}
+
+void LabelModel::reload() {
+    if (m_followed.labels.empty())
+        return;
+    m_reader.start(
+        [this, named = m_followed](const Progress& progress) {
+            return [this, set = std::make_shared<const dataset::LocatedSet>(
+                              dataset::LocatedSet::read(named, progress))] {
+                if (namesSameFiles(set->origin, m_followed))
+                    adopt(set);
+            };
+        },
+        [this](const Error& error) {
+            if (error.kind() != ErrorKind::Cancelled)
+                emit failed(toQt(error.what()));
+        });
+}
+
+void LabelModel::adopt(SharedSet set) {
+    m_reader.cancel();
+    m_sweeper.cancel();
+    m_set = std::move(set);
+    m_counted.reset();
+    m_plan.reset();
+    m_sweptRatio.reset();
+    m_sweep.clear();
+    m_selected.reset();
+    count();
+    emit setChanged();
+    emit planChanged();
+}
+
+void LabelModel::count() {
+    const Document& document = m_workspace.document();
+    const Question question{document.slice, document.dataset.minAreaRatio};
+    if (!m_set)
+        return;
+    if (std::exchange(m_sweptRatio, question.minAreaRatio) != question.minAreaRatio)
+        m_sweeper.start(
+            [this, set = m_set, question](const Progress& progress) {
+                return [this, set,
+                        points = dataset::sweepPlans(set->set, question.minAreaRatio, progress)] {
+                    if (set != m_set)
+                        return;
+                    m_sweep = points;
+                    emit planChanged();
+                };
+            },
+            [this](const Error& error) {
+                if (error.kind() != ErrorKind::Cancelled)
+                    emit failed(toQt(error.what()));
+            });
+    // A running count finishes and is shown, or a fast drag would show none.
+    if (m_counter.busy() || std::exchange(m_counted, question) == question)
+        return;
+    const auto show = [this, set = m_set](const std::shared_ptr<const Plan>& plan) {
+        if (set == m_set)
+            m_plan = plan;
+        count();
+        emit planChanged();
+    };
+    m_counter.start(
+        [show, set = m_set, question](const Progress&) {
+            const auto plan = std::make_shared<Plan>();
+            plan->counts =
+                dataset::countPlan(set->set, question.slice, question.minAreaRatio, &plan->cut);
+            return [show, plan] { show(plan); };
+        },
+        [show](const Error&) { show(nullptr); });
+}
+
+} // namespace warplens::ui

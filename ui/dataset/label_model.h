@@ -1,0 +1,72 @@
+#pragma once
+
+#include "app/dataset/located_set.h"
+#include "app/dataset/planner.h"
+#include "ui/model/worker.h"
+#include "ui/model/workspace.h"
+
+namespace warplens::ui {
+
+/// The data set that the document names, and what the slice settings do to it. It reads and counts
+/// off the UI thread.
+class LabelModel : public QObject {
+    Q_OBJECT
+
+public:
+    using SharedSet = std::shared_ptr<const dataset::LocatedSet>;
+
+    struct Plan {
+        dataset::PlanCounts counts;
+        std::vector<dataset::CutLabel> cut;
+    };
+
+    explicit LabelModel(Workspace& workspace);
+
+    /// Takes a set that the document is about to name, so that it is not read twice.
+    void offer(SharedSet set) { m_offered = std::move(set); }
+    void reload();
+
+    /// Null without one.
+    [[nodiscard]] const SharedSet& set() const { return m_set; }
+    /// The source's position in the set, if it belongs to it.
+    [[nodiscard]] std::optional<Index> shownImage() const;
+    /// Null until it is counted; during a drag it lags a little.
+    [[nodiscard]] const std::shared_ptr<const Plan>& plan() const { return m_plan; }
+    [[nodiscard]] const std::vector<dataset::SweepPoint>& sweep() const { return m_sweep; }
+    [[nodiscard]] bool busy() const;
+
+    void select(std::optional<dataset::CutLabel> label);
+    [[nodiscard]] const std::optional<dataset::CutLabel>& selected() const { return m_selected; }
+
+signals:
+    void setChanged();
+    void planChanged();
+    void selectionChanged();
+    void failed(const QString& message);
+
+private:
+    struct Question {
+        SliceSettings slice;
+        double minAreaRatio;
+        bool operator==(const Question&) const = default;
+    };
+
+    void follow();
+    void adopt(SharedSet set);
+    void count();
+
+    Workspace& m_workspace;
+    DatasetSettings m_followed;
+    SharedSet m_set;
+    SharedSet m_offered;
+    std::optional<Question> m_counted;
+    std::shared_ptr<const Plan> m_plan;
+    std::optional<double> m_sweptRatio;
+    std::vector<dataset::SweepPoint> m_sweep;
+    std::optional<dataset::CutLabel> m_selected;
+    Worker m_reader;
+    Worker m_counter;
+    Worker m_sweeper;
+};
+
+} // namespace warplens::ui

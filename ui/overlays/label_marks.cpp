@@ -1,0 +1,142 @@
+#include "ui/overlays/label_marks.h"
+
+#include "ui/canvas/drawing.h"
+#include "ui/canvas/image_view.h"
+#include "ui/common/qt_text.h"
+#include "ui/dataset/label_model.h"
+#include "ui/model/model.h"
+
+#include <QPainterPath>
+
+namespace warplens::ui {
+namespace {
+
+using dataset::Fate;
+
+/// In the order of drawing, so that the troubled ones lie on top.
+constexpr std::array kFates{Fate::Whole, Fate::Cut, Fate::Dropped};
+/// In widget units. A smaller shape is drawn as its box.
+constexpr double kSmallestShape = 6;
+
+/// From the labels' coordinates, which start at a pixel's corner, to the widget's.
+QTransform labelsToWidget(const ImageView& view) {
+    const QPointF origin = view.toWidget(Point{-0.5, -0.5});
+    const double scale = view.viewport().scale();
+    return {scale, 0, 0, scale, origin.x(), origin.y()};
+}
+
+QRectF rectOf(const dataset::Bounds& bounds) {
+    return {QPointF(bounds.x0, bounds.y0), QPointF(bounds.x1, bounds.y1)};
+}
+
+QPainterPath outlineOf(const std::vector<dataset::Polygon>& polygons) {
+    QPainterPath path;
+    for (const dataset::Polygon& polygon : polygons) {
+        for (const dataset::Ring& ring : polygon) {
+            QPolygonF points;
+            for (const Point point : ring)
+                points << QPointF(point.x, point.y);
+            path.addPolygon(points);
+            path.closeSubpath();
+        }
+    }
+    return path;
+}
+
+void paintLabel(QPainter& painter, const QTransform& toWidget, const QRectF& sight,
+                const dataset::Label& label, Fate fate) {
+    const QRectF box = toWidget.mapRect(rectOf(label.bounds));
+    const QColor colour = LabelMarks::colourOf(fate);
+    QColor tint = colour;
+    tint.setAlpha(fate == Fate::Whole ? 70 : 100);
+    const bool detailed = std::max(box.width(), box.height()) >= kSmallestShape;
+    painter.setPen(QPen(colour, fate == Fate::Whole ? 1 : 2));
+    painter.setBrush(fate == Fate::Whole || label.mask ? QBrush() : tint);
+    if (detailed && !label.polygons.empty())
+        painter.drawPath(toWidget.map(outlineOf(label.polygons)));
+    else
+        painter.drawRect(box & sight);
+    if (!detailed)
+        return;
+    if (label.mask) {
+        for (const dataset::Mask::Span& span : label.mask->spans)
+            painter.fillRect(toWidget.mapRect(rectOf(
+                                 dataset::Bounds::of({span.x, span.y0, span.x + 1, span.y1}))) &
+                                 sight,
+                             tint);
+    }
+    for (std::size_t i = 0; i < label.keypoints.size(); i += 3) {
+        painter.setBrush(label.keypoints[i + 2] > 1 ? colour : QBrush());
+        if (label.keypoints[i + 2] > 0)
+            painter.drawEllipse(toWidget.map(QPointF(label.keypoints[i], label.keypoints[i + 1])),
+                                2.5, 2.5);
+    }
+}
+
+} // namespace
+
+QColor LabelMarks::colourOf(Fate fate) {
+    return fate == Fate::Whole ? QColor(86, 200, 255)
+           : fate == Fate::Cut ? QColor(255, 70, 200)
+                               : QColor(255, 255, 255);
+}
+
+QString LabelMarks::textOf(Fate fate) {
+    return fate == Fate::Whole ? "whole in a tile" : fate == Fate::Cut ? "always cut" : "dropped";
+}
+
+void LabelMarks::paint(QPainter& painter, const ImageView& view) {
+    const LabelModel& model = m_model.labels();
+    const std::optional<Index> shown = model.shownImage();
+    const Job* job = m_model.job();
+    if (!shown || !job || !job->sheet())
+        return;
+    const dataset::LabelSet& set = model.set()->set;
+    const std::vector<dataset::Label>& labels = set.images[*shown].labels;
+    std::vector<Fate> fates;
+    fates.reserve(labels.size());
+    for (const dataset::Label& label : labels)
+        fates.push_back(
+            dataset::fateOf(label, job->sheet()->plan, m_model.document().dataset.minAreaRatio));
+
+    const QTransform toWidget = labelsToWidget(view);
+    const QRectF sight = QRectF(view.rect()).adjusted(-4, -4, 4, 4);
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    std::vector<LegendEntry> legend;
+    for (const Fate fate : kFates) {
+        for (std::size_t i = 0; i < labels.size(); ++i) {
+            if (fates[i] == fate && toWidget.mapRect(rectOf(labels[i].bounds)).intersects(sight))
+                paintLabel(painter, toWidget, sight, labels[i], fate);
+        }
+        legend.push_back(
+            {colourOf(fate),
+             QString("%1 %2").arg(std::count(fates.begin(), fates.end(), fate)).arg(textOf(fate))});
+    }
+
+    const auto nameAt = [&](std::size_t i) {
+        const QRectF box = toWidget.mapRect(rectOf(labels[i].bounds));
+        if (box.intersects(sight))
+            drawTag(painter, {std::max(box.left(), 0.0), std::max(box.top() - 3, 20.0)},
+                    toQt(dataset::categoryName(set.categories, labels[i].category)) + ", " +
+                        textOf(fates[i]),
+                    Qt::AlignLeft | Qt::AlignBottom, colourOf(fates[i]));
+    };
+    if (const auto& selected = model.selected(); selected && selected->image == *shown)
+        nameAt(selected->label);
+    if (const auto pixel = m_model.view().hoveredInSource) {
+        std::optional<std::size_t> smallest;
+        const auto under = dataset::Bounds::of({pixel->x, pixel->y, pixel->x + 1, pixel->y + 1});
+        for (std::size_t i = 0; i < labels.size(); ++i) {
+            if (labels[i].bounds.cutTo(under).area() > 0 &&
+                (!smallest || labels[i].area < labels[*smallest].area))
+                smallest = i;
+        }
+        if (smallest)
+            nameAt(*smallest);
+    }
+    // Above the coverage map's legend, if that is shown.
+    const int lift = m_model.view().showCoverage ? painter.fontMetrics().height() + 8 : 0;
+    drawLegendTag(painter, view.rect().adjusted(0, 0, 0, -lift), legend);
+}
+
+} // namespace warplens::ui
