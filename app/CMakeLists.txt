@@ -18,7 +18,8 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET OpenEXR libexif libwebpdemux libwebp libzip)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET
+    OpenEXR libdeflate libexif libwebpdemux libwebp libzip)
 pkg_check_modules(LABELS REQUIRED IMPORTED_TARGET geos>=3.11 yaml-cpp)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
@@ -30,8 +31,10 @@ add_library(warplens_io STATIC
     io/stored_array.cpp io/stored_values.cpp io/write.cpp
     io/formats/bmp.cpp io/formats/common.cpp io/formats/exr.cpp io/formats/flo.cpp
     io/formats/jpeg.cpp io/formats/npy.cpp io/formats/npz.cpp io/formats/onnx.cpp io/formats/png.cpp
-    io/formats/pnm.cpp io/formats/raw.cpp io/formats/safetensors.cpp io/formats/tiff.cpp
-    io/formats/webp.cpp)
+    io/formats/png_rows.cpp io/formats/pnm.cpp io/formats/raw.cpp io/formats/safetensors.cpp
+    io/formats/tiff.cpp io/formats/webp.cpp)
+set_source_files_properties(io/formats/png_rows.cpp
+    PROPERTIES COMPILE_OPTIONS "${WARPLENS_PIXEL_LOOP_FLAGS}")
 target_link_libraries(warplens_io PUBLIC warplens_text
     PRIVATE warplens_opencv JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::FORMATS
             nlohmann_json::nlohmann_json)

@@ -26,12 +26,16 @@ std::vector<Path> foldersNear(const Path& labels) {
     const std::string part = stem.substr(stem.rfind('_') + 1);
     std::vector<Path> folders{here};
     for (const Path& base : {here, here.parent_path()}) {
-        for (const Path& folder : {base / "images", base / part, base / "images" / part, base}) {
+        for (const Path& folder : {base / "images", base / part, base / "images" / part}) {
             std::error_code missing;
-            if (folder != here && fs::is_directory(folder, missing))
+            if (fs::is_directory(folder, missing))
                 folders.push_back(folder);
         }
     }
+    // Only then, as any other folder above could hold a stranger's file of the same name.
+    if (const std::string name = lowerCase(here.filename().string());
+        name.starts_with("ann") || name.starts_with("label"))
+        folders.push_back(here.parent_path());
     return folders;
 }
 

@@ -26,7 +26,8 @@ Path folderOf(const Path& path) {
 
 /// Short, so that it fits wherever the final name does.
 Path partialNameIn(const Path& folder) {
-    return folder / concat(".warplens-", std::hex, std::random_device()(), getpid(), ".partial");
+    thread_local std::mt19937_64 random(std::random_device{}());
+    return folder / concat(".warplens-", std::hex, random(), getpid(), ".partial");
 }
 
 void moveInto(const Path& from, const Path& to) {

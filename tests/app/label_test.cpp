@@ -137,6 +137,15 @@ TEST_F(Dataset, CocoMayHaveABomCrlfStringIdsBackslashesAndNan) {
     EXPECT_EQ(read("out/report.json")["issues"], Json::array());
 }
 
+TEST_F(Dataset, TheFolderAboveIsSearchedOnlyFromAFolderOfLabels) {
+    writeCoco("[]");
+    for (const std::string name : {"annotations", "other"}) {
+        write(name + "/set.json", folder.read("set.json"));
+        EXPECT_EQ(run(concat("dataset ", name, "/set.json -o out-", name)).status,
+                  name == "other" ? 2 : 0);
+    }
+}
+
 TEST_F(Dataset, YoloMayHaveABomCrlfAndEmptyOrMissingFiles) {
     for (const char* name : {"train/a", "train/empty", "val/missing"})
         savePicture(concat("set/images/", name, ".png"));

@@ -7,6 +7,7 @@ It needs sahi and scikit-image, and exits with 1 if a target is missed.
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from PIL import Image
 from sahi.slicing import slice_coco
 
 SIZE = (3000, 2000)
-IMAGES = 12
+IMAGES = 24
 LABELS_PER_IMAGE = 100
 
 
@@ -63,6 +64,8 @@ def best_seconds(work: Callable[[], object], output: Path) -> float:
     times = []
     for _ in range(3):
         shutil.rmtree(output, ignore_errors=True)
+        # Warplens waits for the disk at the end, and must not pay for earlier writes.
+        os.sync()
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

@@ -24,7 +24,7 @@ class DataSet : public WindowFixture {
         return folder->write("set.json", R"({"categories": [{"id": 1, "name": "<b>bus"}],
             "images": [{"id": 1, "file_name": "a.png", "width": 600, "height": 300},
                        {"id": 2, "file_name": "b.png", "width": 1200, "height": 300}],
-            "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [150, 180, 90, 60]},
+            "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [15, 180, 60, 60]},
                             {"id": 2, "image_id": 2, "category_id": 1, "bbox": [390, 200, 130, 60]},
                             {"id": 3, "image_id": 2, "category_id": 1, "bbox": [5, 5, 0, 0]}]})");
     }
@@ -48,6 +48,7 @@ private slots:
         VERIFY_CONTAINS(text("dataset.summary"), "no tile shows 1 whole");
         QCOMPARE(widget<QTabWidget>("dataset.lists").tabText(1), "Problems (1)");
         QVERIFY(sourceShows(dataset::Fate::Whole) && !sourceShows(dataset::Fate::Cut));
+        QVERIFY(!window->isWindowModified());
         press(Qt::Key_PageDown);
         QVERIFY(sourceShows(dataset::Fate::Cut));
         type("slice.overlap x", "0.25");

@@ -66,15 +66,13 @@ InspectView::InspectView(Model& model)
     layout->addWidget(m_outputs[1], 1, 0);
     auto* difference = new DifferencePane("difference", model, model.outputViewport());
     layout->addWidget(difference, 1, 1);
-    const auto arrange = [this, difference] {
-        const bool alone = m_model.view().labelsFillView && m_model.labels().shownImage() &&
-                           m_model.document().operation == OperationKind::Slice;
+    connect(&model, &Model::sourceAloneChanged, this, [this, difference](bool alone) {
+        // A hidden pane would pass the focus to a text field, which would then take the keys.
+        if (isAncestorOf(window()->focusWidget()))
+            m_source->view().setFocus();
         for (QWidget* pane : std::array<QWidget*, 3>{m_outputs[0], m_outputs[1], difference})
             pane->setHidden(alone);
-    };
-    connect(&model, &Model::viewChanged, this, arrange);
-    connect(&model.workspace(), &Workspace::documentChanged, this, arrange);
-    connect(&model.labels(), &LabelModel::setChanged, this, arrange);
+    });
 
     m_flicker.setInterval(kFlickerMs);
     connect(&m_flicker, &QTimer::timeout, this, [this] {

@@ -41,6 +41,7 @@ private:
 LabelLists::LabelLists(Model& model, FileList& files)
     : m_model(model), m_files(files), m_cut(new LazyRows(this)), m_problems(new LazyRows(this)) {
     setObjectName("dataset.lists");
+    setUsesScrollButtons(false);
     LabelModel& labels = model.labels();
     addList(m_cut, "dataset.cut", "Choose an object to see it", [this, &labels](int row) {
         const dataset::CutLabel label = labels.plan()->cut[row];

@@ -59,8 +59,8 @@ PlannerChart::PlannerChart(Model& model)
       m_plot(new Plot("dataset.chart")) {
     m_cost->addItems({"Tiles", "Megapixels processed", "Empty tiles"});
     auto* hint = new ElidedLabel;
-    hint->setFullText("Along a curve the overlap grows. Click a point to apply it.");
-    hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    hint->setFullText("Click a point to apply its size and overlap");
+    hint->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     setTone(hint, Tone::Quiet);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);

@@ -24,6 +24,8 @@ Model::Model(Backends& backends)
       }) {
     m_sourceViewport.link(m_outputViewport);
     connect(&m_workspace, &Workspace::documentChanged, this, &Model::followDocument);
+    connect(m_labels.get(), &LabelModel::setChanged, this, &Model::followLabels);
+    connect(this, &Model::viewChanged, this, &Model::followLabels);
     for (const Viewport* viewport : {&m_sourceViewport, &m_outputViewport, &m_modesViewport})
         connect(viewport, &Viewport::changed, this, &Model::request);
 }
@@ -47,6 +49,13 @@ Display Model::display() const {
     const SharedImage& source = document().source.image;
     return {m_view.channel,
             m_view.range.value_or(source ? defaultRange(*source) : ValueRange{0, 255})};
+}
+
+void Model::followLabels() {
+    const bool alone = m_view.labelsFillView && m_labels->shownImage() &&
+                       document().operation == OperationKind::Slice;
+    if (std::exchange(m_sourceAlone, alone) != alone)
+        emit sourceAloneChanged(alone);
 }
 
 std::optional<Point> Model::sampledPoint(Pixel pixel) const {
@@ -139,6 +148,7 @@ void Model::followDocument() {
             view.modesOpen = view.modesOpen && m_operation != OperationKind::Slice;
         });
     }
+    followLabels();
     request();
 }
 

@@ -38,6 +38,8 @@ public:
     [[nodiscard]] const ViewOptions& view() const { return m_view; }
     void changeView(const std::function<void(ViewOptions&)>& change);
     [[nodiscard]] Display display() const;
+    /// Whether the source, with its labels, has the room of all four panes.
+    [[nodiscard]] bool showsSourceAlone() const { return m_sourceAlone; }
 
     /// Pins the probe, and brings the place that it samples into the source view.
     void pin(std::optional<Pixel> pixel);
@@ -58,11 +60,13 @@ public:
 signals:
     void viewChanged();
     void resultsChanged();
+    void sourceAloneChanged(bool alone);
     /// News for the user that belongs to no field.
     void notice(const QString& text);
 
 private:
     void followDocument();
+    void followLabels();
     void request();
     void collect();
     [[nodiscard]] std::optional<Point> sampledPoint(Pixel pixel) const;
@@ -77,6 +81,7 @@ private:
     ViewOptions m_view;
     OperationKind m_operation = OperationKind::Warp;
     bool m_followingDocument = false;
+    bool m_sourceAlone = false;
     Results m_results;
     std::atomic<bool> m_collectQueued{false};
     // Last, so that its lanes stop before anything that they call goes.

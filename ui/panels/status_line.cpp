@@ -85,12 +85,16 @@ StatusLine::StatusLine(Model& model, Worker& exporter)
 
     connect(&model, &Model::resultsChanged, this, &StatusLine::refresh);
     connect(&model, &Model::viewChanged, this, &StatusLine::refresh);
-    for (const Viewport* viewport : {&model.outputViewport(), &model.modesViewport()})
+    for (const Viewport* viewport :
+         {&model.sourceViewport(), &model.outputViewport(), &model.modesViewport()})
         connect(viewport, &Viewport::changed, this, &StatusLine::refresh);
 }
 
 void StatusLine::refresh() {
-    const double percent = m_model.visibleOutputViewport().zoom() * 100;
+    const double percent =
+        (m_model.showsSourceAlone() ? m_model.sourceViewport() : m_model.visibleOutputViewport())
+            .zoom() *
+        100;
     m_pixel->setFullText(pixelText(m_model));
     m_zoom->setFullText(!m_model.job()
                             ? QString()

@@ -80,6 +80,7 @@ MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
     }
     // It comes with a data set, whatever the last layout had.
     m_dataset->parentWidget()->hide();
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     if (m_interactive)
         m_recovery.emplace(m_model.workspace());
     // Once the window is up, so that a question has a window to appear over.
@@ -169,7 +170,9 @@ void MainWindow::buildCentre() {
     layout->addWidget(
         new DisplayBar(m_model, m_commands.action("normalise"), m_commands.action("reset")));
     layout->addWidget(views, 1);
-    layout->addWidget(new VerdictBar(m_model));
+    auto* verdict = new VerdictBar(m_model);
+    connect(&m_model, &Model::sourceAloneChanged, verdict, &QWidget::setHidden);
+    layout->addWidget(verdict);
     setCentralWidget(centre);
     findChild<ImageView*>("first")->setFocus();
 }
@@ -238,8 +241,12 @@ void MainWindow::addDatasetDock(QDockWidget* plots) {
     connect(&m_model.labels(), &LabelModel::setChanged, dock, [=, this] {
         const bool wanted = !m_model.document().dataset.labels.empty();
         if (dock->isHidden() == wanted) {
+            // The planner takes the width under the file list too.
+            setCorner(Qt::BottomLeftCorner,
+                      wanted ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea);
             dock->setVisible(wanted);
-            resizeDocks({wanted ? dock : plots}, {wanted ? kPlannerHeight : kPlotsHeight},
+            resizeDocks({wanted ? dock : plots},
+                        {wanted ? std::min(kPlannerHeight, height() / 3) : kPlotsHeight},
                         Qt::Vertical);
         }
         if (wanted)

@@ -174,6 +174,8 @@ void Opener::openLabels(const Path& labels, const Path& images) {
                 dataset::LocatedSet::read(named, progress));
             return [this, located, source = firstReadable(located->files)] {
                 Workspace& workspace = m_model.workspace();
+                const bool losesNothing =
+                    workspace.sessionPath().empty() && !workspace.hasUnsavedWork();
                 workspace.setSource(source);
                 m_model.labels().offer(located);
                 workspace.edit("Open a data set", [&](Document& document) {
@@ -188,6 +190,8 @@ void Opener::openLabels(const Path& labels, const Path& images) {
                 });
                 // For the same set opened again, which is no edit.
                 workspace.setSource(source);
+                if (losesNothing)
+                    workspace.markSaved({});
                 emit opened(located->origin.labels, true);
             };
         },

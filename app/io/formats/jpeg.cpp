@@ -150,8 +150,13 @@ void writeJpeg(AtomicFile& file, const TensorView& pixels, int quality) {
         jpeg_start_compress(&state, TRUE);
     }));
     for (Index y = 0; y < shape.height; ++y) {
-        copyValues(pixels.crop({0, y, shape.width, 1}), line.mutableView());
-        auto* row = line.mutableView().values<JSAMPLE>();
+        TensorView values = pixels.crop({0, y, shape.width, 1});
+        if (!values.hasInterleavedRows()) {
+            copyValues(values, line.mutableView());
+            values = line.view();
+        }
+        // libjpeg's signature lacks the const; it only reads.
+        auto* row = const_cast<JSAMPLE*>(values.values<JSAMPLE>());
         require(codec.attempt([&] { jpeg_write_scanlines(&state, &row, 1); }));
     }
     require(codec.attempt([&] { jpeg_finish_compress(&state); }));

@@ -1,5 +1,6 @@
 #include "app/io/formats/formats.h"
 #include "app/io/formats/long_jump.h"
+#include "app/io/formats/png_rows.h"
 #include "gpu/core/validate.h"
 
 #include <png.h>
@@ -131,13 +132,22 @@ void writePng(AtomicFile& file, const TensorView& pixels) {
                      8 * static_cast<int>(bytesPerValue(pixels.type)),
                      kColourTypes.at(shape.channels - 1), PNG_INTERLACE_NONE,
                      PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-        // For speed: searching for matches gains little on photographs.
-        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+        // zlib's search for matches is slow, and gains little on photographs.
+        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
         png_set_compression_level(png, Z_BEST_SPEED);
         png_set_compression_strategy(png, Z_RLE);
         png_write_info(png, codec.info);
         png_set_swap(png);
     }));
+    if (shape.values() * bytesPerValue(pixels.type) <= kMostBytesPackedAtOnce) {
+        const std::vector<png_byte> packed = packPngRows(pixels);
+        require(codec.attempt([&] {
+            png_write_chunk(png, reinterpret_cast<png_const_bytep>("IDAT"), packed.data(),
+                            packed.size());
+            png_write_chunk(png, reinterpret_cast<png_const_bytep>("IEND"), nullptr, 0);
+        }));
+        return;
+    }
     for (Index y = 0; y < shape.height; ++y) {
         copyValues(pixels.crop({0, y, shape.width, 1}), line.mutableView());
         require(codec.attempt([&] { png_write_row(png, line.view().values<png_byte>()); }));
