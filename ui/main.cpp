@@ -30,7 +30,8 @@ Arguments parseArguments(int argc, char** argv) {
     QCommandLineParser parser;
     parser.setApplicationDescription(
         "An inspector for affine warps, grid_sample and SAHI-style slicing.");
-    parser.addPositionalArgument("files", "Images, npy arrays, folders, or a .warplens session.",
+    parser.addPositionalArgument("files",
+                                 "Images, arrays, folders, labels, or a .warplens session.",
                                  "[FILE | FOLDER | SESSION]...");
     parser.addOptions(
         {{{"h", "help"}, "Show this help."},

@@ -130,10 +130,9 @@ std::string describe(const PlanCounts& counts, const LabelSet& set) {
     return concat(
         countOf(std::ssize(set.images), "image"), " → ", countOf(counts.tiles, "tile"), ", ",
         formatCount(counts.emptyTiles), " of them empty, with ", formatNumber(growth, 3),
-        " times the pixels.\nOf ", countOf(set.labelCount, "label"), ", no tile shows ",
-        formatCount(counts.neverWhole), " whole",
-        counts.dropped > 0 ? concat(", and none keeps ", formatCount(counts.dropped), " of those.")
-                           : ".");
+        " times the pixels.\n", countOf(set.labelCount, "label"), ": ",
+        formatCount(counts.neverWhole), " never whole in a tile",
+        counts.dropped > 0 ? concat(", ", formatCount(counts.dropped), " of those dropped.") : ".");
 }
 
 std::vector<SweepPoint> sweepPlans(const LabelSet& set, double minAreaRatio,

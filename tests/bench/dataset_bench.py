@@ -60,16 +60,15 @@ def write_labels(path: Path, images: int) -> Path:
     return path
 
 
-def best_seconds(work: Callable[[], object], output: Path) -> float:
-    times = []
-    for _ in range(3):
-        shutil.rmtree(output, ignore_errors=True)
-        # Warplens waits for the disk at the end, and must not pay for earlier writes.
-        os.sync()
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def measure(work: Callable[[], object], output: Path) -> tuple[float, float]:
+    """The seconds that it takes, and the megabytes of its tiles."""
+    shutil.rmtree(output, ignore_errors=True)
+    # Warplens waits for the disk at the end, and must not pay for earlier writes.
+    os.sync()
+    start = time.perf_counter()
+    work()
+    seconds = time.perf_counter() - start
+    return seconds, sum(tile.stat().st_size for tile in output.rglob("*.[pj][np]g")) / 1e6
 
 
 def main() -> int:
@@ -96,15 +95,13 @@ def main() -> int:
         folder = Path(scratch)
         write_images(folder, photos)
         labels, out = write_labels(folder / "set.json", IMAGES), folder / "out"
-        for extension, name in ((".png", "lossless"), (".jpg", "jpeg")):
+        for extension, name, rounds in ((".png", "lossless", 1), (".jpg", "jpeg", 7)):
             contenders = (
                 partial(dataset, labels, "--tile-format", name, "-o", out),
                 partial(slice_coco, str(labels), scratch, "sahi", str(out), out_ext=extension),
             )
-            seconds, sizes = [], []
-            for work in contenders:
-                seconds.append(best_seconds(work, out))
-                sizes.append(sum(f.stat().st_size for f in out.rglob(f"*{extension}")) / 1e6)
+            turns = [[measure(work, out) for work in contenders] for _ in range(rounds)]
+            seconds, sizes = np.median(turns, axis=0).T
             print(
                 f"{extension}: {seconds[0]:.2f} s and {sizes[0]:.1f} MB; SAHI {seconds[1]:.2f} s",
                 f"and {sizes[1]:.1f} MB; {seconds[1] / seconds[0]:.1f} times as fast,",
@@ -113,7 +110,7 @@ def main() -> int:
             met += [seconds[1] >= 3 * seconds[0], sizes[0] <= 1.15 * sizes[1]]
 
         many = write_labels(folder / "many.json", 100_000 // LABELS_PER_IMAGE)
-        sweep = best_seconds(partial(dataset, many, "--sweep"), out)
+        sweep = np.median([measure(partial(dataset, many, "--sweep"), out)[0] for _ in range(7)])
         print(f"56 settings over 100,000 labels, with reading them: {sweep:.2f} s")
         more = write_labels(folder / "more.json", 10 * IMAGES)
         peaks = [dataset(path, "-o", folder / path.stem) for path in (labels, more)]

@@ -64,7 +64,7 @@ def errors_of(case: Case, answer: Answer, order: str, values: Array, given: bool
     return [name for name, held in holds.items() if not held]
 
 
-def false_ties(case: Case, answer: Answer) -> list[str]:
+def false_ties(case: Case, answer: Answer, order: str) -> list[str]:
     """The fields that list a value with which the library itself gives other pixels."""
     truth = case.truth
     ties = []
@@ -73,12 +73,20 @@ def false_ties(case: Case, answer: Answer) -> list[str]:
     if truth.arithmetic is None:
         return ties
     options = {"mode": CV_MODES, "padding": CV_PADDINGS, "rounding": ("round", "truncate", "none")}
+    rows, columns = np.indices(case.pixels.shape[:2])
+    sampled = np.dstack([columns, rows, np.ones_like(rows)]) @ truth.matrix[:2].T
+    rim = np.any((sampled < 2) | (sampled > np.subtract(size_of(case.source), 3)), axis=2)
     for name, known in options.items():
-        # Unrounded: a library takes other code for some paddings, in which a half may round down.
+        # Unrounded, and only at the rim: a library takes other code for some paddings, in which a
+        # half may round down.
         base = replace(truth, rounding="none") if name == "padding" else truth
         right = case.remake(base).astype(float)
         for value in set(answer[name]) & set(known):
-            if np.abs(case.remake(replace(base, **{name: value})) - right).max() > 0.1:
+            other = replace(base, **{name: value})
+            if value == "constant" and answer["fill"]:
+                other = replace(other, fill=tuple(answer["fill"][:: 1 if order == "same" else -1]))
+            errors = np.abs(case.remake(other) - right)
+            if (errors[rim] if name == "padding" else errors).max(initial=0) > 0.1:
                 ties.append(name)
     if truth.mode != "nearest" and len(answer["arithmetic"]) > 1:
         ties.append("arithmetic")
@@ -108,7 +116,7 @@ def judge(random: np.random.Generator, case: Case, given: bool, stem: Path) -> t
         return "right" if is_right else "missed", answer["verdict"]
     if errors := errors_of(case, answer, order, values, given):
         return "wrongly explained", str({name: answer.get(name) for name in errors})
-    ties = false_ties(case, answer)
+    ties = false_ties(case, answer, order)
     return "false tie" if ties else "right", str({name: answer[name] for name in ties})
 
 

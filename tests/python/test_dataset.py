@@ -109,6 +109,26 @@ def test_a_polygons_cut_is_not_truncated_as_sahis_is(cli):
     assert max(theirs["segmentation"][0][1::2]) == 11
 
 
+@pytest.mark.parametrize(("width", "kept"), [(0, 0), (0.25, 150)])
+def test_a_tiny_box_stops_sahi_but_not_warplens(cli, width, kept):
+    write_set(lambda *_: {"bbox": [5, 5, width, 1], "area": width, "segmentation": []})
+    cli("dataset set.json --tile 256 -o out")
+    assert len(read("out/annotations.json")["annotations"]) == kept
+    with pytest.raises((ValueError, ZeroDivisionError)):
+        sahi()
+
+
+def test_depth_is_kept_and_ignored_tiles_get_no_file_unlike_in_sahi(cli):
+    write_set(lambda *_: {"bbox": [5, 5, 9, 9], "area": 81, "segmentation": []})
+    Image.fromarray(np.full((420, 700), 1000, np.uint16)).save("images/photo.0.png")
+    cli("dataset set.json --tile 256 --skip-empty -o out")
+    sahi(ignore_negative_samples=True)
+    name = "photo.0_0_0_0_256_256.png"
+    assert Image.open(f"out/images/{name}").getpixel((0, 0)) == 1000
+    assert Image.open(f"sahi/{name}").getpixel((0, 0)) == (255, 255, 255)
+    assert len(list(Path("out/images").iterdir())) == 5 < len(list(Path("sahi").glob("*.png")))
+
+
 def test_pycocotools_decodes_each_cut_mask_as_that_part_of_the_source(cli):
     source = write_set(blob)
     cli("dataset set.json --tile 256 --min-area-ratio 0 -o out")

@@ -45,14 +45,14 @@ private slots:
     void marksAndCountsFollowTheParameters() {
         launch({saveSet()});
         VERIFY_CONTAINS(text("dataset.summary"), "2 images → 5 tiles");
-        VERIFY_CONTAINS(text("dataset.summary"), "no tile shows 1 whole");
+        VERIFY_CONTAINS(text("dataset.summary"), "1 never whole");
         QCOMPARE(widget<QTabWidget>("dataset.lists").tabText(1), "Problems (1)");
         QVERIFY(sourceShows(dataset::Fate::Whole) && !sourceShows(dataset::Fate::Cut));
         QVERIFY(!window->isWindowModified());
         press(Qt::Key_PageDown);
         QVERIFY(sourceShows(dataset::Fate::Cut));
         type("slice.overlap x", "0.25");
-        VERIFY_CONTAINS(text("dataset.summary"), "no tile shows 0 whole");
+        VERIFY_CONTAINS(text("dataset.summary"), "0 never whole");
         QVERIFY(sourceShows(dataset::Fate::Whole) && !sourceShows(dataset::Fate::Cut));
     }
 
@@ -97,7 +97,7 @@ private slots:
         answerFile(*folder / "work.warplens");
         press(QKeySequence::Save);
         launch({*folder / "work.warplens"});
-        VERIFY_CONTAINS(text("dataset.summary"), "none keeps 1 of those");
+        VERIFY_CONTAINS(text("dataset.summary"), "1 of those dropped");
         click("dataset.close");
         QVERIFY(!widget("dataset.summary").isVisible() && view("difference").isVisible());
     }

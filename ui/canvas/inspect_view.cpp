@@ -41,8 +41,9 @@ InspectView::InspectView(Model& model)
     ImageView& source = m_source->view();
     source.addOverlay(std::make_unique<MatrixHandles>(model));
     source.addOverlay(std::make_unique<GridMesh>(model));
-    source.addOverlay(std::make_unique<LabelMarks>(model));
+    source.addOverlay(std::make_unique<LabelMarks>(model, LabelMarks::Layer::Shapes));
     source.addOverlay(std::make_unique<TileOverlay>(model));
+    source.addOverlay(std::make_unique<LabelMarks>(model, LabelMarks::Layer::Text));
     source.addOverlay(std::make_unique<ProbeTaps>(model));
     connectSource();
 

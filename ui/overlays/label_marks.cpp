@@ -91,37 +91,39 @@ void LabelMarks::paint(QPainter& painter, const ImageView& view) {
     const Job* job = m_model.job();
     if (!shown || !job || !job->sheet())
         return;
-    const dataset::LabelSet& set = model.set()->set;
-    const std::vector<dataset::Label>& labels = set.images[*shown].labels;
+    const std::vector<dataset::Label>& labels = model.set()->set.images[*shown].labels;
     std::vector<Fate> fates;
     fates.reserve(labels.size());
     for (const dataset::Label& label : labels)
         fates.push_back(
             dataset::fateOf(label, job->sheet()->plan, m_model.document().dataset.minAreaRatio));
+    if (m_layer == Layer::Text)
+        return paintText(painter, view, *shown, fates);
 
     const QTransform toWidget = labelsToWidget(view);
     const QRectF sight = QRectF(view.rect()).adjusted(-4, -4, 4, 4);
     painter.setRenderHint(QPainter::Antialiasing, false);
-    std::vector<LegendEntry> legend;
     for (const Fate fate : kFates) {
         for (std::size_t i = 0; i < labels.size(); ++i) {
             if (fates[i] == fate && toWidget.mapRect(rectOf(labels[i].bounds)).intersects(sight))
                 paintLabel(painter, toWidget, sight, labels[i], fate);
         }
-        legend.push_back(
-            {colourOf(fate),
-             QString("%1 %2").arg(std::count(fates.begin(), fates.end(), fate)).arg(textOf(fate))});
     }
+}
 
+void LabelMarks::paintText(QPainter& painter, const ImageView& view, Index image,
+                           const std::vector<Fate>& fates) const {
+    const dataset::LabelSet& set = m_model.labels().set()->set;
+    const std::vector<dataset::Label>& labels = set.images[image].labels;
     const auto nameAt = [&](std::size_t i) {
-        const QRectF box = toWidget.mapRect(rectOf(labels[i].bounds));
-        if (box.intersects(sight))
+        const QRectF box = labelsToWidget(view).mapRect(rectOf(labels[i].bounds));
+        if (box.intersects(view.rect()))
             drawTag(painter, {std::max(box.left(), 0.0), std::max(box.top() - 3, 20.0)},
                     toQt(dataset::categoryName(set.categories, labels[i].category)) + ", " +
                         textOf(fates[i]),
                     Qt::AlignLeft | Qt::AlignBottom, colourOf(fates[i]));
     };
-    if (const auto& selected = model.selected(); selected && selected->image == *shown)
+    if (const auto& selected = m_model.labels().selected(); selected && selected->image == image)
         nameAt(selected->label);
     if (const auto pixel = m_model.view().hoveredInSource) {
         std::optional<std::size_t> smallest;
@@ -134,6 +136,12 @@ void LabelMarks::paint(QPainter& painter, const ImageView& view) {
         if (smallest)
             nameAt(*smallest);
     }
+    std::vector<LegendEntry> legend;
+    legend.reserve(kFates.size());
+    for (const Fate fate : kFates)
+        legend.push_back(
+            {colourOf(fate),
+             QString("%1 %2").arg(std::count(fates.begin(), fates.end(), fate)).arg(textOf(fate))});
     // Above the coverage map's legend, if that is shown.
     const int lift = m_model.view().showCoverage ? painter.fontMetrics().height() + 8 : 0;
     drawLegendTag(painter, view.rect().adjusted(0, 0, 0, -lift), legend);

@@ -12,7 +12,10 @@ class Model;
 /// The source's labels, coloured by what slicing does to each.
 class LabelMarks : public Overlay {
 public:
-    explicit LabelMarks(const Model& model) : m_model(model) {}
+    /// The shapes lie under the tiles' lines, and the names and the legend over them.
+    enum class Layer { Shapes, Text };
+
+    LabelMarks(const Model& model, Layer layer) : m_model(model), m_layer(layer) {}
 
     void paint(QPainter& painter, const ImageView& view) override;
 
@@ -20,7 +23,11 @@ public:
     static QString textOf(dataset::Fate fate);
 
 private:
+    void paintText(QPainter& painter, const ImageView& view, Index image,
+                   const std::vector<dataset::Fate>& fates) const;
+
     const Model& m_model;
+    Layer m_layer;
 };
 
 } // namespace warplens::ui

@@ -49,7 +49,7 @@ QScrollArea* scrolling(QWidget* content) {
     area->setFrameShape(QFrame::NoFrame);
     area->setFocusPolicy(Qt::NoFocus);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    area->setMinimumWidth(area->fontMetrics().averageCharWidth() * 44);
+    area->setMinimumWidth(area->fontMetrics().averageCharWidth() * 47);
     return area;
 }
 
@@ -77,10 +77,11 @@ MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
         resize(m_interactive ? kInitialSize.boundedTo(room * 0.92) : kInitialSize);
         if (m_interactive && size() != kInitialSize)
             setWindowState(Qt::WindowMaximized);
+    } else {
+        // The planner comes with a data set, whatever the last layout had.
+        m_dataset->parentWidget()->hide();
+        setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     }
-    // It comes with a data set, whatever the last layout had.
-    m_dataset->parentWidget()->hide();
-    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     if (m_interactive)
         m_recovery.emplace(m_model.workspace());
     // Once the window is up, so that a question has a window to appear over.
@@ -226,10 +227,11 @@ void MainWindow::buildDocks() {
         explain->raise();
         m_explain->explainIfReady();
     });
+    addDatasetDock(plots);
+    // Last: Qt forgets these sizes when a dock is added or hidden before the window is shown.
     resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);
     resizeDocks({parameters, probe}, {560, 260}, Qt::Vertical);
     resizeDocks({plots}, {kPlotsHeight}, Qt::Vertical);
-    addDatasetDock(plots);
 }
 
 void MainWindow::addDatasetDock(QDockWidget* plots) {
