@@ -77,6 +77,12 @@ double storageError(const Image& image) {
     return relative * image.range.largestMagnitude();
 }
 
+void snapToWhole(const MutableTensorView& values, double error) {
+    convertValues<float, float>(values, values, std::identity(), [=](Index, float value) {
+        return std::abs(value - std::nearbyint(value)) <= error ? std::nearbyint(value) : value;
+    });
+}
+
 Tensor asFloat(const Tensor& pixels) {
     if (pixels.type() == PixelType::F32)
         return pixels;

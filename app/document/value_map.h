@@ -30,6 +30,9 @@ void validate(const ValueMap& map, Index channels, const std::string& field);
 /// How far storing may have moved a value of a floating-point image; 0 for integers.
 double storageError(const Image& image);
 
+/// Rounds the float32 values that lie within `error` of a whole number.
+void snapToWhole(const MutableTensorView& values, double error);
+
 /// The tensor itself, if it is float32 already.
 Tensor asFloat(const Tensor& pixels);
 /// From float32, saturating.

@@ -56,7 +56,14 @@ Piece Comparison::evaluate(int side, Backend* backend, const Window& window, Ind
         return job(side).evaluate(*backend, window, item);
     const Side& chosen = m_document.sides[side];
     const Tensor stored = chosen.file.image->pixels.item(item).crop(window);
-    return {chosen.values ? chosen.values->undo(stored) : stored, window};
+    if (!chosen.values)
+        return {stored, window};
+    Tensor plain = chosen.values->undo(stored);
+    // Whole levels that were scaled and stored come back a little off, which is no difference.
+    if (job().outputType() != PixelType::F32)
+        snapToWhole(plain.mutableView(),
+                    chosen.values->undoingError(storageError(*chosen.file.image), false));
+    return {plain, window};
 }
 
 double Comparison::leastHeatmapScale() const {

@@ -217,6 +217,15 @@ std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& tri
         if (guess.placement)
             trials.tryResizes(guess.placement->from, guess.placement->to);
         tryOnce(guess.outputToSource);
+        // A matrix that is also a resize with a crop may tie with the libraries' resizes.
+        for (const Placement& placement :
+             placementsNear(evidence, guess.outputToSource, Anchoring::Centres)) {
+            const auto isGuessed = [&](const Guess& other) { return other.placement == placement; };
+            if (std::none_of(guesses.begin(), guesses.end(), isGuessed) &&
+                distanceBetween(outputToSourceOf(placement.from, placement.to, Anchoring::Centres),
+                                guess.outputToSource, evidence.outputSize) < 1e-6)
+                trials.tryResizes(placement.from, placement.to, Anchoring::Centres);
+        }
     }
     return trials.conclude(true);
 }

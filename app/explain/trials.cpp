@@ -40,6 +40,36 @@ int rankOf(const Fit& fit) {
     return fit.withinOneLevel ? 2 : fit.sampling.hardEdge || fit.clampsOvershoot ? 1 : 0;
 }
 
+/// The play of an estimated matrix can hide OpenCV 4's steps. Without it, the right arithmetic
+/// misses far fewer pixels.
+void dropWorseArithmetic(const Evidence& evidence, std::vector<Fit>& fits) {
+    const auto arithmeticOf = [](const Fit& fit) {
+        const Warp* warp = fit.sampling.warp();
+        return warp && fit.sampling.estimated && warp->mode != Interpolation::Nearest
+                   ? std::optional(warp->arithmetic)
+                   : std::nullopt;
+    };
+    const auto firstWith = [&](Arithmetic arithmetic) {
+        return std::find_if(fits.begin(), fits.end(),
+                            [&](const Fit& fit) { return arithmeticOf(fit) == arithmetic; });
+    };
+    if (firstWith(Arithmetic::Float) == fits.end() || firstWith(Arithmetic::OpenCv4) == fits.end())
+        return;
+    const auto strictMisses = [&](Arithmetic arithmetic) {
+        Fit fit = *firstWith(arithmetic);
+        fit.sampling.slack = 0;
+        Rendering rendering(evidence, fit.sampling, fit.fill,
+                            Window::whole(evidence.theirs.size()));
+        return missesOf(evidence, fit, rendering).count;
+    };
+    const Index plain = strictMisses(Arithmetic::Float);
+    const Index stepped = strictMisses(Arithmetic::OpenCv4);
+    if (2 * std::max(plain, stepped) > 3 * std::min(plain, stepped) + 100)
+        std::erase_if(fits, [&](const Fit& fit) {
+            return arithmeticOf(fit) == (plain > stepped ? Arithmetic::Float : Arithmetic::OpenCv4);
+        });
+}
+
 } // namespace
 
 void Trials::tryWarp(const Affine& outputToSource, Interpolation mode, double slack) {
@@ -196,6 +226,7 @@ std::optional<Match> Trials::verify(const std::vector<Fit>& fits, bool seekDefec
             }
         }
     }
+    dropWorseArithmetic(m_evidence, match.fits);
     return match.fits.empty() ? std::nullopt : std::optional(match);
 }
 

@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <pthread.h>
 #include <sched.h>
 #include <thread>
 #include <vector>
@@ -86,6 +87,20 @@ private:
     std::vector<std::jthread> m_threads;
 };
 
+/// A forked process, such as a data loader's worker, has none of the pool's threads and may have
+/// its lock held for good. It leaves that pool alone, and starts its own. None is ever destroyed,
+/// as other threads may still compute while the process exits.
+Pool& sharedPool() {
+    static std::atomic<Pool*> shared{nullptr};
+    [[maybe_unused]] static const int kRegistered =
+        pthread_atfork(nullptr, nullptr, [] { shared = nullptr; });
+    Pool* pool = shared;
+    if (pool)
+        return *pool;
+    auto fresh = std::make_unique<Pool>();
+    return shared.compare_exchange_strong(pool, fresh.get()) ? *fresh.release() : *pool;
+}
+
 } // namespace
 
 int cpuThreadCount() {
@@ -104,7 +119,7 @@ void parallelFor(Index count, Index grain, const std::function<void(Index, Index
         work(0, count);
         return;
     }
-    static Pool pool;
+    Pool& pool = sharedPool();
     Loop loop{count, grain, work, pool.helperCount() - coresLeftFree};
     pool.run(loop);
 }

@@ -1,5 +1,6 @@
 // Exports of whole sets: their files, and runs that fail, are killed or are split.
 
+#include "gpu/core/parallel.h"
 #include "tests/app/dataset_fixture.h"
 
 #include <csignal>
@@ -108,6 +109,7 @@ TEST_F(DatasetRun, AKilledRunResumesWithTheSameResult) {
     run("dataset set.json --tile 100 -o whole");
     const pid_t child = fork();
     if (child == 0) {
+        leaveCoresFree(cpuThreadCount());
         std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
         const rlimit small{45'000, 45'000};
         setrlimit(RLIMIT_FSIZE, &small);

@@ -100,8 +100,7 @@ TEST_F(Exports, AFailedWriteLeavesTheFolderAsItWas) {
     EXPECT_EQ(folder.read("out.tif"), "earlier");
 }
 
-/// Runs `work` in a copy of this process, and returns how that ended. No loop may be under way; the
-/// copy has none of the other threads, and so runs its loops alone.
+/// Runs `work` in a copy of this process, and returns how that ended.
 int statusOfChild(const std::function<int()>& work) {
     const pid_t child = fork();
     if (child == 0)
