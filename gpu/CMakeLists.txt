@@ -1,7 +1,8 @@
 # The kernel library. It needs neither Qt nor OpenCV, and configures alone on a bare CUDA host.
 cmake_minimum_required(VERSION 3.25)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-    project(WarplensKernels LANGUAGES CXX)
+    file(STRINGS ../version.txt version)
+    project(WarplensKernels VERSION ${version} LANGUAGES CXX)
     include(settings.cmake)
 endif()
 
@@ -43,9 +44,10 @@ endif()
 
 if(WARPLENS_WITH_CUDA)
     add_library(warplens_cuda STATIC
-        cuda/availability.cpp cuda/boxed_grid.cu cuda/boxed_warp.cu cuda/cuda.cpp cuda/diff.cu cuda/direct_grid.cu
-        cuda/direct_warp.cu cuda/frame_stream.cpp cuda/general.cu cuda/planar_grid.cu
-        cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu cuda/tiled_warp.cu cuda/value_copy.cu)
+        cuda/availability.cpp cuda/boxed_grid.cu cuda/boxed_warp.cu cuda/cuda.cpp cuda/diff.cu
+        cuda/direct_grid.cu cuda/direct_warp.cu cuda/frame_stream.cpp cuda/general.cu
+        cuda/planar_grid.cu cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu
+        cuda/tiled_warp.cu cuda/value_copy.cu)
     set_target_properties(warplens_cuda PROPERTIES UNITY_BUILD OFF)
     # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
     target_link_libraries(warplens_cuda PUBLIC warplens_compare CUDA::cudart_static)
@@ -56,8 +58,14 @@ if(WARPLENS_WITH_CUDA)
     target_link_libraries(warplens_backend PUBLIC warplens_cuda)
 endif()
 
+add_subdirectory(api)
+if(WARPLENS_PYTHON)
+    add_subdirectory(python)
+endif()
+
 if(PROJECT_NAME STREQUAL "WarplensKernels" AND WARPLENS_TESTS)
     enable_testing()
     add_subdirectory(../tests/gpu tests/gpu)
+    add_subdirectory(../tests/api tests/api)
     add_subdirectory(../tests/bench tests/bench)
 endif()

@@ -1,10 +1,13 @@
 # Settings shared by the whole project and by gpu/ configured alone.
 include_guard(GLOBAL)
+include(GNUInstallDirs)
 
 get_filename_component(WARPLENS_ROOT "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 
 option(WARPLENS_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(WARPLENS_TESTS "Build the tests and benchmarks" ON)
+option(WARPLENS_PYTHON "Build the Python modules, which need pybind11" OFF)
+option(WARPLENS_FETCH_HIGHWAY "Download and build Highway if the system has none" OFF)
 option(WARPLENS_WERROR "Treat warnings as errors" OFF)
 option(WARPLENS_ONE_SIMD_TARGET "Build the SIMD backend only for the baseline, to save time" OFF)
 set(WARPLENS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
@@ -71,6 +74,8 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(hwy 1.0 CONFIG QUIET)
-if(NOT hwy_FOUND)
+if(NOT hwy_FOUND AND WARPLENS_FETCH_HIGHWAY)
+    include("${CMAKE_CURRENT_LIST_DIR}/fetch_highway.cmake")
+elseif(NOT hwy_FOUND)
     message(STATUS "Warplens: Highway was not found; building without the SIMD backend")
 endif()

@@ -45,11 +45,14 @@ job_count() {
     echo $((gigabytes < 1 ? 1 : gigabytes < cores ? gigabytes : cores))
 }
 
+# Further options for CMake.
+CONFIGURE=()
+
 # build PRESET [TARGET...]
 build() {
     local preset=$1
     shift
-    cmake --preset "$preset" --log-level=WARNING ${CI:+-DWARPLENS_WERROR=ON} >/dev/null
+    cmake --preset "$preset" --log-level=WARNING ${CI:+-DWARPLENS_WERROR=ON} "${CONFIGURE[@]}" >/dev/null
     cmake --build "build/$preset" --parallel "$(job_count)" --target "${@:-all}"
 }
 
@@ -70,4 +73,13 @@ No nvcc of CUDA 12 or later was found, so this build computes on the CPU alone. 
 the CUDA Toolkit from https://developer.nvidia.com/cuda-downloads and run this command again.
 
 NOTE
+}
+
+# Builds all that `cmake --install` takes.
+build_for_installing() {
+    install_missing "${BUILD_PACKAGES[@]}" python3 "$@"
+    build release warplens warplens-cli warplens_library
+    explain_missing_cuda
+    rm -rf build/release/described
+    python3 installer/describe_programs.py build/release/bin build/release/described
 }

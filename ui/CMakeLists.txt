@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Network PrintSupport Widgets)
 find_package(QCustomPlotQt6 REQUIRED)
 
 # One library, so that the tests drive the very window that users get.
@@ -20,12 +20,12 @@ add_library(warplens_ui STATIC
     plots/plot.cpp plots/plot_contents.cpp plots/plot_panel.cpp
     window/commands.cpp window/dialogs.cpp window/exporter.cpp window/main_window.cpp
     window/opener.cpp window/preferences.cpp window/reading_dialog.cpp window/recovery.cpp
-    window/sessions.cpp)
+    window/sessions.cpp window/show_channel.cpp)
 set_target_properties(warplens_ui PROPERTIES AUTOMOC ON)
 # QCustomPlot is under the GPL, and is linked into the desktop application alone.
 target_link_libraries(warplens_ui
     PUBLIC warplens_dataset warplens_explain warplens_export Qt6::Widgets
-    PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+    PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Network)
 target_compile_definitions(warplens_ui PUBLIC WARPLENS_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(warplens_ui PRIVATE <QPainter> <QWidget> <filesystem> <sstream> <thread>)
 

@@ -109,6 +109,7 @@ int run(int argc, char** argv) {
     // A file size limit is then a write error like any other.
     std::signal(SIGXFSZ, SIG_IGN);
     QApplication::setWindowIcon(QIcon(":/warplens.png"));
+    QApplication::setDesktopFileName("warplens");
     applyTheme(arguments.screenshot ? Theme::Light : preferences::theme());
 
     MainWindow window(backends, arguments.launch);

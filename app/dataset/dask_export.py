@@ -1,6 +1,6 @@
 """Runs `warplens-cli dataset` in shards on a Dask cluster, and then merges them.
 
-    python dask_export.py [--scheduler ADDRESS | --workers N] [--shards N] -- LABELS -o DIR [OPTION...]
+    python dask_export.py [--scheduler ADDRESS | --workers N] -- LABELS -o DIR [OPTION...]
 
 Every worker must have warplens-cli, and see the labels, the images and DIR under the same paths.
 """

@@ -12,9 +12,7 @@ namespace {
 
 class HostBackend final : public Backend {
 public:
-    using Function = decltype(&reference::run);
-
-    HostBackend(BackendKind kind, const std::string& arithmetic, Function function)
+    HostBackend(BackendKind kind, const std::string& arithmetic, HostFunction function)
         : m_kind(kind), m_device(concat(arithmetic, ", ", cpuThreadCount(),
                                         cpuThreadCount() == 1 ? " thread" : " threads")),
           m_function(function) {}
@@ -34,7 +32,7 @@ public:
 private:
     BackendKind m_kind;
     std::string m_device;
-    Function m_function;
+    HostFunction m_function;
 };
 
 } // namespace
@@ -48,14 +46,21 @@ std::unique_ptr<Backend> makeBackend(BackendKind kind) {
                                        "on the PATH and build again");
 #endif
     }
-    if (kind == BackendKind::Cpu) {
 #ifdef WARPLENS_WITH_HIGHWAY
-        return std::make_unique<HostBackend>(kind, cpu::instructionSet(), cpu::run);
-#else
-        throw Error(ErrorKind::Device, "this build has no SIMD backend: Highway was not found");
+    if (kind == BackendKind::Cpu)
+        return std::make_unique<HostBackend>(kind, cpu::instructionSet(), hostFunctionOf(kind));
 #endif
-    }
-    return std::make_unique<HostBackend>(kind, "f64", reference::run);
+    return std::make_unique<HostBackend>(kind, "f64", hostFunctionOf(kind));
+}
+
+HostFunction hostFunctionOf(BackendKind kind) {
+    if (kind == BackendKind::Reference)
+        return reference::run;
+#ifdef WARPLENS_WITH_HIGHWAY
+    return cpu::run;
+#else
+    throw Error(ErrorKind::Device, "this build has no SIMD backend: Highway was not found");
+#endif
 }
 
 } // namespace warplens

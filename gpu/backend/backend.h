@@ -59,4 +59,9 @@ public:
 /// backends serve any number of threads; the CUDA one belongs to one thread at a time.
 std::unique_ptr<Backend> makeBackend(BackendKind kind);
 
+using HostFunction = void (*)(const TensorView&, const Operation&, const Window&,
+                              const MutableTensorView&);
+/// The SIMD or the reference backend's `run`, for memory that no Tensor owns.
+HostFunction hostFunctionOf(BackendKind kind);
+
 } // namespace warplens

@@ -6,14 +6,13 @@ target_compile_definitions(warplens_test_support
     PUBLIC WARPLENS_FIXTURES="${WARPLENS_ROOT}/tests/fixtures")
 
 add_executable(kernel_tests
-    cases.cpp compare_test.cpp core_test.cpp grid_sample_test.cpp host_launcher.cpp
-    properties_test.cpp runners.cpp slicing_test.cpp warp_test.cpp)
+    cases.cpp compare_test.cpp core_test.cpp dispatch_test.cpp grid_sample_test.cpp
+    host_launcher.cpp properties_test.cpp runners.cpp slicing_test.cpp warp_test.cpp)
 target_link_libraries(kernel_tests PRIVATE
-    warplens_backend warplens_compare warplens_test_support GTest::gmock GTest::gtest_main)
+    warplens_api warplens_test_support GTest::gmock GTest::gtest_main)
 if(WARPLENS_WITH_CUDA)
     target_sources(kernel_tests PRIVATE device_diff_test.cpp device_fault_test.cpp device_runner.cpp
-        frame_stream_test.cpp
-        large_work_test.cpp tuned_kernels_test.cpp)
+        frame_stream_test.cpp large_work_test.cpp tuned_kernels_test.cpp)
 endif()
 
 include(GoogleTest)

@@ -22,6 +22,8 @@ public:
 
     /// Starts at once if it is clear which file is the output.
     void explainIfReady();
+    /// Goes back to the file that is being compared with.
+    void forgetOutput() { chooseOutput({}); }
     [[nodiscard]] bool busy() const { return m_worker.busy(); }
 
 signals:

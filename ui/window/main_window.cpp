@@ -105,8 +105,28 @@ void MainWindow::launch(const LaunchOptions& options) {
     else if (!options.paths.empty())
         m_opener.open(options.paths);
     showSampleIfEmpty();
-    if (m_interactive)
-        offerRecovery();
+    if (!m_interactive)
+        return;
+    offerRecovery();
+    listenForScripts();
+}
+
+void MainWindow::listenForScripts() {
+    connect(&m_channel.emplace(), &ShowChannel::requested, this,
+            [this](const Document& document, bool explain) {
+                setWindowState(windowState() & ~Qt::WindowMinimized);
+                raise();
+                // A dialog that is open may be about the present document.
+                if (QApplication::activeModalWidget()) {
+                    emit failed("A script's arrays were not shown, as a dialog was open.");
+                    return;
+                }
+                m_sessions.show(document, [this, explain] {
+                    m_explain->forgetOutput();
+                    if (explain)
+                        m_commands.action("explain")->trigger();
+                });
+            });
 }
 
 void MainWindow::showSampleIfEmpty() {

@@ -2,6 +2,7 @@
 
 #include "ui/window/commands.h"
 #include "ui/window/recovery.h"
+#include "ui/window/show_channel.h"
 
 #include <QMainWindow>
 
@@ -52,6 +53,7 @@ private:
     void launch(const LaunchOptions& options);
     void showSampleIfEmpty();
     void offerRecovery();
+    void listenForScripts();
 
     bool m_interactive;
     Model m_model;
@@ -61,6 +63,7 @@ private:
     Exporter m_exporter;
     Commands m_commands;
     std::optional<Recovery> m_recovery;
+    std::optional<ShowChannel> m_channel;
     MessageBar* m_messages;
     MessageBar* m_recoveryOffer;
     PlotPanel* m_plots = nullptr;

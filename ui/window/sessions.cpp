@@ -5,6 +5,7 @@
 #include "ui/window/dialogs.h"
 #include "ui/window/preferences.h"
 #include "ui/window/recovery.h"
+#include "ui/window/show_channel.h"
 
 namespace warplens::ui {
 
@@ -41,6 +42,15 @@ void Sessions::recover(const Path& leftover) {
     m_opener.loadSession(*document, [this, leftover](const Document& loaded) {
         m_workspace.openSession(loaded, {}, false);
         Recovery::discard(leftover);
+    });
+}
+
+void Sessions::show(const Document& document, const std::function<void()>& done) {
+    if (!settleUnsavedWork())
+        return;
+    m_opener.loadSession(document, [this, done](const Document& loaded) {
+        m_workspace.openSession(loaded, {}, true);
+        done();
     });
 }
 
@@ -99,6 +109,7 @@ bool Sessions::saveTo(const Path& path) {
         emit failed(toQt(error.what()));
         return false;
     }
+    ShowChannel::keepFilesOf(m_workspace.document());
     preferences::addRecentFile(pathText(path));
     m_workspace.markSaved(path);
     return true;

@@ -16,6 +16,8 @@ public:
     void open(const Path& path, const std::optional<BackendChoice>& backend = std::nullopt);
     /// Opens a copy left by a crash, as unsaved work.
     void recover(const Path& leftover);
+    /// Opens what a script has handed over, which is no file of the user's.
+    void show(const Document& document, const std::function<void()>& done);
 
     /// These return false if the user cancelled or the write failed.
     bool save();

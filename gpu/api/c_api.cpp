@@ -1,0 +1,284 @@
+#include "gpu/api/slicer.h"
+
+#include <warplens/warplens.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+
+struct warplens_slicer : warplens::api::Slicer {
+    using Slicer::Slicer;
+};
+
+namespace warplens::api {
+namespace {
+
+// In the order of the header's numbers.
+constexpr std::array kTypes{PixelType::F32, PixelType::U8, PixelType::U16};
+constexpr std::array kModes{Interpolation::Bilinear, Interpolation::Nearest,
+                            Interpolation::Bicubic};
+constexpr std::array kGridPaddings{GridPadding::Zeros, GridPadding::Border,
+                                   GridPadding::Reflection};
+constexpr std::array kWarpPaddings{WarpPadding::Constant, WarpPadding::Border, WarpPadding::Reflect,
+                                   WarpPadding::Reflect101, WarpPadding::Wrap};
+constexpr std::array kConventions{Convention::Forward, Convention::Inverse, Convention::Theta,
+                                  Convention::ThetaAligned};
+constexpr std::array kArithmetics{Arithmetic::Float, Arithmetic::OpenCv4};
+constexpr std::array<std::optional<BackendKind>, 4> kBackends{
+    std::nullopt, BackendKind::Cuda, BackendKind::Cpu, BackendKind::Reference};
+
+/// Of a fixed size, so that reporting that memory has run out needs none.
+thread_local std::array<char, 512> lastError{};
+
+template <class Work>
+warplens_status guarded(const Work& work) noexcept {
+    const auto fail = [](warplens_status status, const char* message) {
+        std::snprintf(lastError.data(), lastError.size(), "%s", message);
+        return status;
+    };
+    try {
+        work();
+        lastError[0] = '\0';
+        return WARPLENS_OK;
+    } catch (const Error& error) {
+        return fail(error.kind() == ErrorKind::Input ? WARPLENS_BAD_INPUT : WARPLENS_DEVICE_FAILURE,
+                    error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(WARPLENS_DEVICE_FAILURE, "there is not enough memory for this work");
+    } catch (const std::exception& error) {
+        return fail(WARPLENS_DEVICE_FAILURE, error.what());
+    }
+}
+
+template <class T>
+T& required(T* pointer, const char* field) {
+    if (!pointer)
+        refuse(field, "it is null");
+    return *pointer;
+}
+
+template <class T, std::size_t Count>
+T decoded(const std::array<T, Count>& values, std::int32_t code, const char* field) {
+    if (code < 0 || code >= static_cast<std::int32_t>(Count))
+        refuse(field, "it must be from 0 to ", Count - 1, ", not ", code);
+    return values[code];
+}
+
+Array arrayOf(const warplens_tensor* given, const char* field) {
+    const warplens_tensor& tensor = required(given, field);
+    const PixelType type = decoded(kTypes, tensor.type, "type");
+    const Shape shape{tensor.shape[0], tensor.shape[1], tensor.shape[2], tensor.shape[3]};
+    requireAddressable(shape, field);
+    const auto stride = [&](int axis) {
+        if (tensor.strides[axis] % bytesPerValue(type) != 0)
+            refuse(field, "its stride of ", tensor.strides[axis],
+                   " bytes is not a multiple of the size of a value");
+        return tensor.strides[axis] / bytesPerValue(type);
+    };
+    if (!tensor.data)
+        refuse(field, "its data is null");
+    return {{static_cast<std::byte*>(tensor.data),
+             type,
+             shape,
+             {stride(0), stride(1), stride(2), stride(3)}},
+            gpu().holding(tensor.data)};
+}
+
+warplens_tensor tensorOf(const MutableTensorView& view) {
+    const Index size = bytesPerValue(view.type);
+    const Strides& strides = view.strides;
+    return {
+        view.data,
+        static_cast<std::int32_t>(std::find(kTypes.begin(), kTypes.end(), view.type) -
+                                  kTypes.begin()),
+        {view.shape.batch, view.shape.channels, view.shape.height, view.shape.width},
+        {strides.batch * size, strides.channel * size, strides.row * size, strides.column * size}};
+}
+
+/// Wraps round, so that a shape that is far too large is refused later and is no fault here.
+Index product(Index a, Index b) {
+    return static_cast<Index>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
+Index bytesOf(std::int32_t type) {
+    return type == WARPLENS_UINT8 ? 1 : type == WARPLENS_UINT16 ? 2 : 4;
+}
+
+Fill fillOf(const double* values, std::int32_t count, double usual) {
+    if (count < 0)
+        refuse("fill_count", "it is negative");
+    return count == 0 ? Fill{usual} : Fill(&required(values, "fill"), values + count);
+}
+
+Slicing slicingOf(const warplens_slicing* given) {
+    const warplens_slicing& plain = required(given, "slicing");
+    Slicing slicing{{}, plain.by_columns != 0 ? TileOrder::Columns : TileOrder::Rows};
+    slicing.fill = fillOf(plain.fill, plain.fill_count, kDefaultSliceFill);
+    if (plain.tile_width != 0 || plain.tile_height != 0)
+        slicing.manual = {{plain.tile_width, plain.tile_height}, plain.overlap_x, plain.overlap_y};
+    return slicing;
+}
+
+GridOptions gridOptionsOf(std::int32_t mode, std::int32_t padding, std::int32_t alignCorners) {
+    return {decoded(kModes, mode, "mode"), decoded(kGridPaddings, padding, "padding"),
+            alignCorners != 0};
+}
+
+/// Host pointers are served whatever becomes of the GPU.
+void sampleOnGpuOrCpu(const Array& source, const Array& grid, const GridOptions& options,
+                      const Array& output, Stream stream) {
+    const GridSample sample{grid.view, options};
+    try {
+        run(source, sample, grid.device, output, {BackendKind::Cuda, stream});
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Device ||
+            std::max({source.device, grid.device, output.device}) != kHost)
+            throw;
+        if (static std::atomic_flag warned; !warned.test_and_set())
+            std::fprintf(stderr, "grid_sampler_cuda: %s; computing on the CPU\n", error.what());
+        run(source, sample, kHost, output, {});
+    }
+}
+
+} // namespace
+} // namespace warplens::api
+
+using namespace warplens;
+using namespace warplens::api;
+
+warplens_tensor warplens_planar(const void* data, int32_t type, int64_t batch, int64_t channels,
+                                int64_t height, int64_t width) {
+    const Index row = product(width, bytesOf(type));
+    const Index plane = product(height, row);
+    return {const_cast<void*>(data),
+            type,
+            {batch, channels, height, width},
+            {product(channels, plane), plane, row, bytesOf(type)}};
+}
+
+warplens_tensor warplens_interleaved(const void* data, int32_t type, int64_t batch, int64_t height,
+                                     int64_t width, int64_t channels, int64_t row_pitch) {
+    const Index pixel = product(channels, bytesOf(type));
+    const Index row = row_pitch != 0 ? row_pitch : product(width, pixel);
+    return {const_cast<void*>(data),
+            type,
+            {batch, channels, height, width},
+            {product(height, row), bytesOf(type), row, pixel}};
+}
+
+warplens_status warplens_warp_affine(const warplens_tensor* source, const warplens_warp* warp,
+                                     const warplens_tensor* output, int32_t backend,
+                                     warplens_stream stream) {
+    return guarded([&] {
+        const Array from = arrayOf(source, "source");
+        const Array to = arrayOf(output, "output");
+        Affine matrix;
+        std::copy_n(required(warp, "warp").matrix, matrix.m.size(), matrix.m.begin());
+        Warp work{toOutputToSource(matrix, decoded(kConventions, warp->convention, "convention"),
+                                   from.view.size(), to.view.size()),
+                  to.view.size(), decoded(kModes, warp->mode, "mode"),
+                  decoded(kWarpPaddings, warp->padding, "padding")};
+        work.fill = fillOf(warp->fill, warp->fill_count, 0);
+        work.arithmetic = decoded(kArithmetics, warp->arithmetic, "arithmetic");
+        run(from, work, kHost, to, {decoded(kBackends, backend, "backend"), stream});
+    });
+}
+
+warplens_status warplens_grid_sample(const warplens_tensor* source, const warplens_tensor* grid,
+                                     int32_t mode, int32_t padding, int32_t align_corners,
+                                     const warplens_tensor* output, int32_t backend,
+                                     warplens_stream stream) {
+    return guarded([&] {
+        const Array from = arrayOf(source, "source");
+        const Array points = arrayOf(grid, "grid");
+        const Array to = arrayOf(output, "output");
+        run(from, GridSample{points.view, gridOptionsOf(mode, padding, align_corners)},
+            points.device, to, {decoded(kBackends, backend, "backend"), stream});
+    });
+}
+
+warplens_status warplens_plan_slices(int64_t width, int64_t height, const warplens_slicing* slicing,
+                                     warplens_plan* plan, int64_t* boxes, int64_t box_capacity) {
+    return guarded([&] {
+        const SlicePlan tiles = slicingOf(slicing).batchFor({width, height}).plan;
+        required(plan, "plan") = {tiles.count(), tiles.tileSize().width, tiles.tileSize().height};
+        if (boxes && box_capacity < tiles.count())
+            refuse("boxes", "there is room for ", box_capacity, " of ", tiles.count());
+        for (Index tile = 0; boxes && tile < tiles.count(); ++tile) {
+            const Box box = tiles.box(tile);
+            std::copy_n(std::array{box.x0, box.y0, box.x1, box.y1}.begin(), 4, boxes + 4 * tile);
+        }
+    });
+}
+
+warplens_status warplens_slice(const warplens_tensor* source, const warplens_slicing* slicing,
+                               const warplens_tensor* output, int32_t backend,
+                               warplens_stream stream) {
+    return guarded([&] {
+        const Array from = arrayOf(source, "source");
+        const Array to = arrayOf(output, "output");
+        run(from, slicingOf(slicing).batchFor(from.view.size()), kHost, to,
+            {decoded(kBackends, backend, "backend"), stream});
+    });
+}
+
+warplens_status warplens_slicer_create(const warplens_slicing* slicing, int32_t backend,
+                                       warplens_slicer** slicer) {
+    return guarded([&] {
+        required(slicer, "slicer") = nullptr;
+        *slicer =
+            new warplens_slicer(slicingOf(slicing), decoded(kBackends, backend, "backend"), gpu());
+    });
+}
+
+warplens_status warplens_slicer_run(warplens_slicer* slicer, const warplens_tensor* frame,
+                                    warplens_tiles* result, warplens_stream stream) {
+    return guarded([&] {
+        required(result, "result") = {};
+        const Slicer::Tiles cut = required(slicer, "slicer").run(arrayOf(frame, "frame"), stream);
+        *result = {tensorOf(cut.tiles.view), cut.origins, cut.count,
+                   cut.tiles.device == kHost ? 0 : 1};
+    });
+}
+
+void warplens_slicer_destroy(warplens_slicer* slicer) {
+    delete slicer;
+}
+
+const char* warplens_last_error() {
+    return lastError.data();
+}
+
+warplens_status warplens_check_gpu() {
+    return guarded([] { requireCurrentDevice(gpu()); });
+}
+
+int32_t warplens_api_version() {
+    return WARPLENS_API_VERSION;
+}
+
+const char* warplens_version() {
+    return WARPLENS_VERSION;
+}
+
+void grid_sampler_cuda(const float* input, const float* grid, float* output, int input_batch,
+                       int input_channels, int input_height, int input_width, int output_height,
+                       int output_width, int mode, int padding_mode, int align_corners,
+                       warplens_stream stream) {
+    const warplens_status status = guarded([&] {
+        const GridOptions options = gridOptionsOf(mode, padding_mode, align_corners);
+        if (std::min({input_batch, input_channels, output_height, output_width}) == 0)
+            return;
+        const std::array tensors{warplens_planar(input, WARPLENS_FLOAT32, input_batch,
+                                                 input_channels, input_height, input_width),
+                                 warplens_interleaved(grid, WARPLENS_FLOAT32, input_batch,
+                                                      output_height, output_width, 2, 0),
+                                 warplens_planar(output, WARPLENS_FLOAT32, input_batch,
+                                                 input_channels, output_height, output_width)};
+        const Array source = arrayOf(&tensors[0], "input");
+        const Array points = arrayOf(&tensors[1], "grid");
+        sampleOnGpuOrCpu(source, points, options, arrayOf(&tensors[2], "output"), stream);
+    });
+    if (status != WARPLENS_OK)
+        std::fprintf(stderr, "grid_sampler_cuda: %s\n", warplens_last_error());
+}

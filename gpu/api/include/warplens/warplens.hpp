@@ -1,0 +1,182 @@
+// warplens.h for C++17, with types and exceptions. The rules for memory and streams are there.
+//
+// It is all inline over the C functions, so it does not matter which compiler built the library.
+#pragma once
+
+#include <warplens/warplens.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <type_traits>
+#include <vector>
+
+namespace warplens {
+inline namespace v1 {
+
+using Stream = warplens_stream;
+using Tensor = warplens_tensor;
+using Tiles = warplens_tiles;
+
+enum class Backend { Auto, Cuda, Cpu, Reference };
+enum class Mode { Bilinear, Nearest, Bicubic };
+enum class Padding { Constant, Border, Reflect, Reflect101, Wrap };
+enum class GridPadding { Zeros, Border, Reflection };
+enum class Convention { Forward, Inverse, Theta, ThetaAligned };
+enum class Arithmetic { Float, OpenCv4 };
+
+class Error : public std::runtime_error {
+public:
+    Error(warplens_status status, const char* message)
+        : std::runtime_error(message), m_status(status) {}
+
+    [[nodiscard]] warplens_status status() const { return m_status; }
+
+private:
+    warplens_status m_status;
+};
+
+struct Warp {
+    std::array<double, 6> matrix{1, 0, 0, 0, 1, 0};
+    Convention convention = Convention::Forward;
+    Mode mode = Mode::Bilinear;
+    Padding padding = Padding::Constant;
+    std::vector<double> fill{0};
+    Arithmetic arithmetic = Arithmetic::Float;
+};
+
+struct GridOptions {
+    Mode mode = Mode::Bilinear;
+    GridPadding padding = GridPadding::Zeros;
+    bool alignCorners = false;
+};
+
+/// Without a tile size, SAHI's rule chooses it and the overlap.
+struct Slicing {
+    std::int64_t tileWidth = 0;
+    std::int64_t tileHeight = 0;
+    double overlapX = 0.2;
+    double overlapY = overlapX;
+    bool byColumns = false;
+    std::vector<double> fill{114};
+};
+
+struct Plan {
+    std::int64_t tileWidth;
+    std::int64_t tileHeight;
+    std::vector<std::array<std::int64_t, 4>> boxes; ///< x0, y0, x1, y1
+};
+
+namespace detail {
+
+inline void check(warplens_status status) {
+    if (status != WARPLENS_OK)
+        throw Error(status, warplens_last_error());
+}
+
+template <class T>
+constexpr std::int32_t typeOf() {
+    static_assert(std::is_same_v<T, float> || std::is_same_v<T, std::uint8_t> ||
+                      std::is_same_v<T, std::uint16_t>,
+                  "pixels are float, uint8_t or uint16_t");
+    return sizeof(T) == 4 ? WARPLENS_FLOAT32 : sizeof(T) == 1 ? WARPLENS_UINT8 : WARPLENS_UINT16;
+}
+
+template <class T>
+constexpr std::int32_t code(T value) {
+    return static_cast<std::int32_t>(value);
+}
+
+inline warplens_slicing plain(const Slicing& s) {
+    return {s.tileWidth,       s.tileHeight,  s.overlapX,         s.overlapY,
+            code(s.byColumns), s.fill.data(), code(s.fill.size())};
+}
+
+} // namespace detail
+
+/// NCHW
+template <class T>
+Tensor planar(const T* data, std::int64_t batch, std::int64_t channels, std::int64_t height,
+              std::int64_t width) {
+    return warplens_planar(data, detail::typeOf<T>(), batch, channels, height, width);
+}
+
+/// NHWC. A grid is this with two channels.
+template <class T>
+Tensor interleaved(const T* data, std::int64_t batch, std::int64_t height, std::int64_t width,
+                   std::int64_t channels, std::int64_t rowPitchBytes = 0) {
+    return warplens_interleaved(data, detail::typeOf<T>(), batch, height, width, channels,
+                                rowPitchBytes);
+}
+
+inline bool hasGpu() {
+    return warplens_check_gpu() == WARPLENS_OK;
+}
+
+/// The output's shape gives the size.
+inline void warpAffine(const Tensor& source, const Warp& warp, const Tensor& output,
+                       Stream stream = nullptr, Backend backend = Backend::Auto) {
+    using detail::code;
+    const auto& m = warp.matrix;
+    const warplens_warp plain{{m[0], m[1], m[2], m[3], m[4], m[5]},
+                              code(warp.convention),
+                              code(warp.mode),
+                              code(warp.padding),
+                              code(warp.arithmetic),
+                              warp.fill.data(),
+                              code(warp.fill.size())};
+    detail::check(warplens_warp_affine(&source, &plain, &output, code(backend), stream));
+}
+
+inline void gridSample(const Tensor& source, const Tensor& grid, const GridOptions& options,
+                       const Tensor& output, Stream stream = nullptr,
+                       Backend backend = Backend::Auto) {
+    using detail::code;
+    detail::check(warplens_grid_sample(&source, &grid, code(options.mode), code(options.padding),
+                                       code(options.alignCorners), &output, code(backend), stream));
+}
+
+inline Plan planSlices(std::int64_t width, std::int64_t height, const Slicing& slicing) {
+    const warplens_slicing plain = detail::plain(slicing);
+    warplens_plan counts{};
+    detail::check(warplens_plan_slices(width, height, &plain, &counts, nullptr, 0));
+    Plan plan{counts.tile_width, counts.tile_height, {}};
+    plan.boxes.resize(static_cast<std::size_t>(counts.tile_count));
+    detail::check(warplens_plan_slices(width, height, &plain, &counts, plan.boxes.front().data(),
+                                       counts.tile_count));
+    return plan;
+}
+
+/// Item t·N + n of the output is tile t of the source's item n.
+inline void slice(const Tensor& source, const Slicing& slicing, const Tensor& output,
+                  Stream stream = nullptr, Backend backend = Backend::Auto) {
+    const warplens_slicing plain = detail::plain(slicing);
+    detail::check(warplens_slice(&source, &plain, &output, detail::code(backend), stream));
+}
+
+/// For inference loops. After the first frame of a size it neither allocates nor waits.
+class Slicer {
+public:
+    /// Backend::Auto means the current GPU if there is one.
+    explicit Slicer(const Slicing& slicing = {}, Backend backend = Backend::Auto) {
+        const warplens_slicing plain = detail::plain(slicing);
+        warplens_slicer* made = nullptr;
+        detail::check(warplens_slicer_create(&plain, detail::code(backend), &made));
+        m_slicer.reset(made);
+    }
+
+    /// The result is valid until the next frame.
+    Tiles operator()(const Tensor& frame, Stream stream = nullptr) {
+        Tiles tiles{};
+        detail::check(warplens_slicer_run(m_slicer.get(), &frame, &tiles, stream));
+        return tiles;
+    }
+
+private:
+    std::unique_ptr<warplens_slicer, void (*)(warplens_slicer*)> m_slicer{nullptr,
+                                                                          warplens_slicer_destroy};
+};
+
+} // namespace v1
+} // namespace warplens

@@ -1,0 +1,37 @@
+#include "gpu/api/device.h"
+#include "gpu/core/error.h"
+
+namespace warplens::api {
+namespace {
+
+class NoDevice final : public Device {
+public:
+    std::string problem() override {
+        return "this build has no CUDA: install the CUDA Toolkit, put nvcc on the PATH and build "
+               "again";
+    }
+    int holding(const void*) override { return kHost; }
+    int current() override { fail(); }
+    void makeCurrent(int) override { fail(); }
+    std::shared_ptr<std::byte> allocate(Index) override { fail(); }
+    void copy(void*, const void*, Index, Stream) override { fail(); }
+    void wait(Stream) override { fail(); }
+    void run(const TensorView&, const Operation&, const MutableTensorView&, Stream) override {
+        fail();
+    }
+    DiffStatistics diff(const TensorView&, const TensorView&, double, float*, Stream) override {
+        fail();
+    }
+
+private:
+    [[noreturn]] void fail() { throw Error(ErrorKind::Device, problem()); }
+};
+
+} // namespace
+
+Device& gpu() {
+    static auto* const kDevice = new NoDevice;
+    return *kDevice;
+}
+
+} // namespace warplens::api

@@ -1,0 +1,132 @@
+// warplens._core. The package around it chooses layouts, converts types and makes the outputs.
+
+#include "gpu/python/borrowed_array.h"
+
+#include <pybind11/stl.h>
+
+namespace warplens::python {
+namespace {
+
+namespace py = pybind11;
+using Text = std::string_view;
+using Tile = std::optional<std::pair<Index, Index>>;
+using Overlap = std::pair<double, double>;
+
+constexpr auto kWrite = BorrowedArray::Access::Write;
+
+api::Target targetOf(Text backend, std::uintptr_t stream) {
+    const auto kind = backend == "auto" ? std::nullopt
+                                        : std::optional(parseName<BackendKind>(backend, "backend"));
+    return {kind, reinterpret_cast<api::Stream>(stream)}; // NOLINT(performance-no-int-to-ptr)
+}
+
+void runWithoutGil(const BorrowedArray& source, Operation operation, int gridDevice,
+                   const BorrowedArray& output, const api::Target& target) {
+    const py::gil_scoped_release released;
+    api::run(source.array(), std::move(operation), gridDevice, output.array(), target);
+}
+
+void gridSample(const py::handle& input, const py::handle& grid, const py::handle& out, Text mode,
+                Text padding, bool alignCorners, Text backend, std::uintptr_t stream) {
+    const BorrowedArray source(input, "nchw", "input");
+    const BorrowedArray points(grid, "nhwc", "grid");
+    const GridOptions options{parseName<Interpolation>(mode, "mode"),
+                              parseName<GridPadding>(padding, "padding_mode"), alignCorners};
+    runWithoutGil(source, GridSample{points.array().view, options}, points.array().device,
+                  {out, "nchw", "out", kWrite}, targetOf(backend, stream));
+}
+
+void warpAffine(const py::handle& image, const py::handle& out, Text axes,
+                const std::array<double, 6>& matrix, Text conventionName, Text mode, Text padding,
+                Fill fill, Text arithmetic, Text backend, std::uintptr_t stream) {
+    const BorrowedArray source(image, axes, "image");
+    const BorrowedArray output(out, axes, "out", kWrite);
+    const auto convention = parseName<Convention>(conventionName, "convention");
+    const Size size = output.array().view.size();
+    api::requireAddressable(source.array().view.shape, "image");
+    Warp warp{toOutputToSource({matrix}, convention, source.array().view.size(), size), size,
+              parseName<Interpolation>(mode, "mode"), parseWarpPadding(padding, convention)};
+    warp.fill = std::move(fill);
+    warp.arithmetic = parseName<Arithmetic>(arithmetic, "arithmetic");
+    runWithoutGil(source, std::move(warp), api::kHost, output, targetOf(backend, stream));
+}
+
+api::Slicing slicingOf(const Tile& tile, const Overlap& overlap, Fill fill = {}) {
+    api::Slicing slicing{.fill = std::move(fill)};
+    if (tile)
+        slicing.manual = {{tile->first, tile->second}, overlap.first, overlap.second};
+    return slicing;
+}
+
+py::tuple planTiles(Index width, Index height, const Tile& tile, const Overlap& overlap) {
+    const SlicePlan plan = slicingOf(tile, overlap).batchFor({width, height}).plan;
+    std::vector<Box> boxes;
+    boxes.reserve(plan.count());
+    for (Index i = 0; i < plan.count(); ++i)
+        boxes.push_back(plan.box(i));
+    static_assert(sizeof(Box) == 4 * sizeof(std::int64_t));
+    return py::make_tuple(
+        plan.tileSize().width, plan.tileSize().height,
+        py::bytearray(reinterpret_cast<const char*>(boxes.data()), boxes.size() * sizeof(Box)));
+}
+
+void sliceImage(const py::handle& image, const py::handle& out, const std::string& axes,
+                const Tile& tile, const Overlap& overlap, Fill fill, Text backend,
+                std::uintptr_t stream) {
+    const BorrowedArray source(image, axes, "image");
+    runWithoutGil(source,
+                  slicingOf(tile, overlap, std::move(fill)).batchFor(source.array().view.size()),
+                  api::kHost, {out, 't' + axes, "out", kWrite}, targetOf(backend, stream));
+}
+
+py::dict compareArrays(const py::handle& a, const py::handle& b, const py::handle& out, Text axes,
+                       double tolerance, Text backend, std::uintptr_t stream) {
+    const BorrowedArray first(a, axes, "a");
+    const BorrowedArray second(b, axes, "b");
+    std::optional<BorrowedArray> heatmap;
+    if (!out.is_none())
+        heatmap.emplace(out, "hw", "out", kWrite);
+    const DiffStatistics found = [&] {
+        const py::gil_scoped_release released;
+        return api::compare(first.array(), second.array(), tolerance,
+                            heatmap ? std::optional(heatmap->array()) : std::nullopt,
+                            targetOf(backend, stream));
+    }();
+    // A non-finite mismatch has no size, and must not pass for a small one.
+    const double spoilt = found.count(DiffClass::NonFiniteMismatch) > 0 ? HUGE_VAL : 0;
+    using namespace py::literals;
+    return py::dict(
+        "passed"_a = found.passed(), "max_error"_a = found.maxError + spoilt,
+        "mean_error"_a = found.meanError() + spoilt, "rms_error"_a = found.rmsError() + spoilt,
+        "mismatches"_a = found.mismatches(), "tolerance"_a = tolerance,
+        "worst"_a = py::dict("x"_a = found.worst.pixel.x, "y"_a = found.worst.pixel.y,
+                             "channel"_a = found.worst.channel, "item"_a = found.worst.item));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature
+void translate(std::exception_ptr thrown) {
+    try {
+        if (thrown)
+            std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+        PyErr_SetString(error.kind() == ErrorKind::Input ? PyExc_ValueError : PyExc_RuntimeError,
+                        error.what());
+    }
+}
+
+} // namespace
+
+PYBIND11_MODULE(_core, core) {
+    py::register_local_exception_translator(translate);
+    core.attr("version") = WARPLENS_VERSION;
+    core.def(
+        "gpu_problem", [] { return api::gpu().problem(); },
+        py::call_guard<py::gil_scoped_release>());
+    core.def("grid_sample", gridSample);
+    core.def("warp_affine", warpAffine);
+    core.def("plan_tiles", planTiles);
+    core.def("slice_image", sliceImage);
+    core.def("diff", compareArrays);
+}
+
+} // namespace warplens::python

@@ -1,0 +1,48 @@
+from collections.abc import Sequence
+from typing import Any
+
+version: str
+
+def gpu_problem() -> str: ...
+def grid_sample(
+    input: object,
+    grid: object,
+    out: object,
+    mode: str,
+    padding: str,
+    align_corners: bool,
+    backend: str,
+    stream: int,
+    /,
+) -> None: ...
+def warp_affine(
+    image: object,
+    out: object,
+    axes: str,
+    matrix: Sequence[float],
+    convention: str,
+    mode: str,
+    padding: str,
+    fill: Sequence[float],
+    arithmetic: str,
+    backend: str,
+    stream: int,
+    /,
+) -> None: ...
+def plan_tiles(
+    width: int, height: int, tile: tuple[int, int] | None, overlap: tuple[float, float], /
+) -> tuple[int, int, bytearray]: ...
+def slice_image(
+    image: object,
+    out: object,
+    axes: str,
+    tile: tuple[int, int] | None,
+    overlap: tuple[float, float],
+    fill: Sequence[float],
+    backend: str,
+    stream: int,
+    /,
+) -> None: ...
+def diff(
+    a: object, b: object, out: object, axes: str, tolerance: float, backend: str, stream: int, /
+) -> dict[str, Any]: ...

@@ -1,0 +1,199 @@
+"""What differs between NumPy, PyTorch and CuPy. The last two are never imported from here."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+Array = Any
+
+
+class Library:
+    """NumPy, and whatever numpy.asarray takes."""
+
+    name = "NumPy"
+    channels_first = False
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.kernel_types = {np.dtype(name) for name in ("uint8", "uint16", "float32")}
+
+    def checked(self, array: Array, field: str) -> Array:
+        """The array itself, once it is known to hold real numbers."""
+        if array.dtype.kind not in "buif":
+            raise ValueError(f"{field}: it holds {array.dtype}, and not real numbers")
+        return array
+
+    def convert(self, array: Array, type_name: str) -> Array:
+        return array.astype(type_name, copy=False)
+
+    def is_float(self, array: Array) -> bool:
+        return bool(array.dtype.kind == "f")
+
+    def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
+        return np.empty(shape, like.dtype)
+
+    def readable(self, array: Array) -> Array:
+        """A copy only if the kernels cannot step through it."""
+        fits = array.flags.aligned and min(array.strides, default=0) >= 0
+        return array if fits else array.copy()
+
+    def export(self, array: Array) -> object:
+        return array
+
+    def is_on_gpu(self, array: Array) -> bool:
+        return False
+
+    def stream(self, array: Array) -> int:
+        return 0
+
+    def to_numpy(self, array: Array) -> Array:
+        return array
+
+
+class CuPy(Library):
+    name = "CuPy"
+
+    def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
+        with like.device:
+            return self.module.empty(shape, like.dtype)
+
+    def readable(self, array: Array) -> Array:
+        return array if min(array.strides, default=0) >= 0 else array.copy()
+
+    def export(self, array: Array) -> object:
+        # The work goes on CuPy's own stream, so there is nothing for it to wait for.
+        return array.__dlpack__(stream=-1)
+
+    def is_on_gpu(self, array: Array) -> bool:
+        return True
+
+    def stream(self, array: Array) -> int:
+        return int(self.module.cuda.get_current_stream(array.device.id).ptr)
+
+    def to_numpy(self, array: Array) -> Array:
+        return array.get()
+
+
+class PyTorch(Library):
+    name = "PyTorch"
+    channels_first = True
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.kernel_types = {
+            getattr(module, n) for n in ("uint8", "uint16", "float32") if hasattr(module, n)
+        }
+        # Tensor.__dlpack__ and current_stream are Python, and would cost more than all the rest.
+        self.capsule_of = module.utils.dlpack.to_dlpack
+        self.stream_of = getattr(
+            module._C,
+            "_cuda_getCurrentRawStream",
+            lambda device: module.cuda.current_stream(device).cuda_stream,
+        )
+
+    def checked(self, array: Array, field: str) -> Array:
+        if array.dtype not in self.kernel_types and array.is_complex():
+            raise ValueError(f"{field}: it holds {array.dtype}, and not real numbers")
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise ValueError(f"{field}: Warplens has no gradients; detach it, or use torch.no_grad")
+        return array
+
+    def convert(self, array: Array, type_name: str) -> Array:
+        wanted = getattr(self.module, type_name)
+        return array if array.dtype is wanted else array.to(wanted)
+
+    def is_float(self, array: Array) -> bool:
+        return bool(array.is_floating_point())
+
+    def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
+        return like.new_empty(shape)
+
+    def readable(self, array: Array) -> Array:
+        return array.resolve_neg() if array.is_neg() else array
+
+    def export(self, array: Array) -> object:
+        return self.capsule_of(array)
+
+    def is_on_gpu(self, array: Array) -> bool:
+        return bool(array.is_cuda)
+
+    def stream(self, array: Array) -> int:
+        return int(self.stream_of(array.get_device())) if array.is_cuda else 0
+
+    def to_numpy(self, array: Array) -> Array:
+        plain = array.detach().cpu()
+        return (plain.float() if plain.dtype is self.module.bfloat16 else plain).numpy()
+
+
+NUMPY = Library(np)
+_by_type: dict[type, Library] = {np.ndarray: NUMPY}
+
+
+def _find_library(value: object) -> Library | None:
+    for name, class_name, kind in (("torch", "Tensor", PyTorch), ("cupy", "ndarray", CuPy)):
+        module = sys.modules.get(name)
+        if module is not None and isinstance(value, getattr(module, class_name)):
+            known = next((one for one in _by_type.values() if isinstance(one, kind)), None)
+            return _by_type.setdefault(type(value), known or kind(module))
+    return None
+
+
+def library_of(value: object, field: str) -> tuple[Library, Array]:
+    """The value as an array of some library."""
+    library = _by_type.get(type(value)) or _find_library(value)
+    if library is not None:
+        return library, value
+    if hasattr(value, "__cuda_array_interface__"):
+        raise ValueError(
+            f"{field}: wrap it with torch.from_dlpack or cupy.from_dlpack, which copy nothing"
+        )
+    return NUMPY, np.asarray(value)
+
+
+class Operand:
+    """An array on its way to the kernels."""
+
+    __slots__ = ("array", "library")
+
+    def __init__(self, value: object, field: str) -> None:
+        self.library, array = library_of(value, field)
+        self.array = self.library.checked(array, field)
+
+    def has_kernel_type(self) -> bool:
+        return self.array.dtype in self.library.kernel_types
+
+    def prepare(self, as_float: bool = False) -> object:
+        """Converts and copies it only if it must, and exports it."""
+        library, array = self.library, self.array
+        if as_float or array.dtype not in library.kernel_types:
+            array = library.convert(array, "float32")
+        self.array = library.readable(array)
+        return library.export(self.array)
+
+    def output(self, out: object, shape: tuple[int, ...]) -> tuple[Library, Array]:
+        """The caller's `out`, or a new array like this one."""
+        if out is None:
+            return self.library, self.library.empty(self.array, shape)
+        library, array = library_of(out, "out")
+        if array is not out and not isinstance(out, np.ndarray):
+            raise ValueError("out: it must be an array")
+        if tuple(array.shape) != shape:
+            raise ValueError(f"out: its shape must be {shape}, not {tuple(array.shape)}")
+        return library, library.checked(out, "out")
+
+
+def stream_for(*arrays: tuple[Library, Array]) -> int:
+    """The current stream of the one library whose arrays are on a GPU."""
+    found = None
+    for library, array in arrays:
+        if found is None:
+            found = (library, array) if library.is_on_gpu(array) else None
+        elif library is not found[0] and library.is_on_gpu(array):
+            raise ValueError(
+                f"{found[0].name} and {library.name} each have their own stream; "
+                "bring the CUDA arrays into one library with from_dlpack"
+            )
+    return 0 if found is None else found[0].stream(found[1])

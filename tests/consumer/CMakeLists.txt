@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(Consumer CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(Warplens REQUIRED)
+add_executable(consumer consumer.cpp)
+target_link_libraries(consumer PRIVATE Warplens::warplens)

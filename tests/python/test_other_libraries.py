@@ -1,0 +1,103 @@
+"""PyTorch and CuPy arrays. PyTorch is too large for CI; installer/test-gpu runs these."""
+
+import itertools
+
+import numpy as np
+import pytest
+import warplens
+
+torch = pytest.importorskip("torch")
+
+needs_gpu = pytest.mark.skipif(not warplens.has_gpu(), reason="there is no GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+OPTIONS = list(
+    itertools.product(
+        ("nearest", "bilinear", "bicubic"), ("zeros", "border", "reflection"), (False, True)
+    )
+)
+
+
+def noise(*shape, device):
+    return (torch.rand(shape, generator=torch.Generator().manual_seed(1)) * 2 - 1).to(device)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("options", OPTIONS)
+def test_agrees_with_grid_sample(device, options):
+    image, grid = noise(2, 3, 17, 23, device=device), noise(2, 11, 13, 2, device=device) * 1.5
+    ours = warplens.grid_sample(image, grid, *options)
+    assert ours.device == image.device
+    theirs = torch.nn.functional.grid_sample(image, grid, *options)
+    assert (ours - theirs).abs().max() <= 2e-6 + 3e-7 * 23 * 1.5
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_views_other_types_and_the_other_calls(device):
+    image = noise(20, 30, 3, device=device).permute(2, 0, 1)[:, 2:, ::2]
+    assert warplens.warp_affine(image, torch.eye(3, device=device)).equal(image)
+    for typed in (image, image.half(), (image * 99 + 99).byte()):
+        tiles, boxes = warplens.slice_image(typed, 8)
+        assert tiles.equal(torch.stack([typed[:, y0:y1, x0:x1] for x0, y0, x1, y1 in boxes]))
+    other = image.clone()
+    other[1, 2, 3] += 0.5
+    heatmap = image.new_empty(18, 15)
+    for backend in ("auto", "reference"):
+        found = warplens.diff(image, other, out=heatmap.zero_(), backend=backend)
+        assert found.worst == {"x": 3, "y": 2, "channel": 1, "item": 0}
+        assert heatmap.nonzero().tolist() == [[2, 3]]
+
+
+def test_a_gradient_is_never_lost_in_silence():
+    image = torch.ones(4, 4, requires_grad=True)
+    with pytest.raises(ValueError, match="no gradients"):
+        warplens.warp_affine(image, np.eye(3))
+    with torch.no_grad():
+        assert warplens.warp_affine(image, np.eye(3)).sum() == 16
+
+
+@needs_gpu
+def test_nothing_is_copied_and_the_current_stream_is_followed():
+    image, grid = torch.zeros(1, 3, 64, 64, device="cuda"), torch.zeros(1, 8, 8, 2, device="cuda")
+    out = warplens.grid_sample(image, grid)
+    image.fill_(0)
+    torch.cuda.synchronize()
+    allocations = torch.cuda.memory_stats()["allocation.all.allocated"]
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        torch.cuda._sleep(500_000_000)
+        image.fill_(5)
+        assert warplens.grid_sample(image, grid, out=out) is out
+        assert not stream.query()
+        assert torch.cuda.memory_stats()["allocation.all.allocated"] == allocations
+        assert (out == 5).all()
+
+
+@needs_gpu
+def test_a_torch_graph_captures_a_call():
+    image = torch.zeros(3, 32, 32, device="cuda")
+    warplens.warp_affine(image, np.eye(3))
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        result = warplens.warp_affine(image, np.eye(3))
+    image.fill_(3)
+    graph.replay()
+    assert (result == 3).all()
+
+
+@needs_gpu
+def test_cupy_on_its_own_stream():
+    cupy = pytest.importorskip("cupy")
+    with cupy.cuda.Stream(non_blocking=True):
+        image = cupy.arange(20 * 30 * 3, dtype="float32").reshape(20, 30, 3)
+        result = warplens.warp_affine(image[::-1], [[1, 0, 0], [0, -1, 19]])
+        assert isinstance(result, cupy.ndarray)
+        assert (result == image).all()
+        assert warplens.diff(result, image).max_error == 0
+        with pytest.raises(ValueError, match="own stream"):
+            warplens.diff(result, torch.from_dlpack(image))
+
+
+@needs_gpu
+def test_numpy_arrays_go_through_the_gpu_on_request():
+    image = np.arange(20 * 30, dtype=np.uint16).reshape(20, 30)
+    canvas = np.zeros((20, 40), np.uint16)
+    warplens.warp_affine(image, np.eye(3), backend="cuda", out=canvas[:, :30])
+    assert np.array_equal(canvas, np.pad(image, ((0, 0), (0, 10))))
