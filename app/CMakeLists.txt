@@ -72,10 +72,11 @@ target_link_libraries(warplens_explain PUBLIC warplens_document
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
 
 add_library(warplens_dataset STATIC
-    dataset/cut_images.cpp dataset/cut_label.cpp dataset/labels.cpp dataset/located_set.cpp
-    dataset/mask.cpp dataset/merge.cpp dataset/output_folder.cpp dataset/planner.cpp
-    dataset/polygons.cpp dataset/read_coco.cpp dataset/read_labels.cpp dataset/read_yolo.cpp
-    dataset/write_coco.cpp dataset/write_yolo.cpp)
+    dataset/cut_images.cpp dataset/cut_label.cpp dataset/folder_listing.cpp dataset/labels.cpp
+    dataset/located_set.cpp dataset/mask.cpp dataset/merge.cpp dataset/output_folder.cpp
+    dataset/planner.cpp dataset/polygons.cpp dataset/read_coco.cpp dataset/read_labels.cpp
+    dataset/read_yolo.cpp dataset/write_coco.cpp dataset/write_yolo.cpp dataset/yolo_layout.cpp
+    dataset/yolo_lines.cpp)
 target_link_libraries(warplens_dataset PUBLIC warplens_document PRIVATE PkgConfig::LABELS)
 
 add_library(warplens_commands STATIC

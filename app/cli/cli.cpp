@@ -254,7 +254,7 @@ private:
     void addDataset() {
         Arguments& a = m_arguments;
         command("dataset", "Slice a whole data set with its labels, or plan it", cli::sliceDataset);
-        file("LABELS", "COCO JSON, a YOLO folder or its data.yaml, or a folder of images");
+        file("LABELS", "COCO JSON, YOLO's data.yaml, or a folder with either or only images");
         option("--images", "DIR", a.images, "Where the images are (default: near the labels)");
         option("--tile", "WxH|auto", a.tile, "The tiles' size (default 512x512)");
         option("--overlap", "R[,RY]", a.overlap, "From 0 to below 1 (default 0.2)");
@@ -271,9 +271,9 @@ private:
         CLI::Option* share = option("--val", "SHARE", a.validation,
                                     "Put this share of the source images in a validation split");
         option("--seed", "N", a.seed, "Which images those are (default 0)")->needs(share);
-        CLI::Option* shard =
-            option("--shard", "I/N", a.shard, "Cut only every Nth image, for one of N machines")
-                ->needs(output);
+        CLI::Option* shard = option("--shard", "I/N", a.shard,
+                                    "Cut every Nth image; I runs from 0 to N-1, or from 1 to N")
+                                 ->needs(output);
         flag("--merge", a.merge, "Finish the folder once all shards are done")
             ->needs(output)
             ->excludes(shard);

@@ -1,6 +1,7 @@
 #include "app/cli/progress_line.h"
 #include "app/cli/settings.h"
 #include "app/dataset/export_set.h"
+#include "app/dataset/output_folder.h"
 #include "app/dataset/read_labels.h"
 #include "app/text/numbers.h"
 
@@ -97,6 +98,26 @@ ExitStatus printPlan(const Context& context, const LabelSet& set, const ExportSe
     return kDone;
 }
 
+/// The shards have decided them. They may be repeated, but not changed.
+void requireShardsSettings(const Arguments& arguments, const Path& folder) {
+    ExportSettings settings = exportSettings(arguments);
+    settings.format = choice(arguments.format, "format", LabelFormat::Coco);
+    const Json given = dataset::toJson(settings);
+    const Json decided = OutputFolder(folder).job().at("settings");
+    for (const auto& [key, isGiven] : {std::pair("tile", arguments.tile.has_value()),
+                                       {"overlap", arguments.overlap.has_value()},
+                                       {"min_area_ratio", arguments.minAreaRatio.has_value()},
+                                       {"labels", arguments.format.has_value()},
+                                       {"jpeg_quality", arguments.tileFormat.has_value()},
+                                       {"skip_empty", arguments.skipEmpty},
+                                       {"val", arguments.validation.has_value()},
+                                       {"seed", arguments.seed.has_value()}}) {
+        if (isGiven && given[key] != decided[key])
+            refuse("--merge", "the shards were cut with ", key, ' ', decided[key].dump(), ", not ",
+                   given[key].dump());
+    }
+}
+
 ExitStatus merge(const Context& context, const Path& folder) {
     const ExportSummary summary = mergeRecords(folder, stopIfInterrupted);
     context.report.update(Json{{"output", folder.string()},
@@ -116,8 +137,10 @@ ExitStatus sliceDataset(const Context& context) {
     if (!arguments.output && !arguments.plan && !arguments.sweep)
         refuse("dataset", "give -o with a folder, or --plan");
     const Path folder = arguments.output.value_or("");
-    if (arguments.merge)
+    if (arguments.merge) {
+        requireShardsSettings(arguments, folder);
         return merge(context, folder);
+    }
     if (arguments.files.empty())
         refuse("dataset", "give the labels: COCO JSON, a YOLO folder, or a folder of images");
     ExportSettings settings = exportSettings(arguments);

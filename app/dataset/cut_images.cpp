@@ -1,9 +1,11 @@
 #include "app/dataset/cut_label.h"
 #include "app/dataset/export_set.h"
+#include "app/dataset/folder_listing.h"
 #include "app/dataset/output_folder.h"
 #include "app/io/formats/formats.h"
 #include "app/io/read.h"
 #include "app/io/write.h"
+#include "app/text/numbers.h"
 #include "gpu/core/parallel.h"
 
 #include <algorithm>
@@ -55,47 +57,59 @@ std::string fingerprintOf(const LabelSet& set) {
     return concat(std::hex, hash);
 }
 
+/// The only part of a tile's path that a label file has a say in.
+std::string tileStemOf(const LabelSet& set, Index image) {
+    std::string stem = Path(set.images[image].name).stem().string().substr(0, kLongestStem);
+    // Through JSON, which mends bytes that are not UTF-8, so that the labels name the very file.
+    stem = Json::parse(compactJson(stem));
+    std::replace_if(
+        stem.begin(), stem.end(), [](unsigned char c) { return c < 32 || c == '/' || c == '\\'; },
+        '_');
+    if (stem.starts_with('.'))
+        stem[0] = '_';
+    return concat(stem, '_', image);
+}
+
 /// All that the merge needs, and all that must be the same for a run to be resumed.
 Json describeJob(const LabelSet& set, const ExportSettings& settings) {
-    const TileParameters& tile = settings.slice.manual;
     Json issues = Json::array();
     for (const Issue& issue : set.issues) {
         // Cutting finds that too, and records it.
         if (issue.kind != "unknown-size")
             issues.push_back(toJson(issue));
     }
-    const bool hasPolygons =
-        std::any_of(set.images.begin(), set.images.end(), [](const LabelledImage& image) {
-            return std::any_of(image.labels.begin(), image.labels.end(),
-                               [](const Label& label) { return !label.polygons.empty(); });
-        });
+    Json stems = Json::array();
+    bool hasPolygons = false;
+    std::size_t keypoints = 0;
+    for (Index i = 0; i < std::ssize(set.images); ++i) {
+        stems.push_back(tileStemOf(set, i));
+        for (const Label& label : set.images[i].labels) {
+            hasPolygons = hasPolygons || !label.polygons.empty();
+            keypoints = std::max(keypoints, label.keypoints.size() / 3);
+        }
+    }
     return {{"version", kDatasetVersion},
-            {"settings",
-             {{"tile", settings.slice.automatic ? Json("auto") : warplens::toJson(tile.tile)},
-              {"overlap", settings.slice.automatic ? Json() : Json{tile.overlapX, tile.overlapY}},
-              {"order", nameOf(settings.slice.order)},
-              {"min_area_ratio", settings.minAreaRatio},
-              {"labels", nameOf(settings.format)},
-              {"jpeg_quality", settings.jpegQuality ? Json(*settings.jpegQuality) : Json()},
-              {"skip_empty", settings.skipsEmptyTiles},
-              {"val", settings.validationShare ? Json(*settings.validationShare) : Json()},
-              {"seed", settings.seed}}},
+            {"settings", toJson(settings)},
             {"fingerprint", fingerprintOf(set)},
             {"images", set.images.size()},
+            {"stems", std::move(stems)},
             {"has_polygons", hasPolygons},
+            {"keypoints", keypoints},
             {"categories", set.categories},
             {"fields", set.fields},
             {"issues", std::move(issues)}};
 }
 
-/// By the image's name, so that one that is listed twice falls on one side.
+/// By the image's name, so that one that is listed twice falls on one side. A test split stays.
 std::vector<std::string> splitsOf(const LabelSet& set, const ExportSettings& settings) {
     const auto rankOf = [&](const LabelledImage& image) {
         return hashOf(image.name, static_cast<std::uint64_t>(settings.seed) + 1);
     };
     std::set<std::uint64_t> validation;
-    for (const LabelledImage& image : set.images)
-        validation.insert(rankOf(image));
+    for (const LabelledImage& image : set.images) {
+        if (image.split != "test")
+            validation.insert(rankOf(image));
+    }
     const double share = settings.validationShare.value_or(0);
     const auto all = std::ssize(validation);
     const Index count =
@@ -110,25 +124,12 @@ std::vector<std::string> splitsOf(const LabelSet& set, const ExportSettings& set
                     [](const LabelledImage& image) { return !image.split.empty(); });
     std::vector<std::string> splits;
     for (const LabelledImage& image : set.images) {
-        if (settings.validationShare)
+        if (settings.validationShare && image.split != "test")
             splits.emplace_back(validation.contains(rankOf(image)) ? "val" : "train");
         else
             splits.push_back(image.split.empty() && hasSplits ? "train" : image.split);
     }
     return splits;
-}
-
-/// The only part of a tile's path that a label file has a say in.
-std::string safeStem(const std::string& name) {
-    std::string stem = Path(name).stem().string().substr(0, kLongestStem);
-    // Through JSON, which mends bytes that are not UTF-8, so that the labels name the very file.
-    stem = Json::parse(compactJson(stem));
-    std::replace_if(
-        stem.begin(), stem.end(), [](unsigned char c) { return c < 32 || c == '/' || c == '\\'; },
-        '_');
-    if (stem.starts_with('.'))
-        stem[0] = '_';
-    return stem;
 }
 
 /// Changes when the file does. It leaves out the time, which differs between copies of a set.
@@ -182,7 +183,7 @@ public:
             std::vector<Json> tiles = cutLabels(plan);
             const Path subfolder =
                 m_settings.format == LabelFormat::Yolo ? Path("images") / split : Path("images");
-            const Path target = m_folder.pathFor(subfolder / "");
+            m_folder.makeFolder(subfolder);
             parallelFor(plan.count(), 1, [&](Index tile, Index) {
                 keepGoing();
                 if (!m_settings.skipsEmptyTiles || !tiles[tile]["labels"].empty())
@@ -215,21 +216,25 @@ private:
         const Size labelled = m_image.size;
         const Size found = image.pixels.size();
         if (labelled != Size{} && found != labelled) {
-            const bool wasLabelledAsStored =
-                image.facts.orientation > 4 && labelled == Size{found.height, found.width};
+            const bool asStored = wasLabelledAsStored(m_image, image);
             report("size-mismatch", {},
                    concat("the labels say ", labelled, ", and the image is ", found,
-                          wasLabelledAsStored
+                          asStored
                               ? " once its EXIF rotation is applied; it was cut as it is stored, "
                                 "to match them"
                               : "; it was cut at its real size, with the labels as they are"));
-            if (wasLabelledAsStored) {
+            if (asStored) {
                 image = {};
                 image = readImage(file, {.ignoresOrientation = true});
             }
         }
         if (image.pixels.shape().batch > 1)
             refuse(file.string(), "it holds a batch of images");
+        if (const Index channels = image.pixels.shape().channels;
+            m_settings.jpegQuality &&
+            (image.pixels.type() != PixelType::U8 || (channels != 1 && channels != 3)))
+            refuse(file.string(), "JPEG cannot hold ", countOf(channels, "channel"), " of ",
+                   image.storedType.name(), "; export lossless tiles");
         if (image.original)
             report("rounded", {}, "its values were rounded to float32");
         return image;
@@ -247,7 +252,9 @@ private:
                     report("bad-label", label.id, error.what());
                 }
             });
-            if (!kept)
+            if (label.bounds.cutTo(Bounds::of(Box::whole(plan.imageSize()))).area() == 0)
+                report("bad-label", label.id, "it lies wholly outside the image");
+            else if (!kept)
                 report("dropped-label", label.id,
                        concat("no tile holds ", m_settings.minAreaRatio, " of its area"));
         }
@@ -263,7 +270,6 @@ private:
                                      m_settings.jpegQuality
                                          ? ".jpg"
                                          : losslessExtension(pixels.type(), pixels.shape()));
-        requireFormatFits(name.filename(), pixels.type(), pixels.shape());
         AtomicFile file(m_folder.root() / name, Overwrite::Allow);
         if (m_settings.jpegQuality)
             writeJpeg(file, pixels.view(), *m_settings.jpegQuality);
@@ -298,16 +304,17 @@ void validate(const LabelSet& set, const ExportSettings& settings, const std::ve
                                                     : ": none of its images was found, such as " +
                                                           files.front().string()),
                     "images");
-    const Path target =
-        fs::weakly_canonical(fs::absolute(folder) / "images", missing).parent_path();
-    const auto isInside = [&](const Path& path, const Path& of) {
-        return (fs::weakly_canonical(fs::absolute(path), missing) / "")
-            .string()
-            .starts_with((of / "").string());
-    };
-    if (fs::equivalent(set.origin, target, missing) ||
-        fs::equivalent(set.origin, target / set.origin.filename(), missing) ||
-        isInside(files.front(), target / "images"))
+    const auto real = [&](const Path& path) { return fs::weakly_canonical(tidied(path), missing); };
+    const Path target = real(folder);
+    std::set<Path> imageFolders;
+    for (const Path& file : files)
+        imageFolders.insert(file.parent_path());
+    const bool holdsImages =
+        std::any_of(imageFolders.begin(), imageFolders.end(), [&](const Path& one) {
+            return (real(one) / "").string().starts_with((target / "images/").string()) ||
+                   real(one) == target;
+        });
+    if (holdsImages || real(set.origin) == target || real(set.origin).parent_path() == target)
         refuse(folder.string(), "the data set itself is there; export into another folder");
 }
 
@@ -318,6 +325,19 @@ Json toJson(const Issue& issue) {
             {"image", issue.image},
             {"label", issue.label},
             {"reason", issue.reason}};
+}
+
+Json toJson(const ExportSettings& settings) {
+    const TileParameters& tile = settings.slice.manual;
+    return {{"tile", settings.slice.automatic ? Json("auto") : warplens::toJson(tile.tile)},
+            {"overlap", settings.slice.automatic ? Json() : Json{tile.overlapX, tile.overlapY}},
+            {"order", nameOf(settings.slice.order)},
+            {"min_area_ratio", settings.minAreaRatio},
+            {"labels", nameOf(settings.format)},
+            {"jpeg_quality", settings.jpegQuality ? Json(*settings.jpegQuality) : Json()},
+            {"skip_empty", settings.skipsEmptyTiles},
+            {"val", settings.validationShare ? Json(*settings.validationShare) : Json()},
+            {"seed", settings.seed}};
 }
 
 CutSummary cutImages(const LabelSet& set, const ExportSettings& settings, Shard shard,
@@ -354,9 +374,8 @@ CutSummary cutImages(const LabelSet& set, const ExportSettings& settings, Shard 
         const LabelledImage& image = set.images[i];
         keepGoing();
         const auto held = budget.hold(image.size.area());
-        const Json record =
-            ImageCutter(image, settings, output)
-                .cut(files[i], concat(safeStem(image.name), '_', i), splits[i], keepGoing);
+        const Json record = ImageCutter(image, settings, output)
+                                .cut(files[i], tileStemOf(set, i), splits[i], keepGoing);
         output.writeRecord(i, record);
         if (record.contains("failure"))
             failures[slot] = concat(files[i].string(), ": ", record["failure"].get<std::string>());

@@ -48,9 +48,12 @@ struct ExportSummary {
     [[nodiscard]] std::string text() const;
 };
 
-/// Writes the labels, the manifest and the report. It needs nothing but the folder.
+/// Writes the labels, the manifest and the report. It needs nothing but the folder. If an image
+/// failed, the records stay, so that another run does only that one.
 ExportSummary mergeRecords(const Path& folder, const Progress& progress);
 
 Json toJson(const Issue& issue);
+/// As the manifest has them.
+Json toJson(const ExportSettings& settings);
 
 } // namespace warplens::dataset

@@ -1,12 +1,34 @@
 #include "app/dataset/labels.h"
 
+#include "app/dataset/folder_listing.h"
 #include "app/dataset/polygons.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 
 namespace warplens::dataset {
+namespace {
+
+/// Label Studio writes names as parts of URLs.
+std::string percentDecoded(const std::string& name) {
+    std::string decoded;
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        unsigned char byte = name[i];
+        const char* digits = name.data() + i + 1;
+        unsigned char code = 0;
+        if (byte == '%' && i + 2 < name.size() &&
+            std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
+            byte = code;
+            i += 2;
+        }
+        decoded += static_cast<char>(byte);
+    }
+    return decoded;
+}
+
+} // namespace
 
 Bounds Bounds::of(const Box& box) {
     return {static_cast<double>(box.x0), static_cast<double>(box.y0), static_cast<double>(box.x1),
@@ -42,12 +64,14 @@ void addLabel(LabelSet& set, LabelledImage& image, Label label) {
     }
     if (!(label.area > 0))
         set.issues.push_back({"bad-label", image.name, label.id, "it has no area"});
-    else if (image.size != Size{} &&
-             label.bounds.cutTo(Bounds::of(Box::whole(image.size))).area() == 0)
-        set.issues.push_back(
-            {"bad-label", image.name, label.id, "it lies wholly outside the image"});
     else
         image.labels.push_back(std::move(label));
+}
+
+bool wasLabelledAsStored(const LabelledImage& labelled, const Image& turned) {
+    const Size size = turned.pixels.size();
+    return turned.facts.orientation > 4 && labelled.size != size &&
+           labelled.size == Size{size.height, size.width};
 }
 
 std::vector<Path> locateImages(const LabelSet& set) {
@@ -68,14 +92,27 @@ std::vector<Path> locateImages(const LabelSet& set) {
                 entry->second = nullptr;
         }
     }
+    const auto find = [&](const std::string& name) {
+        for (const Path& folder : set.imageFolders) {
+            if (isFile(folder / name))
+                return folder / name;
+            if (const std::string plain = percentDecoded(name);
+                plain != name && isFile(folder / plain))
+                return folder / plain;
+        }
+        return Path();
+    };
+    // If the folders are right for some, a file of the same name elsewhere is another image.
+    const bool foldersAreRight =
+        std::any_of(set.images.begin(), set.images.end(), [&](const LabelledImage& image) {
+            return image.name.find('/') != std::string::npos && !find(image.name).empty();
+        });
     const auto locate = [&](const std::string& name) {
         for (const std::string& ending : endingsOf(name)) {
-            for (const Path& folder : set.imageFolders) {
-                std::error_code missing;
-                if ((ending == name || ownerOf[ending]) &&
-                    std::filesystem::is_regular_file(folder / ending, missing))
-                    return folder / ending;
-            }
+            if (ending != name && (foldersAreRight || !ownerOf[ending]))
+                break;
+            if (Path file = find(ending); !file.empty())
+                return file;
         }
         return set.imageFolders.front() / name;
     };

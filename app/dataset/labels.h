@@ -77,9 +77,12 @@ struct LabelSet {
 
 std::string categoryName(const Json& categories, Index position);
 
-/// Sets a label's bounds and area from its shape, and adds it. One with no area in the image
-/// becomes an issue instead.
+/// Sets a label's bounds and area from its shape, and adds it. One with no area becomes an issue
+/// instead.
 void addLabel(LabelSet& set, LabelledImage& image, Label label);
+
+/// Whether the labels have the size that a photograph has before its EXIF rotation.
+bool wasLabelledAsStored(const LabelledImage& labelled, const Image& turned);
 
 /// Finds the file of each image. Of one that is missing, it gives where it was first looked for.
 std::vector<Path> locateImages(const LabelSet& set);

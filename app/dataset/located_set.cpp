@@ -33,4 +33,11 @@ std::optional<Index> LocatedSet::positionOf(const Path& file) const {
     return found == positions.end() ? std::nullopt : std::optional(found->second);
 }
 
+InputFile LocatedSet::asLabelled(const InputFile& file) const {
+    const auto position = positionOf(file.path);
+    return position && wasLabelledAsStored(set.images[*position], *file.image)
+               ? InputFile::load(file.path, {.ignoresOrientation = true})
+               : file;
+}
+
 } // namespace warplens::dataset

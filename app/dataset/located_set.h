@@ -20,6 +20,8 @@ struct LocatedSet {
 
     static LocatedSet read(const DatasetSettings& origin, const Progress& progress);
     [[nodiscard]] std::optional<Index> positionOf(const Path& file) const;
+    /// The file as its labels saw it, which may be without its EXIF rotation.
+    [[nodiscard]] InputFile asLabelled(const InputFile& file) const;
 };
 
 } // namespace warplens::dataset

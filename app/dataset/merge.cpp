@@ -80,7 +80,7 @@ ExportSummary mergeRecords(const Path& folder, const Progress& progress) {
         summary.issues.push_back(std::move(loss));
     writeReport(output, summary);
     manifest.commit();
-    output.finish();
+    output.finish(summary.failedImages > 0);
     return summary;
 }
 

@@ -1,10 +1,12 @@
 #include "app/dataset/output_folder.h"
 
+#include "app/dataset/folder_listing.h"
 #include "gpu/core/error.h"
 
 #include <algorithm>
 #include <fcntl.h>
 #include <fstream>
+#include <set>
 #include <unistd.h>
 
 namespace warplens::dataset {
@@ -41,6 +43,31 @@ void removeListedTiles(const Path& root, const Json& holder) {
             if (path.starts_with("images/") || path.starts_with("labels/"))
                 fs::remove(root / path, alreadyGone);
         }
+    }
+}
+
+/// Of an unfinished export, which has tiles that no record lists yet.
+void removeTilesNamedAfter(const Path& root, const Json& job) {
+    std::set<std::string> stems;
+    for (const Json& stem : job.is_object() ? job.value("stems", Json()) : Json()) {
+        if (stem.is_string())
+            stems.insert(stem.get<std::string>());
+    }
+    const auto isTile = [&](const Path& file) {
+        std::string name = file.stem().string();
+        for (int coordinate = 0; coordinate < 4; ++coordinate) {
+            const std::size_t at = name.find_last_not_of("0123456789");
+            if (at == std::string::npos || name[at] != '_')
+                return false;
+            name.erase(at);
+        }
+        return stems.contains(name);
+    };
+    for (const Path& folder : {root / "images", root / "labels"}) {
+        std::error_code alreadyGone;
+        for (const Path& tile :
+             isFolder(folder) ? filesUnder(folder, isTile, 1) : std::vector<Path>())
+            fs::remove(tile, alreadyGone);
     }
 }
 
@@ -86,8 +113,7 @@ void OutputFolder::removeEarlierExport() const {
         for (auto name = kSummaries.rbegin(); name != kSummaries.rend(); ++name)
             fs::remove(m_root / *name, missing);
     }
-    for (const fs::directory_entry& record : fs::directory_iterator(m_root / kRecords, missing))
-        removeListedTiles(m_root, readIfWhole(record.path()));
+    removeTilesNamedAfter(m_root, readIfWhole(m_root / kRecords / kJob));
     fs::remove_all(m_root / kRecords, missing);
 }
 
@@ -128,23 +154,22 @@ void OutputFolder::writeRecord(Index image, const Json& record) const {
     writeText(recordPath(image), compactJson(record));
 }
 
-Path OutputFolder::pathFor(const Path& relative) const {
-    const Path path = m_root / relative;
+void OutputFolder::makeFolder(const Path& relative) const {
     std::error_code failure;
-    fs::create_directories(path.parent_path(), failure);
+    fs::create_directories(m_root / relative, failure);
     if (failure)
-        throw Error(ErrorKind::Write, concat(path.parent_path().string(),
-                                             ": it cannot be made: ", failure.message()));
-    return path;
+        throw Error(ErrorKind::Write, concat(m_root.string(), ": ", relative.string(),
+                                             " cannot be made in it: ", failure.message()));
 }
 
 void OutputFolder::writeText(const Path& relative, std::string_view text) const {
-    AtomicFile file(pathFor(relative), Overwrite::Allow);
+    makeFolder(relative.parent_path());
+    AtomicFile file(m_root / relative, Overwrite::Allow);
     file.write(text);
     file.commit(false);
 }
 
-void OutputFolder::finish() const {
+void OutputFolder::finish(bool keepsRecords) const {
     const int descriptor = open(m_root.c_str(), O_RDONLY | O_CLOEXEC);
     const bool synced = descriptor >= 0 && syncfs(descriptor) == 0;
     close(descriptor);
@@ -159,6 +184,8 @@ void OutputFolder::finish() const {
     }
     for (const Path& leftover : leftovers)
         fs::remove(leftover, ignored);
+    if (keepsRecords)
+        return;
     // The job goes last, so that a kill here leaves an export that can still be finished.
     for (const Path& record :
          std::vector<Path>(fs::directory_iterator(m_root / kRecords, ignored), {})) {

@@ -31,12 +31,12 @@ public:
     [[nodiscard]] std::optional<Json> record(Index image) const;
     void writeRecord(Index image, const Json& record) const;
 
-    /// Makes the folders that it needs. `relative` must be of Warplens's own making.
-    [[nodiscard]] Path pathFor(const Path& relative) const;
+    /// `relative` must be of Warplens's own making.
+    void makeFolder(const Path& relative) const;
     void writeText(const Path& relative, std::string_view text) const;
 
-    /// Puts all on the disk, and then removes the records.
-    void finish() const;
+    /// Puts all on the disk, and then removes the records unless they are to stay.
+    void finish(bool keepsRecords) const;
 
 private:
     static Path recordPath(Index image);

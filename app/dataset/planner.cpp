@@ -129,9 +129,10 @@ std::string describe(const PlanCounts& counts, const LabelSet& set) {
                           static_cast<double>(std::max<Index>(counts.imagePixels, 1));
     return concat(
         countOf(std::ssize(set.images), "image"), " → ", countOf(counts.tiles, "tile"), ", ",
-        formatCount(counts.emptyTiles), " of them empty, with ", formatNumber(growth, 3),
-        " times the pixels.\n", countOf(set.labelCount, "label"), ": ",
-        formatCount(counts.neverWhole), " never whole in a tile",
+        formatCount(counts.emptyTiles), " of them empty, with ",
+        formatCount(std::llround(100 * growth)), "% of the pixels.\n",
+        countOf(set.labelCount, "label"), ": ", formatCount(counts.neverWhole),
+        " never whole in a tile",
         counts.dropped > 0 ? concat(", ", formatCount(counts.dropped), " of those dropped.") : ".");
 }
 

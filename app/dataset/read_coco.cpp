@@ -1,3 +1,4 @@
+#include "app/dataset/polygons.h"
 #include "app/dataset/read_labels.h"
 #include "app/text/numbers.h"
 #include "gpu/core/validate.h"
@@ -72,7 +73,7 @@ Mask maskOf(const Json& segmentation, Size image) {
     return Mask::ofRuns(size, {numbers.begin(), numbers.end()});
 }
 
-/// A polygon of fewer than three points encloses nothing, and is passed over.
+/// A polygon that encloses nothing is a placeholder, and is passed over.
 std::vector<Polygon> polygonsIn(const Json& segmentation) {
     std::vector<Polygon> polygons;
     const bool isFlat = !segmentation.empty() && !segmentation.front().is_array();
@@ -85,7 +86,7 @@ std::vector<Polygon> polygonsIn(const Json& segmentation) {
             ring.push_back({numbers[i], numbers[i + 1]});
         if (ring.size() > 1 && ring.front() == ring.back())
             ring.pop_back();
-        if (ring.size() >= 3)
+        if (ring.size() >= 3 && boundsOf({{ring}}).area() > 0)
             polygons.push_back({std::move(ring)});
     }
     return polygons;
@@ -93,7 +94,7 @@ std::vector<Polygon> polygonsIn(const Json& segmentation) {
 
 void readShape(Json& annotation, Size image, Label& label) {
     const Json segmentation = take(annotation, "segmentation");
-    if (segmentation.is_object() && !segmentation.empty())
+    if (segmentation.is_object() && !segmentation.value("counts", Json()).empty())
         label.mask = maskOf(segmentation, image);
     else if (segmentation.is_array())
         label.polygons = polygonsIn(segmentation);

@@ -1,10 +1,14 @@
 #include "app/dataset/read_labels.h"
 
+#include "app/dataset/folder_listing.h"
+#include "app/dataset/output_folder.h"
+#include "app/dataset/yolo_layout.h"
 #include "app/io/files.h"
 #include "app/io/read.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
+#include <set>
 
 namespace warplens::dataset {
 namespace {
@@ -27,8 +31,7 @@ std::vector<Path> foldersNear(const Path& labels) {
     std::vector<Path> folders{here};
     for (const Path& base : {here, here.parent_path()}) {
         for (const Path& folder : {base / "images", base / part, base / "images" / part}) {
-            std::error_code missing;
-            if (fs::is_directory(folder, missing))
+            if (isFolder(folder))
                 folders.push_back(folder);
         }
     }
@@ -55,14 +58,7 @@ void readMissingSizes(LabelSet& set, const Progress& progress) {
     }
 }
 
-} // namespace
-
-LabelSet readLabels(const Path& labels, const Path& images, const Progress& progress) {
-    std::error_code missing;
-    if (!images.empty() && !fs::is_directory(images, missing))
-        refuse(images.string(), "there is no such folder of images");
-    if (fs::is_directory(labels, missing) || isYaml(labels))
-        return readYolo(labels, images, progress);
+LabelSet readCoco(const Path& labels, const Path& images, const Progress& progress) {
     LabelSet set = parseCoco(readTextFile(labels, kMaxCocoBytes), labels.string());
     set.origin = labels;
     set.imageFolders = images.empty() ? foldersNear(labels) : std::vector{images};
@@ -70,16 +66,100 @@ LabelSet readLabels(const Path& labels, const Path& images, const Progress& prog
     return set;
 }
 
-bool looksLikeLabels(const Path& path) {
-    std::error_code missing;
-    if (fs::is_directory(path, missing))
-        return path.filename() == "labels" || fs::is_directory(path / "labels", missing) ||
-               fs::exists(path / "data.yaml", missing) || fs::exists(path / "classes.txt", missing);
-    if (!isYaml(path))
-        return lowerCase(path.extension().string()) == ".json";
-    // OpenCV keeps matrices in YAML too.
+/// By its ends, as a folder may hold thousands of other tools' JSON files.
+bool isCocoFile(const Path& path) {
+    constexpr Index kLookedAt = 65536;
     try {
-        return FileReader(path).readText(0, 100'000).find("names:") != std::string::npos;
+        if (lowerCase(path.extension().string()) != ".json")
+            return false;
+        FileReader file(path);
+        const std::string ends =
+            file.readText(0, kLookedAt) +
+            file.readText(std::max<Index>(file.size() - kLookedAt, 0), kLookedAt);
+        return ends.find("\"file_name\"") != std::string::npos &&
+               (ends.find("\"category_id\"") != std::string::npos ||
+                ends.find("\"categories\"") != std::string::npos);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+/// One file, or one for each split, as Roboflow has them.
+LabelSet readCocoFolder(const Path& folder, std::vector<Path> files, const Path& images,
+                        const Progress& progress) {
+    const Path root = tidied(folder);
+    // An export of ours has everything in that one, and again in its splits.
+    if (files.size() > 1 && holdsAnExport(root))
+        std::erase(files, root / "annotations.json");
+    if (files.size() == 1)
+        return readCoco(files.front(), images, progress);
+    LabelSet all{folder};
+    all.imageFolders = {root};
+    std::set<std::string> splits{""};
+    for (const Path& file : files) {
+        const auto refuseAs = [&](const char* why) {
+            refuse(folder.string(), "it holds several COCO files, and ",
+                   file.lexically_relative(root).string(), why, "; give the one that you mean");
+        };
+        const std::string split = splitNamedBy(file.lexically_relative(root));
+        if (!splits.insert(split).second)
+            refuseAs(" is no split of its own");
+        LabelSet part = readCoco(file, images, progress);
+        if (file == files.front())
+            std::tie(all.categories, all.fields) = std::pair(part.categories, part.fields);
+        if (part.categories != all.categories)
+            refuseAs(" has other categories");
+        const std::vector<Path> located = locateImages(part);
+        for (std::size_t i = 0; i < located.size(); ++i) {
+            LabelledImage& image = all.images.emplace_back(std::move(part.images[i]));
+            image.name = located[i].lexically_relative(root).string();
+            image.split = split;
+        }
+        all.labelCount += part.labelCount;
+        all.issues.insert(all.issues.end(), part.issues.begin(), part.issues.end());
+    }
+    return all;
+}
+
+} // namespace
+
+LabelSet readLabels(const Path& labels, const Path& images, const Progress& progress) {
+    if (!images.empty() && !isFolder(images))
+        refuse(images.string(), "there is no such folder of images");
+    if (!isFolder(labels))
+        return (isYaml(labels) ? readYolo : readCoco)(labels, images, progress);
+    const bool isYolo =
+        isFolder(labels / "labels") || !filesUnder(labels, isYoloDataFile, 0).empty();
+    if (const auto files = isYolo ? std::vector<Path>() : filesUnder(labels, isCocoFile, 1);
+        !files.empty())
+        return readCocoFolder(labels, files, images, progress);
+    LabelSet set = readYolo(labels, images, progress);
+    const auto mayBeLabels = [](const Path& file) {
+        return file.extension() == ".json" || file.extension() == ".xml";
+    };
+    if (const auto others =
+            set.labelCount == 0 ? filesUnder(labels, mayBeLabels) : std::vector<Path>();
+        !others.empty())
+        set.issues.push_back({"no-labels",
+                              {},
+                              {},
+                              "no labels were found; files such as " +
+                                  others.front().filename().string() + " were not read"});
+    return set;
+}
+
+bool looksLikeLabels(const Path& path) {
+    if (!isFolder(path))
+        return isYoloDataFile(path) || lowerCase(path.extension().string()) == ".json";
+    const auto isLabelFile = [](const Path& file) {
+        const std::string name = file.filename().string();
+        return name == "classes.txt" || name == "obj.names" || isYoloDataFile(file) ||
+               (name.find("annotations") != std::string::npos && isCocoFile(file));
+    };
+    try {
+        return tidied(path).filename() == "labels" || isFolder(path / "labels") ||
+               isFile(path / "train/_annotations.coco.json") ||
+               !filesUnder(path, isLabelFile, 0).empty();
     } catch (const Error&) {
         return false;
     }

@@ -12,11 +12,17 @@
 namespace warplens::dataset {
 namespace {
 
+/// The set's own; or that of COCO's keypoints, unless there are polygons to keep.
+Json keypointShapeFor(const Json& job) {
+    const bool fromCoco = job["keypoints"] > 0 && job["has_polygons"] == false;
+    return job["fields"].value("kpt_shape", fromCoco ? Json{job["keypoints"], 3} : Json());
+}
+
 /// Ultralytics takes one kind of line in a set: poses, or polygons, or boxes.
 class YoloWriter final : public LabelWriter {
 public:
     YoloWriter(const OutputFolder& folder, const Json& job)
-        : m_folder(folder), m_job(job), m_keypointShape(job["fields"].value("kpt_shape", Json())),
+        : m_folder(folder), m_job(job), m_keypointShape(keypointShapeFor(job)),
           m_writesPoses(m_keypointShape.is_array() && m_keypointShape.size() == 2 &&
                         m_keypointShape[0].is_number() && m_keypointShape[1].is_number()),
           m_writesPolygons(job["has_polygons"] == true && !m_writesPoses) {}
@@ -49,10 +55,10 @@ public:
         if (m_splits.contains("test"))
             yaml << "test"
                  << "images/test";
-        for (const char* key : {"kpt_shape", "flip_idx"}) {
-            if (m_writesPoses && m_job["fields"].contains(key))
-                yaml << key << YAML::Load(compactJson(m_job["fields"][key]));
-        }
+        if (m_writesPoses)
+            yaml << "kpt_shape" << YAML::Load(compactJson(m_keypointShape));
+        if (m_writesPoses && m_job["fields"].contains("flip_idx"))
+            yaml << "flip_idx" << YAML::Load(compactJson(m_job["fields"]["flip_idx"]));
         const Json& categories = m_job["categories"];
         yaml << "nc" << categories.size() << "names" << YAML::BeginMap;
         for (Index number = 0; number < std::ssize(categories); ++number)
@@ -99,7 +105,7 @@ private:
         if (label["iscrowd"] == 1 || label["iscrowd"] == true)
             ++m_losses["iscrowd, so crowds became ordinary objects"];
         if (label.contains("keypoints") && !m_writesPoses)
-            ++m_losses["keypoints beside boxes or polygons"];
+            ++m_losses["keypoints beside polygons"];
         std::string line = concat(label["category_id"].get<Index>());
         if (m_writesPolygons) {
             for (const Point point : outlineOf(label))

@@ -182,8 +182,8 @@ std::vector<Finding> causesOf(const Evidence& evidence, const Question& question
         addAnchoringNote(evidence, match, findings);
     for (const Box& box : match.defects)
         findings.push_back(
-            {concat("Local damage: ", box.size(), " pixels from (", box.x0, ", ", box.y0,
-                    ") do not follow the rest. Check the kernel's bounds and launch size there."),
+            {concat("Local damage: the block of ", box.size(), " from (", box.x0, ", ", box.y0,
+                    ") does not follow the rest. Check the kernel's bounds and launch size there."),
              "defect"});
     addValueCauses(match, findings);
     addAliasingCause(evidence, match, findings);

@@ -51,12 +51,46 @@ void joinFragments(const Evidence& evidence, std::vector<Box>& boxes) {
     }
 }
 
+/// A launch whose size was rounded down leaves the right and the bottom unwritten. Together they
+/// are no box, so they are taken out of the mask first.
+std::vector<Box> takeUnwrittenStrips(const Evidence& evidence, cv::Mat& mask) {
+    const Box whole = Box::whole(evidence.theirs.size());
+    const auto part = [&](const Box& box) {
+        return mask(cv::Range(static_cast<int>(box.y0), static_cast<int>(box.y1)),
+                    cv::Range(static_cast<int>(box.x0), static_cast<int>(box.x1)));
+    };
+    std::vector<Box> strips;
+    for (const auto& [start, end] : {std::pair(&Box::x0, &Box::x1), {&Box::y0, &Box::y1}}) {
+        Box strip = whole;
+        strip.*start = whole.*end;
+        // Each line is tried with its neighbour, so that all have the one value.
+        for (Box pair = whole; strip.*start > 0; --(strip.*start)) {
+            pair.*start = strip.*start - 1;
+            pair.*end = std::min(strip.*start + 1, whole.*end);
+            if (!isUniform(evidence, pair))
+                break;
+        }
+        for (Box line = strip; !strip.empty(); ++(strip.*start)) {
+            line.*start = strip.*start;
+            line.*end = strip.*start + 1;
+            if (cv::countNonZero(part(line)) > 0)
+                break;
+        }
+        if (strip.empty())
+            return {};
+        strips.push_back(strip);
+    }
+    for (const Box& strip : strips)
+        part(strip) = 0;
+    return strips;
+}
+
 } // namespace
 
 std::vector<Box> locateDefects(const Evidence& evidence, const Fit& fit, const Misses& misses) {
     const Size size = evidence.theirs.size();
-    const cv::Mat mask(static_cast<int>(size.height), static_cast<int>(size.width), CV_8U,
-                       const_cast<std::uint8_t*>(misses.flags.data()));
+    cv::Mat mask = cv::Mat(misses.flags, true).reshape(1, static_cast<int>(size.height));
+    const std::vector<Box> strips = takeUnwrittenStrips(evidence, mask);
     cv::Mat labels;
     cv::Mat bounds;
     cv::Mat centres;
@@ -69,6 +103,7 @@ std::vector<Box> locateDefects(const Evidence& evidence, const Fit& fit, const M
         boxes.push_back({box[0], box[1], box[0] + box[2], box[1] + box[3]});
     }
     joinFragments(evidence, boxes);
+    boxes.insert(boxes.end(), strips.begin(), strips.end());
     if (boxes.size() > kMostDefects)
         return {};
 

@@ -49,7 +49,7 @@ std::string arithmeticOf(const Fit& fit) {
         return nameOf(sampling.warp()->arithmetic);
     const bool fixed = sampling.hasIntegerArithmetic() && fit.rounding == Rounding::Round &&
                        sampling.filter() != Filter::Nearest && sampling.filter() != Filter::Area;
-    return fixed || fit.withinOneLevel ? "fixed-point" : "float";
+    return fixed ? "fixed-point" : "float";
 }
 
 void noteBehaviours(const Evidence& evidence, const Sampling& sampling, Words& behaviours) {
@@ -139,11 +139,17 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
                     to == Box::whole(evidence.outputSize)
                         ? ""
                         : concat(" and put at (", to.x0, ", ", to.y0, ')'),
-                    ", as by ", joined(ties.behaviours),
-                    fit.withinOneLevel ? ", to within one level, as builds of a library differ."
-                                       : "."),
+                    ", as by ", joined(ties.behaviours), '.'),
              {},
-             resizeCall(resize->behaviour, to.size())});
+             whole && to == Box::whole(evidence.outputSize)
+                 ? resizeCall(resize->behaviour, to.size())
+                 : std::string(trimmed(resizeCode(
+                       {resize->behaviour, resize->from, to, fit.fill.empty() ? Fill{0} : fit.fill},
+                       evidence.source.size(), evidence.outputSize)))});
+        if (!whole && resize->from.x0 + resize->from.y0 == 0 && to.x0 == 0 && to.y0 == 0 &&
+            !fit.fill.empty())
+            findings.push_back({"The same pixels come of resizing more, and never writing the "
+                                "rest, as when a launch's size is rounded down."});
     } else if (const Warp* warp = fit.sampling.warp()) {
         const auto row = [&](int first) {
             const auto at = [&](int k) {
@@ -161,6 +167,10 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
                                             : concat(", as in ", joined(ties.behaviours), ':')),
              {},
              concat("inverse = [", row(0), ", ", row(3), ']')});
+        if (warp->outputToSource.determinant() < 0)
+            findings.push_back(
+                {"The picture is mirrored, as by a flip or a transposition. If that "
+                 "came after a library's resize, undo it to have the resize named."});
     }
 }
 
@@ -229,10 +239,11 @@ Explanation describeNearest(const Evidence& evidence, const Fit& nearest) {
     const std::vector<Finding> hints = hintsFrom(evidence, nearest, residual);
     Explanation result = described(evidence, Verdict::Unexplained, {nearest}, residual);
     const auto levels = [&](double error) { return formatNumber(error / evidence.level, 3); };
+    const std::string largest = levels(result.largestError);
     result.findings.insert(result.findings.begin(), hints.begin(), hints.end());
     result.findings.insert(result.findings.begin(),
                            {concat("The nearest fit is ", result.summary, ". It is off by up to ",
-                                   levels(result.largestError), " levels, and by ",
+                                   largest, largest == "1" ? " level" : " levels", ", and by ",
                                    levels(result.rmsError), " in the root mean square.")});
     result.summary = "Not explained: nothing that Warplens knows gives these pixels.";
     return result;

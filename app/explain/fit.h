@@ -71,8 +71,6 @@ struct Fit {
     /// In the source's units and order. Empty where none is read.
     Fill fill{};
     bool clampsOvershoot = false;
-    /// Builds of one library's fixed-point resize differ by this much.
-    bool withinOneLevel = false;
 };
 
 /// What a sampling gives in a window, as float32 in the source's units. Each is made once.

@@ -11,6 +11,14 @@ constexpr int kToneBins = 24;
 
 std::vector<Finding> hintsFrom(const Evidence& evidence, const Fit& fit, const Residual& residual) {
     const Size size = evidence.theirs.size();
+    for (Index one = 0; one < evidence.channels(); ++one) {
+        const ValueRange values = finiteRange(evidence.theirs.view().channels(one, 1));
+        const ValueRange own =
+            finiteRange(residual.predicted.view().channels(fit.values.partnerOf(one), 1));
+        if (values.lowest == values.highest && own.lowest < own.highest)
+            return {{concat("Channel ", one, " of the output is ", values.lowest,
+                            " everywhere, as if it was never written.")}};
+    }
     const Window window = spreadOver(size, 20000);
     const Zones zones(fit.sampling, evidence.source.size());
     const Index channel = evidence.channels() / 3;
@@ -49,6 +57,10 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Fit& fit, const R
         sum += error;
         ++count;
     }
+    if (residual.largest < 1.3 * evidence.level && evidence.hasIntegerSource())
+        return {{"It is within about one level everywhere. That is how another fixed-point "
+                 "arithmetic looks, such as PyTorch's on uint8 or INTER_LINEAR_EXACT, and also "
+                 "faint noise or a slight blur."}};
     if (largestInside < 0.6 * evidence.level && atRim > inside)
         return {{"The differences lie where the source ends, so look at how the code pads."}};
     double byTone = 0;

@@ -9,8 +9,6 @@ namespace {
 /// A sampling whose median error is above this many levels cannot be mended by any rounding.
 constexpr double kHopelessError = 1.3;
 constexpr double kLargestDamagedShare = 0.45;
-/// A fixed-point resize errs both ways; a slight change of brightness does not.
-constexpr double kLargestMeanError = 0.3;
 /// OpenCV's steps make an estimate worse than its statistics say.
 constexpr double kLeastSteppedSlack = 0.004;
 constexpr Index kLongestOpenCv4Side = 32766;
@@ -37,7 +35,7 @@ bool rendersAlike(const Fit& a, const Fit& b) {
 
 /// The fallbacks count only where nothing plainer fits.
 int rankOf(const Fit& fit) {
-    return fit.withinOneLevel ? 2 : fit.sampling.hardEdge || fit.clampsOvershoot ? 1 : 0;
+    return fit.sampling.hardEdge || fit.clampsOvershoot ? 1 : 0;
 }
 
 /// The play of an estimated matrix can hide OpenCV 4's steps. Without it, the right arithmetic
@@ -139,14 +137,6 @@ void Trials::trySampling(const Sampling& sampling) {
                 if (misses == 0)
                     break;
             }
-            if (fewest > 0 && sampling.resize() && rounding == Rounding::Round &&
-                sampling.filter() != Filter::Nearest) {
-                const auto known = knownNormalisation(m_evidence, estimate, 1);
-                fit.values = known ? known->map : estimate;
-                fit.withinOneLevel = true;
-                if (known)
-                    enter(fit, rendering);
-            }
         }
     }
 }
@@ -213,9 +203,6 @@ std::optional<Match> Trials::verify(const std::vector<Fit>& fits, bool seekDefec
             bool matches = !match.fits.empty() || !seekDefects;
             for (Index at = 0; matches && misses.count > 0 && at < std::ssize(misses.flags); ++at)
                 matches = misses.flags[at] == 0 || isDamaged(at);
-            if (fit.withinOneLevel && (matches || seekDefects) &&
-                !(std::abs(residualOf(m_evidence, fit).mean) < kLargestMeanError))
-                continue;
             if (matches) {
                 match.fits.push_back(fit);
             } else if (misses.count < fewest) {
@@ -235,35 +222,31 @@ std::optional<Match> Trials::conclude(bool allowsDefects) {
     for (const bool seekDefects : {false, true}) {
         if (seekDefects && !allowsDefects)
             break;
-        for (const bool loose : {false, true}) {
-            Index fewest = std::numeric_limits<Index>::max();
-            for (const Entry& entry : entries)
-                fewest = entry.fit.withinOneLevel == loose ? std::min(fewest, entry.sampledMisses)
-                                                           : fewest;
-            // Padding is left till now, as only a fit that is right inside has any use for it.
-            std::vector<Entry> padded;
-            for (const Entry& entry : entries) {
-                if (entry.fit.withinOneLevel != loose ||
-                    entry.sampledMisses > (seekDefects ? fewest + fewest / 8 : 0))
-                    continue;
-                for (const Fit& fit : withEachPadding(entry.fit)) {
-                    Rendering rendering(m_evidence, fit.sampling, fit.fill, m_evidence.sample);
-                    padded.push_back({fit, missesOf(m_evidence, fit, rendering).count});
-                }
-            }
-            fewest = std::numeric_limits<Index>::max();
-            for (const Entry& entry : padded)
+        const auto amongTheBest = [seekDefects](std::vector<Entry> all) {
+            Index fewest = seekDefects ? std::numeric_limits<Index>::max() / 2 : 0;
+            for (const Entry& entry : all)
                 fewest = std::min(fewest, entry.sampledMisses);
-            for (const int rank : {0, 1, 2}) {
-                std::vector<Fit> fits;
-                for (const Entry& entry : padded) {
-                    if (rankOf(entry.fit) == rank &&
-                        entry.sampledMisses <= (seekDefects ? fewest + fewest / 8 : 0))
-                        fits.push_back(entry.fit);
-                }
-                if (auto match = verify(fits, seekDefects))
-                    return match;
+            std::erase_if(
+                all, [&](const Entry& entry) { return entry.sampledMisses > fewest + fewest / 8; });
+            return all;
+        };
+        // Padding is left till now, as only a fit that is right inside has any use for it.
+        std::vector<Entry> padded;
+        for (const Entry& entry : amongTheBest(entries)) {
+            for (const Fit& fit : withEachPadding(entry.fit)) {
+                Rendering rendering(m_evidence, fit.sampling, fit.fill, m_evidence.sample);
+                padded.push_back({fit, missesOf(m_evidence, fit, rendering).count});
             }
+        }
+        padded = amongTheBest(padded);
+        for (const int rank : {0, 1}) {
+            std::vector<Fit> fits;
+            for (const Entry& entry : padded) {
+                if (rankOf(entry.fit) == rank)
+                    fits.push_back(entry.fit);
+            }
+            if (auto match = verify(fits, seekDefects))
+                return match;
         }
     }
     return std::nullopt;

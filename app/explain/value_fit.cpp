@@ -106,6 +106,11 @@ std::vector<Normalisation> wellKnown(const Evidence& evidence, bool reversed) {
                 {concat("normalised with ", owner, " mean and deviation",
                         blueFirst == reversed ? "" : ", red's on blue and blue's on red"),
                  map});
+            for (double& gain : map.gain)
+                gain *= top;
+            if (top > 1)
+                known.push_back(
+                    {concat(known.back().name, ", but not divided by ", top, " first"), map});
         }
     };
     addStatistics("ImageNet's", {0.485, 0.456, 0.406}, {0.229, 0.224, 0.225});

@@ -22,7 +22,7 @@ public:
         m_blending = static_cast<float>(blending);
         m_stored = static_cast<float>(
             fit.values.undoingError(evidence.theirStorageError, evidence.theirsAreWhole) * 1.1 +
-            2e-6 * magnitude + (fit.withinOneLevel ? 1 : 0));
+            2e-6 * magnitude);
         m_saturates = evidence.theirsAreWhole && !fit.values.onlyShifts();
         for (Index channel = 0; channel < evidence.channels(); ++channel)
             m_channels.push_back({fit.values.partnerOf(channel), fit.values.bias[channel],
@@ -180,13 +180,6 @@ Residual residualOf(const Evidence& evidence, const Fit& fit) {
     residual.largest = difference.statistics.maxError;
     residual.rms = difference.statistics.rmsError();
     residual.map = std::move(difference.map);
-    const Window& sample = evidence.sample;
-    for (Index i = 0; i < sample.size().area(); ++i) {
-        const Pixel pixel{sample.pixelX(i % sample.width), sample.pixelY(i / sample.width)};
-        residual.mean += (renderedValue(residual.observed.view(), 0, pixel) -
-                          renderedValue(predicted, 0, pixel)) /
-                         static_cast<double>(sample.size().area());
-    }
     return residual;
 }
 

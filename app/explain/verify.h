@@ -23,7 +23,6 @@ struct Residual {
     ErrorMap map{Window{}};
     double largest = 0;
     double rms = 0;
-    double mean = 0;
 };
 
 Residual residualOf(const Evidence& evidence, const Fit& fit);

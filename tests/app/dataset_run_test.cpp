@@ -86,6 +86,10 @@ TEST_F(DatasetRun, OneBadImageIsReportedAndTheRestGoOn) {
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr("4 tiles with 4 labels from 2 images; 1 image failed"));
     EXPECT_EQ(read("out/report.json")["issues"][0]["image"], "in/1/frame.png");
+    savePicture("in/1/frame.png");
+    const Json again = run(concat("dataset set.json --json", kTwoTiles)).json();
+    EXPECT_EQ(again["resumed"], 2);
+    EXPECT_EQ(again["tiles"], 6);
 }
 
 TEST_F(DatasetRun, AnEarlierExportIsReplacedOnlyWithConsentAndOtherFilesStay) {
@@ -120,6 +124,10 @@ TEST_F(DatasetRun, AKilledRunResumesWithTheSameResult) {
     ASSERT_EQ(WTERMSIG(status), SIGKILL);
     EXPECT_FALSE(contents("out").contains("annotations.json"));
     EXPECT_THAT(run("dataset set.json --tile 90 -o out").err, HasSubstr("with other settings"));
+    std::filesystem::copy("out", "forced", std::filesystem::copy_options::recursive);
+    write("forced/images/frame_5_0_0_100_100.png", "of an image with no record");
+    run("dataset set.json -o forced --force");
+    EXPECT_EQ(contents("forced/images").size(), 6);
     // As a power cut can leave it.
     write("out/images/frame_0_0_0_100_100.png", "short");
     EXPECT_GE(run("dataset set.json --tile 100 -o out --json").json()["resumed"], 2);
@@ -135,6 +143,8 @@ TEST_F(DatasetRun, ShardsAndAMergeGiveOneRunsResult) {
             ASSERT_EQ(run(concat(line, " --shard ", shard, " -o ", format)).status, 0);
         EXPECT_THAT(run("dataset --merge -o " + format).err, HasSubstr("a shard has not finished"));
         run(concat(line, " --shard 1/3 -o ", format));
+        EXPECT_THAT(run("dataset --merge --val 0.5 -o " + format).err,
+                    HasSubstr("val 0.3, not 0.5"));
         ASSERT_EQ(run("dataset --merge -o " + format).status, 0);
         EXPECT_TRUE(contents(format) == contents("whole-" + format));
     }

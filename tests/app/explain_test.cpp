@@ -126,6 +126,23 @@ TEST_F(Explaining, OneValueOffByOneLevelIsNotExplained) {
     EXPECT_EQ(explained(output, kMeant, 1)["verdict"], "unexplained");
 }
 
+TEST_F(Explaining, AResizeWithFaintNoiseIsNotExplained) {
+    cv::Mat output = resizedTo(source, {64, 64});
+    for (int i = 0; i < 64 * 64; i += 3)
+        output.data[3 * i] ^= 1;
+    EXPECT_THAT(explained(output, "", 1).dump(), HasSubstr("within about one level"));
+}
+
+TEST_F(Explaining, ALaunchThatWasRoundedDownLeavesTwoStrips) {
+    for (const bool given : {true, false}) {
+        cv::Mat output = given ? warped(source) : resizedTo(source, {100, 80});
+        output.colRange(96, 100) = cv::Scalar::all(0);
+        output.rowRange(64, 80) = cv::Scalar::all(0);
+        EXPECT_EQ(explained(output, given ? kMeant : "")["defects"],
+                  Json({{96, 0, 100, 80}, {0, 64, 100, 80}}));
+    }
+}
+
 TEST_F(Explaining, LocatesDamageApartFromTheRest) {
     cv::Mat output;
     warped(source).convertTo(output, CV_32F);

@@ -163,6 +163,64 @@ TEST_F(Dataset, YoloMayHaveABomCrlfAndEmptyOrMissingFiles) {
                 AllOf(HasSubstr("val: images/val"), HasSubstr("1: \"b: c\"")));
 }
 
+TEST_F(Dataset, TheDataFileDecidesTheImagesAndTheirSplits) {
+    for (const char* name :
+         {"one/images/a", "two/images/b", "two/images/unlisted", "three/images/c", "logo"})
+        savePicture(concat("set/", name, ".png"));
+    write("set/two/labels/b.TXT", "0 0.5 0.5 0.1 0.1 0.5 0.5 2");
+    write("set/list.txt", "./two/images/b.png\r\n");
+    write("set/mine.yaml", "path: /another/machine\ntrain: [../one/images, gone]\nval: list.txt\n"
+                           "test: /old/set/three/images\nnames: {0: car}\nkpt_shape: [1, 3]");
+    const Outcome outcome = run("dataset set -o out");
+    EXPECT_THAT(outcome.err, HasSubstr("train: /another/machine/gone is not there"));
+    EXPECT_EQ(column(read("out/manifest.json")["tiles"], "file"),
+              R"(["images/train/a_0_0_0_180_100.png", "images/val/b_1_0_0_180_100.png",
+                  "images/test/c_2_0_0_180_100.png"])"_j);
+    EXPECT_EQ(folder.read("out/labels/val/b_1_0_0_180_100.txt"), "0 0.5 0.5 0.1 0.1 0.5 0.5 2\n");
+    run("dataset set --val 0.9 -o again");
+    EXPECT_EQ(read("again/manifest.json")["tiles"][2]["split"], "test");
+    EXPECT_THAT(run("dataset set/one -o set/one").err, HasSubstr("the data set itself"));
+
+    write("set/mine.yaml", "train: gone\nnames: [car]");
+    EXPECT_THAT(run("dataset set --plan").err, HasSubstr("none of the images that it names"));
+}
+
+TEST_F(Dataset, APoseIsNeverReadAsAPolygon) {
+    savePicture("set/a.png");
+    write("set/a.txt", "0 0.5 0.5 0.1 0.1 0.5 0.5 2 0.4 0.6 1");
+    EXPECT_THAT(run("dataset set --plan").err, HasSubstr("they are a pose"));
+}
+
+TEST_F(Dataset, CocoKeypointsBecomeYoloPoses) {
+    writeCoco(
+        R"([{"bbox": [10, 20, 30, 40], "keypoints": [15, 25, 2], "segmentation": [[0,0,0,0,0,0,0,0]]}])");
+    run(concat("dataset set.json --format yolo", kTwoTiles));
+    EXPECT_EQ(folder.read("out/labels/train/a_0_0_0_100_100.txt"),
+              "0 0.25 0.4 0.3 0.4 0.15 0.25 2\n");
+    EXPECT_THAT(folder.read("out/data.yaml"), HasSubstr("kpt_shape: [1, 3]"));
+}
+
+TEST_F(Dataset, AFolderOfCocoFilesIsReadWithItsSplits) {
+    writeCoco(R"([{"bbox": [1, 2, 3, 4]}])");
+    for (const std::string split : {"train", "valid"}) {
+        savePicture("set/" + split + "/a.png");
+        write("set/" + split + "/_annotations.coco.json", folder.read("set.json"));
+    }
+    ASSERT_EQ(run("dataset set -o out").status, 0);
+    EXPECT_EQ(column(read("out/manifest.json")["tiles"], "split"), R"(["train", "val"])"_j);
+    for (const char* labels : {"set", "out"})
+        EXPECT_EQ(run(concat("dataset --plan --json ", labels)).json()["labels"], 2);
+    write("set/other.json", folder.read("set.json"));
+    EXPECT_THAT(run("dataset set --plan").err, HasSubstr("several COCO files"));
+}
+
+TEST_F(Dataset, AMissingImageIsNotReplacedByANamesake) {
+    savePicture("day 1/a.png");
+    savePicture("b.png");
+    writeCocoOf({"day%201/a.png", "day 2/b.png"});
+    EXPECT_THAT(run("dataset set.json -o out").err, HasSubstr("from 1 image; 1 image failed"));
+}
+
 TEST_F(Dataset, AYoloPolygonBecomesACocoOne) {
     savePicture("set/a.png");
     write("set/a.txt", "0 0 0 0.25 0 0 0.5\n");
@@ -186,11 +244,12 @@ TEST_F(Dataset, ARotatedPhotographIsCutAsItsLabelsSawIt) {
 }
 
 TEST_F(Dataset, ASizeThatDisagreesWithTheImageIsReported) {
-    writeCoco("[]");
-    savePicture("a.png", {90, 50});
+    writeCoco(R"([{"bbox": [185, 5, 9, 9]}])");
+    savePicture("a.png", {200, 100});
     EXPECT_THAT(run(concat("dataset set.json", kTwoTiles)).err,
-                HasSubstr("a.png: the labels say 180x100, and the image is 90x50"));
-    EXPECT_EQ(read("out/report.json")["issues"][0]["kind"], "size-mismatch");
+                HasSubstr("a.png: the labels say 180x100, and the image is 200x100"));
+    EXPECT_EQ(column(read("out/report.json")["issues"], "kind"), R"(["size-mismatch"])"_j);
+    EXPECT_EQ(column(read("out/annotations.json")["annotations"], "bbox"), "[[85, 5, 9, 9]]"_j);
 }
 
 } // namespace

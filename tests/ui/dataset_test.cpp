@@ -91,6 +91,16 @@ private slots:
         QCOMPARE(folder->read("set_tiles/labels/train/b_1_688_0_1200_300.txt"), "");
     }
 
+    void aPlainFolderIsExportedAndTheStatusBarSaysWhere() {
+        std::filesystem::create_directory(*folder / "photos");
+        launch({save("photos/a.png", countingImage({60, 30}))});
+        press(Qt::CTRL | Qt::Key_3);
+        answer("Export");
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_E);
+        QTRY_VERIFY(text("status.pixel").contains("photos_tiles: "));
+        QVERIFY(widget("status.pixel").isVisible() && widget("status.pixel").width() > 300);
+    }
+
     void aSessionBringsItsLabelsBack() {
         launch({saveSet(false)});
         type("slice.min area", "0.95");

@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QDir>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
@@ -82,7 +83,10 @@ std::optional<SetExport> askSetExport(QWidget* parent, const QString& subject, S
     settings.validationShare =
         share->value() > 0 ? std::optional(share->value() / 100.0) : std::nullopt;
     settings.skipsEmptyTiles = skip->isChecked();
-    return SetExport{settings, initial.folder.parent_path() / toPath(folder->text())};
+    QString typed = folder->text();
+    if (typed == "~" || typed.startsWith("~/"))
+        typed.replace(0, 1, QDir::homePath());
+    return SetExport{settings, initial.folder.parent_path() / toPath(typed)};
 }
 
 } // namespace warplens::ui

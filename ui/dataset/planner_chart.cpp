@@ -105,6 +105,9 @@ void PlannerChart::refresh() {
     if (labels.plan())
         add(present, labels.plan()->counts);
     content.series << best << present;
+    // Some room even if all points have one value, as in a set with no labels.
+    extent |= QRectF(extent.left(), 0, 0.5, placeOf(3));
+    content.extent = extent;
     content.xTicks = ticksOver(extent.left(), extent.right(), 4);
     content.yTicks = ticksOver(extent.top(), extent.bottom(), 2.5);
     m_plot->setContent(content);

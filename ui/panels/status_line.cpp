@@ -78,7 +78,9 @@ StatusLine::StatusLine(Model& model, Worker& exporter)
     exporting->setFixedWidth(fontMetrics().averageCharWidth() * 52);
     exporting->setFixedHeight(fontMetrics().height() + 6);
     setMinimumHeight(exporting->height() + 6);
-    addWidget(m_pixel, 4);
+    // The bar would draw a message only in the room that its permanent widgets leave.
+    addPermanentWidget(m_pixel, 4);
+    connect(this, &QStatusBar::messageChanged, this, &StatusLine::refresh);
     addPermanentWidget(exporting);
     addPermanentWidget(m_zoom);
     addPermanentWidget(m_timing, 5);
@@ -95,7 +97,8 @@ void StatusLine::refresh() {
         (m_model.showsSourceAlone() ? m_model.sourceViewport() : m_model.visibleOutputViewport())
             .zoom() *
         100;
-    m_pixel->setFullText(pixelText(m_model));
+    m_pixel->setFullText(currentMessage().isEmpty() ? pixelText(m_model) : currentMessage());
+    m_timing->setVisible(currentMessage().isEmpty());
     m_zoom->setFullText(!m_model.job()
                             ? QString()
                             : QString("Zoom %1%").arg(percent, 0, 'f', percent < 10 ? 1 : 0));

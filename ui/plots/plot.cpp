@@ -148,6 +148,10 @@ void Plot::flush() {
     for (const Series& series : m_content.series)
         addSeries(series);
     m_plot->rescaleAxes();
+    if (const auto& extent = m_content.extent) {
+        m_plot->xAxis->setRange(extent->left(), extent->right());
+        m_plot->yAxis->setRange(extent->top(), extent->bottom());
+    }
     m_plot->xAxis->scaleRange(1.04);
     m_plot->yAxis->scaleRange(1.1);
     if (m_content.markedX) {

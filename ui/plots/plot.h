@@ -33,6 +33,7 @@ struct PlotContent {
     QMap<double, QString> xTicks{}; ///< automatic if empty
     std::optional<double> markedX{};
     QMap<double, QString> yTicks{};
+    std::optional<QRectF> extent{}; ///< by default that of the series
 };
 
 /// The only user of QCustomPlot, whose header takes longer to compile than any of our files.

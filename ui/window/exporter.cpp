@@ -71,7 +71,7 @@ void Exporter::exportSet() {
     initial.settings.minAreaRatio = document.dataset.minAreaRatio;
     const TileParameters& tile = document.slice.manual;
     const QString subject =
-        QString("Cuts every image of %1 into %2.")
+        QString("Cuts every image of %1 into %2. A smaller image stays as it is, unpadded.")
             .arg(pathText(origin.labels.filename()),
                  document.slice.automatic
                      ? "the tiles that SAHI chooses for its size"

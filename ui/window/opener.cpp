@@ -172,7 +172,7 @@ void Opener::openLabels(const Path& labels, const Path& images) {
         [this, named = DatasetSettings{whole(labels), whole(images)}](const Progress& progress) {
             const auto located = std::make_shared<const dataset::LocatedSet>(
                 dataset::LocatedSet::read(named, progress));
-            return [this, located, source = firstReadable(located->files)] {
+            return [this, located, source = located->asLabelled(firstReadable(located->files))] {
                 Workspace& workspace = m_model.workspace();
                 const bool losesNothing =
                     workspace.sessionPath().empty() && !workspace.hasUnsavedWork();
@@ -201,7 +201,8 @@ void Opener::openLabels(const Path& labels, const Path& images) {
 void Opener::openSource(const std::vector<Path>& paths, bool relist) {
     emit loading(pathText(paths.front().filename()));
     m_sourceLoader.start(
-        [this, paths, relist, answered = m_answered](const Progress&) -> Worker::Action {
+        [this, paths, relist, answered = m_answered,
+         set = m_model.labels().set()](const Progress&) -> Worker::Action {
             std::vector<Path> files = expandFolders(paths);
             const Path first = files.front();
             if (relist) {
@@ -210,7 +211,8 @@ void Opener::openSource(const std::vector<Path>& paths, bool relist) {
                 if (paths.size() > 1 || first != fs::absolute(paths.front()))
                     QMetaObject::invokeMethod(this, [this, files] { m_list.setFiles(files); });
             }
-            const InputFile source = loadWithAnswer(first, answered);
+            const InputFile plain = loadWithAnswer(first, answered);
+            const InputFile source = set ? set->asLabelled(plain) : plain;
             return [this, source, files, relist] {
                 if (relist)
                     m_list.setFiles(files);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/io/image.h"
+
+#include <functional>
+
+namespace warplens::dataset {
+
+bool isFolder(const Path& path);
+bool isFile(const Path& path);
+/// Absolute, with no dots and no final slash.
+Path tidied(const Path& path);
+
+/// Absolute and sorted. Hidden files, training runs and earlier exports are passed over.
+std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const Path&)>& wanted,
+                             int deepest = 8);
+
+/// "train", "val" or "test" if a word of the path says so, as in VisDrone2019-DET-val or val2017.
+std::string splitNamedBy(const Path& relative);
+
+} // namespace warplens::dataset
