@@ -71,12 +71,27 @@ std::string tileStemOf(const LabelSet& set, Index image) {
 }
 
 /// All that the merge needs, and all that must be the same for a run to be resumed.
-Json describeJob(const LabelSet& set, const ExportSettings& settings) {
+Json describeJob(const LabelSet& set, const std::vector<Path>& files,
+                 const ExportSettings& settings) {
     Json issues = Json::array();
     for (const Issue& issue : set.issues) {
         // Cutting finds that too, and records it.
         if (issue.kind != "unknown-size")
             issues.push_back(toJson(issue));
+    }
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const Path named = Path(set.images[i].name).parent_path().filename();
+        if (!named.empty() && named != ".." && named != "." &&
+            named.string().find('%') == std::string::npos &&
+            named != files[i].parent_path().filename()) {
+            issues.push_back(toJson(
+                Issue{"other-folder",
+                      set.images[i].name,
+                      {},
+                      "its folder " + printable(named.string()) +
+                          " was not found, so it and any like it were matched by name alone"}));
+            break;
+        }
     }
     Json stems = Json::array();
     bool hasPolygons = false;
@@ -345,7 +360,7 @@ CutSummary cutImages(const LabelSet& set, const ExportSettings& settings, Shard 
     const std::vector<Path> files = locateImages(set);
     validate(set, settings, files, folder);
     const OutputFolder output(folder);
-    output.begin(describeJob(set, settings), overwrite);
+    output.begin(describeJob(set, files, settings), overwrite);
     const std::vector<std::string> splits = splitsOf(set, settings);
 
     std::vector<Index> waiting;

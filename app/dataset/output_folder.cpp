@@ -110,8 +110,8 @@ void OutputFolder::removeEarlierExport() const {
     std::error_code missing;
     if (isOurManifest(m_root / "manifest.json")) {
         removeListedTiles(m_root, readIfWhole(m_root / "manifest.json"));
-        for (auto name = kSummaries.rbegin(); name != kSummaries.rend(); ++name)
-            fs::remove(m_root / *name, missing);
+        std::for_each(kSummaries.rbegin(), kSummaries.rend(),
+                      [&](const auto& name) { fs::remove(m_root / name, missing); });
     }
     removeTilesNamedAfter(m_root, readIfWhole(m_root / kRecords / kJob));
     fs::remove_all(m_root / kRecords, missing);

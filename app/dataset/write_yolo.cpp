@@ -102,7 +102,8 @@ private:
     std::string lineOf(const Json& label) {
         if (label["segmentation"].is_object())
             ++m_losses["run-length masks, which became their boxes"];
-        if (label["iscrowd"] == 1 || label["iscrowd"] == true)
+        if (const Json& crowd = label["iscrowd"];
+            crowd.is_boolean() ? crowd.get<bool>() : crowd == 1)
             ++m_losses["iscrowd, so crowds became ordinary objects"];
         if (label.contains("keypoints") && !m_writesPoses)
             ++m_losses["keypoints beside polygons"];

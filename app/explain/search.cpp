@@ -98,11 +98,16 @@ std::vector<Guess> scoredGuesses(const Evidence& evidence,
     const double filling =
         std::min(static_cast<double>(source.width) / static_cast<double>(output.width),
                  static_cast<double>(source.height) / static_cast<double>(output.height));
+    // What a kernel does that multiplies each coordinate by the scale, and no more.
+    addOnce(matrices, Affine::scaling(
+                          static_cast<double>(source.width) / static_cast<double>(output.width),
+                          static_cast<double>(source.height) / static_cast<double>(output.height)));
     // A centre crop that fills the output, and the same after a resize to 256/224 of its size.
     for (const Affine& usual : {letterbox, turnAboutCentre(0, filling, output, source),
                                 turnAboutCentre(0, filling * 0.875, output, source)})
         addOnce(matrices, usual);
     std::vector<Guess> guesses;
+    guesses.reserve(matrices.size());
     for (const Affine& matrix : matrices)
         guesses.push_back({matrix, {}, likenessOf(evidence, matrix).leftOver});
     for (const Placement& placement : usualPlacements(evidence)) {

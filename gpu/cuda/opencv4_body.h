@@ -77,10 +77,8 @@ struct OpenCv4WarpBody {
         WARPLENS_UNROLL
         for (int k = 0; k < Taps * Taps; ++k) {
             const bool isFill = rows.readsFill[k / Taps] || columns.readsFill[k % Taps];
-            const float value =
-                isFill
-                    ? padding
-                    : static_cast<float>(plane[rows.offset[k / Taps] + columns.offset[k % Taps]]);
+            const Index offset = rows.offset[k / Taps] + columns.offset[k % Taps];
+            const float value = isFill ? padding : static_cast<float>(plane[offset]);
             if constexpr (Taps == 1) {
                 sum = value;
             } else if constexpr (sizeof(T) == 1) {

@@ -34,9 +34,9 @@ protected:
         return output;
     }
 
-    static cv::Mat resizedTo(const cv::Mat& image, cv::Size size) {
+    static cv::Mat resizedTo(const cv::Mat& image, cv::Size size, int mode = cv::INTER_LINEAR) {
         cv::Mat output;
-        cv::resize(image, output, size);
+        cv::resize(image, output, size, 0, 0, mode);
         return output;
     }
 
@@ -89,6 +89,12 @@ TEST_F(Explaining, ReportsTiesAsTies) {
     cv::extractChannel(source, grey, 0);
     cv::cvtColor(grey, source, cv::COLOR_GRAY2RGB);
     EXPECT_EQ(explained(warped(source))["channel_order"], Json({"same", "reversed"}));
+}
+
+TEST_F(Explaining, EverySecondPixelIsNotOnlyNearest) {
+    const Json answer = explained(resizedTo(source, {105, 75}, cv::INTER_NEAREST));
+    EXPECT_THAT(answer["mode"], testing::UnorderedElementsAre("nearest", "bilinear", "bicubic"));
+    EXPECT_EQ(answer["matrix"], Json({{2, 0, 0}, {0, 2, 0}}));
 }
 
 TEST_F(Explaining, PlainSourcesAreUninformativeAndTheProbeDecides) {

@@ -219,6 +219,8 @@ TEST_F(Dataset, AMissingImageIsNotReplacedByANamesake) {
     savePicture("b.png");
     writeCocoOf({"day%201/a.png", "day 2/b.png"});
     EXPECT_THAT(run("dataset set.json -o out").err, HasSubstr("from 1 image; 1 image failed"));
+    writeCocoOf({"day 2/b.png"});
+    EXPECT_THAT(run("dataset set.json -o alone").err, HasSubstr("matched by name alone"));
 }
 
 TEST_F(Dataset, AYoloPolygonBecomesACocoOne) {

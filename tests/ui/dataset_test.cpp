@@ -98,7 +98,7 @@ private slots:
         answer("Export");
         press(Qt::CTRL | Qt::SHIFT | Qt::Key_E);
         QTRY_VERIFY(text("status.pixel").contains("photos_tiles: "));
-        QVERIFY(widget("status.pixel").isVisible() && widget("status.pixel").width() > 300);
+        QTRY_VERIFY(widget("status.pixel").isVisible() && widget("status.pixel").width() > 300);
     }
 
     void aSessionBringsItsLabelsBack() {

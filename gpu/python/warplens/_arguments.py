@@ -71,7 +71,7 @@ def pair_of(value: object, field: str) -> tuple[float, float]:
 
 def size_of(value: Any, field: str) -> tuple[int, int]:
     try:
-        sides = (value, value) if np.isscalar(value) else value
+        sides: Any = (value, value) if np.isscalar(value) else value
         width, height = map(operator.index, sides)
     except (TypeError, ValueError):
         raise ValueError(f"{field}: give whole numbers (width, height), not {value!r}") from None
