@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 
 MOST_GROWTH = 12
+# In a virtual machine, memory that the host has yet to back can triple the time of a large run.
+RUNS = 7
 SIZES = ("3652x2739", "11547x8660")
 TURN = "0.98 0.17 0 -0.17 0.98 0"
 WORK = {
@@ -46,7 +48,7 @@ def measure(cli: str, size: str) -> dict[str, tuple[float, float]]:
         for extension in ("png", "jpg", "tif"):
             cost([cli, "convert", "in.npy", "-o", f"in.{extension}"], folder)
         return {
-            label: min(cost([cli, *words], folder) for _ in range(2))
+            label: min(cost([cli, *words], folder) for _ in range(RUNS))
             for label, words in WORK.items()
         }
 
