@@ -9,10 +9,11 @@ import shlex
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 CLI = "warplens-cli"
-MANUAL = "The manual is in /usr/share/doc/warplens."
+MANUAL = "The manual is installed in share/doc/warplens."
 EXIT_STATUS = "Exit status: "
 
 
@@ -23,6 +24,19 @@ class Entry:
 
     def flags(self) -> list[str]:
         return re.findall(r"(?<![\w-])--[a-z][\w-]*", self.names)
+
+    def section(self) -> str:
+        if self.names.startswith("-"):
+            return "OPTIONS"
+        return "COMMANDS" if self.names.islower() else "ARGUMENTS"
+
+    def choices(self) -> list[str]:
+        """Its values, where the text lists them as "a (default), b or c"."""
+        plain = re.sub(r" \(.*?\)", "", self.text)
+        listed = re.search(
+            r"(?:^|: )((?:[a-z][\w-]*, )*[a-z][\w-]*,? or [a-z][\w-]*)(?:$|:)", plain
+        )
+        return re.split(r",? or |, ", listed[1]) if listed and " " in self.names else []
 
 
 @dataclass
@@ -35,6 +49,9 @@ class Help:
     def flags(self) -> list[str]:
         return [flag for entry in self.entries for flag in entry.flags()]
 
+    def choices(self) -> dict[str, str]:
+        return {one.flags()[0]: " ".join(one.choices()) for one in self.entries if one.choices()}
+
 
 def read_help(program: Path, *command: str) -> Help:
     text = subprocess.check_output([program, *command, "--help"], text=True)
@@ -45,8 +62,7 @@ def read_help(program: Path, *command: str) -> Help:
         elif line.startswith("  "):
             # CLI11 puts the text in column 30, unless the names reach that far.
             parts = re.split(r"  +|(?<=^.{27}) (?=[A-Z][a-z ])", line.strip(), maxsplit=1)
-            names = re.sub(r" (REQUIRED|Excludes:|Needs:).*", "", parts[0])
-            found.entries.append(Entry(names, "".join(parts[1:])))
+            found.entries.append(Entry(parts[0], "".join(parts[1:])))
         elif line.startswith("Usage: "):
             found.usage = line.removeprefix("Usage: ")
         elif line.startswith(EXIT_STATUS):
@@ -62,29 +78,42 @@ def man_page(name: str, described: Help, version: str, others: list[str]) -> byt
 
     lines = [f'.TH {name.upper()} 1 "" "Warplens {version}"', ".SH NAME"]
     lines += [f"{name} \\- {plain(described.summary)}", ".SH SYNOPSIS", plain(described.usage)]
-    lines.append(".SH ARGUMENTS")
-    for entry in described.entries:
-        lines += [".TP", f"\\fB{plain(entry.names)}\\fR", plain(entry.text)]
+    for title, group in groupby(described.entries, Entry.section):
+        lines.append(f".SH {title}")
+        for entry in group:
+            lines += [".TP", f"\\fB{plain(entry.names)}\\fR", plain(entry.text)]
     if described.status:
         lines += [".SH EXIT STATUS", plain(described.status)]
     lines += [".SH SEE ALSO", ".ad l", ".nh", ", ".join(f"\\fB{page}\\fR(1)" for page in others)]
     return gzip.compress("\n".join([*lines, ".PP", MANUAL, ""]).encode(), mtime=0)
 
 
+def value_cases(top: Help, commands: dict[str, Help]) -> str:
+    """For bash and zsh: sets `values` by the command and the option before the cursor."""
+    return "".join(
+        f"    '{word} {flag}') values='{values}' ;;\n"
+        for word, one in {"": top, **commands}.items()
+        for flag, values in one.choices().items()
+    )
+
+
 def bash(name: str, top: Help, commands: dict[str, Help]) -> str:
     function = "_" + name.replace("-", "_")
     cases = "".join(
-        f"    {word}) words='{' '.join(one.flags())}' ;;\n" for word, one in commands.items()
+        f"    {word}) flags='{' '.join(one.flags())}' ;;\n" for word, one in commands.items()
     )
-    first = (
-        f"    ((COMP_CWORD > 1)) || COMPREPLY+=($(compgen -W '{' '.join(commands)}' -- \"$2\"))\n"
-    )
-    return (
-        f"{function}() {{\n    local words='{' '.join(top.flags())}'\n"
-        f"    case ${{COMP_WORDS[1]}} in\n{cases}    esac\n    COMPREPLY=()\n"
-        '    [[ $2 != -* ]] || COMPREPLY=($(compgen -W "$words" -- "$2"))\n'
-        f"{first}}}\ncomplete -o default -F {function} {name}\n"
-    )
+    return f"""{function}() {{
+    local word command= flags='{" ".join(top.flags())}' names='{" ".join(commands)}' values=
+    for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
+        [[ $word == -* || -z $names ]] || command=$word names=
+    done
+    case $command in\n{cases}    esac
+    case "$command $3" in\n{value_cases(top, commands)}    esac
+    [[ $2 != -* ]] || values=$flags
+    COMPREPLY=($(compgen -W "${{values:-$names}}" -- "$2"))
+}}
+complete -o default -F {function} {name}
+"""
 
 
 def zsh(name: str, top: Help, commands: dict[str, Help]) -> str:
@@ -94,20 +123,29 @@ def zsh(name: str, top: Help, commands: dict[str, Help]) -> str:
     def options(one: Help) -> str:
         return listed([(flag, entry.text) for entry in one.entries for flag in entry.flags()])
 
-    cases = "".join(f"{word}) choices=({options(one)}) ;;\n" for word, one in commands.items())
-    return (
-        f"#compdef {name}\nlocal -a choices=({options(top)})\n"
-        f"local -a names=({listed([(word, one.summary) for word, one in commands.items()])})\n"
-        f"case $words[2] in\n{cases}esac\n"
-        "if [[ $PREFIX == -* ]]; then _describe option choices\n"
-        "elif (( CURRENT == 2 && $#names )); then _describe command names\nelse _files\nfi\n"
-    )
+    cases = "".join(f"    {word}) flags=({options(one)}) ;;\n" for word, one in commands.items())
+    return f"""#compdef {name}
+local word command= values=
+local -a flags=({options(top)})
+local -a names=({listed([(word, one.summary) for word, one in commands.items()])})
+for word in ${{words[2,CURRENT-1]}}; do
+    [[ $word == -* || $#names == 0 ]] || {{ command=$word; names=() }}
+done
+case $command in\n{cases}esac
+case "$command $words[CURRENT-1]" in\n{value_cases(top, commands)}esac
+if [[ $PREFIX == -* ]]; then _describe option flags
+elif [[ -n $values ]]; then compadd -- $=values
+elif (( $#names )); then _describe command names
+else _files
+fi
+"""
 
 
 def fish(name: str, top: Help, commands: dict[str, Help]) -> str:
     def options(one: Help, condition: str) -> list[str]:
         return [
             f"{condition}-l {flag[2:]} -d {shlex.quote(entry.text)}"
+            + (f" -x -a '{one.choices()[flag]}'" if flag in one.choices() else "")
             for entry in one.entries
             for flag in entry.flags()
         ]

@@ -19,9 +19,24 @@ constexpr const char* kConventions = "forward (default), inverse, theta or theta
 constexpr const char* kMatrixHelp =
     "Six numbers as NumPy, PyTorch or OpenCV prints them, or a file";
 
+/// Leaves out CLI11's "Needs" and "Excludes", which bury the names. A wrong mix says so itself.
+class PlainHelp : public CLI::Formatter {
+public:
+    std::string make_option_opts(const CLI::Option* option) const override {
+        const std::string value = option->get_type_size() == 0 ? "" : option->get_type_name();
+        return value.empty() ? "" : ' ' + value;
+    }
+
+    std::string make_option_desc(const CLI::Option* option) const override {
+        return option->get_description() +
+               (option->get_required() && option->nonpositional() ? " (required)" : "");
+    }
+};
+
 class Grammar {
 public:
     explicit Grammar(Arguments& arguments) : m_arguments(arguments) {
+        m_app.formatter(std::make_shared<PlainHelp>());
         m_app.set_version_flag("--version", "Warplens " WARPLENS_VERSION);
         m_app.require_subcommand(0, 1);
         m_app.add_flag("--json", arguments.json, "Print one JSON object on standard output");
@@ -130,7 +145,7 @@ private:
         Arguments& a = m_arguments;
         command("warp", "Apply an affine matrix", cli::warp);
         source()->required();
-        option("--matrix", "M", a.matrix, kMatrixHelp);
+        option("--matrix", "M", a.matrix, concat(kMatrixHelp, " (required, or --like)").c_str());
         option("--convention", "C", a.convention, kConventions);
         option("--size", "WxH", a.size, "The output's size (default: the source's)");
         addMode();

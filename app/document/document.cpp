@@ -67,20 +67,6 @@ void loadFiles(Document& document) {
     }
 }
 
-BackendChoice parseBackendChoice(std::string_view text) {
-    if (text == "auto")
-        return std::nullopt;
-    for (const auto& [kind, name] : Names<BackendKind>::all) {
-        if (name == text)
-            return kind;
-    }
-    refuse("backend", '"', text, "\" is not one of auto, cuda, cpu, reference");
-}
-
-std::string nameOf(BackendChoice choice) {
-    return choice ? nameOf<BackendKind>(*choice) : "auto";
-}
-
 std::string describe(const Variant& variant, OperationKind operation) {
     std::string text;
     const auto add = [&](const std::string& word) { text += (text.empty() ? "" : ", ") + word; };

@@ -98,9 +98,6 @@ struct Variant {
     bool operator==(const Variant&) const = default;
 };
 
-/// Nothing means the fastest there is.
-using BackendChoice = std::optional<BackendKind>;
-
 struct Side {
     BackendChoice backend{};
     Variant variant{};
@@ -166,9 +163,6 @@ BackendChoice backendOf(const Document& document, int side);
 InputFile loadNamedBy(const Document& document, const InputFile& file);
 /// Loads each file that the document names and has no pixels for.
 void loadFiles(Document& document);
-
-BackendChoice parseBackendChoice(std::string_view text);
-std::string nameOf(BackendChoice choice);
 
 /// Such as "border, aligned"; empty if the variant changes nothing in this operation.
 std::string describe(const Variant& variant, OperationKind operation);

@@ -64,6 +64,11 @@ T decoded(const std::array<T, Count>& values, std::int32_t code, const char* fie
     return values[code];
 }
 
+/// Wraps round, so that a shape that is far too large is refused later and is no fault here.
+Index product(Index a, Index b) {
+    return static_cast<Index>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
 Array arrayOf(const warplens_tensor* given, const char* field) {
     const warplens_tensor& tensor = required(given, field);
     const PixelType type = decoded(kTypes, tensor.type, "type");
@@ -77,6 +82,11 @@ Array arrayOf(const warplens_tensor* given, const char* field) {
     };
     if (!tensor.data)
         refuse(field, "its data is null");
+    // Such as a pitch that was given in pixels.
+    if (const Index row = product(shape.width, stride(3));
+        shape.height > 1 && stride(3) < stride(2) && stride(2) <= row - stride(3))
+        refuse(field, "its row pitch of ", tensor.strides[2], " bytes is less than a row's ",
+               product(row, bytesPerValue(type)));
     return {{static_cast<std::byte*>(tensor.data),
              type,
              shape,
@@ -95,11 +105,6 @@ warplens_tensor tensorOf(const MutableTensorView& view) {
         {strides.batch * size, strides.channel * size, strides.row * size, strides.column * size}};
 }
 
-/// Wraps round, so that a shape that is far too large is refused later and is no fault here.
-Index product(Index a, Index b) {
-    return static_cast<Index>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
-}
-
 Index bytesOf(std::int32_t type) {
     return type == WARPLENS_UINT8 ? 1 : type == WARPLENS_UINT16 ? 2 : 4;
 }
@@ -116,6 +121,8 @@ Slicing slicingOf(const warplens_slicing* given) {
     slicing.fill = fillOf(plain.fill, plain.fill_count, kDefaultSliceFill);
     if (plain.tile_width != 0 || plain.tile_height != 0)
         slicing.manual = {{plain.tile_width, plain.tile_height}, plain.overlap_x, plain.overlap_y};
+    else if (plain.overlap_x != 0 || plain.overlap_y != 0)
+        refuse("overlap", "it needs a tile size; with none, SAHI's rule chooses both");
     return slicing;
 }
 
@@ -236,7 +243,7 @@ warplens_status warplens_slicer_run(warplens_slicer* slicer, const warplens_tens
     return guarded([&] {
         required(result, "result") = {};
         const Slicer::Tiles cut = required(slicer, "slicer").run(arrayOf(frame, "frame"), stream);
-        *result = {tensorOf(cut.tiles.view), cut.origins, cut.count,
+        *result = {tensorOf(cut.tiles.view), cut.origins, cut.hostOrigins, cut.count,
                    cut.tiles.device == kHost ? 0 : 1};
     });
 }

@@ -3,21 +3,48 @@
 #include "gpu/cuda/check.h"
 #include "gpu/cuda/diff.h"
 
+#include <array>
 #include <atomic>
+#include <cuda.h>
 #include <dlfcn.h>
+#include <optional>
 
 namespace warplens::api {
 namespace {
 
 using cuda::check;
 
-/// A process that has not loaded the driver has no device memory. Asking CUDA would start it, which
-/// takes long and does not survive a fork.
-bool driverIsLoaded() {
-    static std::atomic<bool> loaded{false};
-    if (!loaded && dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr)
-        loaded = true;
-    return loaded;
+/// Null until the process has loaded the driver, and until then it has no device memory.
+decltype(&cuPointerGetAttributes) driversPointerQuery() {
+    static std::atomic<void*> query{nullptr};
+    if (!query) {
+        if (void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
+            query = dlsym(driver, "cuPointerGetAttributes");
+    }
+    return reinterpret_cast<decltype(&cuPointerGetAttributes)>(query.load());
+}
+
+/// Asking the runtime would start CUDA, which takes long, does not survive a fork, and fails on an
+/// older driver. The driver itself starts nothing. Nothing means that it could not tell.
+std::optional<int> holderByDriver(const void* address) {
+    const auto query = driversPointerQuery();
+    if (!query)
+        return kHost;
+    std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    unsigned type = 0;
+    unsigned isManaged = 0;
+    int device = 0;
+    std::array<void*, 3> answers{&type, &isManaged, &device};
+    switch (
+        query(names.size(), names.data(), answers.data(), reinterpret_cast<CUdeviceptr>(address))) {
+    case CUDA_SUCCESS: return type == CU_MEMORYTYPE_DEVICE || isManaged != 0 ? device : kHost;
+    case CUDA_ERROR_NOT_INITIALIZED:
+    case CUDA_ERROR_STUB_LIBRARY:
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: return kHost;
+    default: return std::nullopt;
+    }
 }
 
 class CudaDevice final : public Device {
@@ -35,19 +62,11 @@ public:
     }
 
     int holding(const void* address) override {
-        if (!driverIsLoaded())
-            return kHost;
+        if (const std::optional<int> holder = holderByDriver(address))
+            return *holder;
+        // A failure here is an error, as a device pointer must not be read as the host's.
         cudaPointerAttributes attributes{};
-        const cudaError_t status = cudaPointerGetAttributes(&attributes, address);
-        // Any other failure leaves it unknown, and a device pointer must not be read as the host's.
-        if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary ||
-            status == cudaErrorInitializationError) {
-            cudaGetLastError();
-            return kHost;
-        }
-        if (status != cudaSuccess && !problem().empty())
-            throw Error(ErrorKind::Device, problem());
-        check(status, "say whose memory a pointer is");
+        check(cudaPointerGetAttributes(&attributes, address), "say whose memory a pointer is");
         return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged
                    ? attributes.device
                    : kHost;

@@ -23,7 +23,7 @@ bool hasGaps(const TensorView& view) {
     return view.spanBytes() != view.shape.values() * bytesPerValue(view.type);
 }
 
-void requireOwnMemory(const TensorView& output, std::initializer_list<const TensorView*> inputs) {
+void requireOwnMemory(const TensorView& output, std::initializer_list<TensorView> inputs) {
     Index reach = 1;
     for (const auto& [stride, length] : axesOf(output)) {
         if (stride < reach)
@@ -33,10 +33,11 @@ void requireOwnMemory(const TensorView& output, std::initializer_list<const Tens
     const auto start = [](const TensorView& view) {
         return reinterpret_cast<std::intptr_t>(view.data);
     };
-    for (const TensorView* input : inputs) {
-        if (input && start(*input) < start(output) + output.spanBytes() &&
-            start(output) < start(*input) + input->spanBytes())
-            refuse("output", "it overlaps an input, and nothing can be sampled in place");
+    for (const TensorView& input : inputs) {
+        if (start(input) < start(output) + output.spanBytes() &&
+            start(output) < start(input) + input.spanBytes())
+            refuse("output",
+                   "it overlaps an input or lies between its rows; give it memory of its own");
     }
 }
 
@@ -70,8 +71,16 @@ public:
         if (isInPlace(device))
             return view;
         TensorView copy = view;
-        std::byte* memory = allocate(view.spanBytes());
-        m_target.device.copy(memory, view.data, view.spanBytes(), m_target.stream);
+        // A small crop of a large image would otherwise bring all that lies between its rows.
+        if (device == kHost &&
+            view.spanBytes() > 2 * view.shape.values() * bytesPerValue(view.type)) {
+            m_target.device.wait(m_target.stream);
+            const Tensor packed = Tensor::copyOf(view, view.packing());
+            m_copies.emplace_back(packed.owner());
+            copy = packed.view();
+        }
+        std::byte* memory = allocate(copy.spanBytes());
+        m_target.device.copy(memory, copy.data, copy.spanBytes(), m_target.stream);
         copy.data = memory;
         return copy;
     }
@@ -153,8 +162,9 @@ void run(const Array& source, Operation operation, int gridDevice, const Array& 
     validate(source.view, operation);
     const Window whole = Window::whole(outputShape(source.view.shape, operation).size());
     validate(source.view, operation, whole, output.view);
-    const TensorView given = source.view;
-    requireOwnMemory(output.view, {&given, sample ? &sample->grid : nullptr});
+    requireOwnMemory(output.view, {source.view});
+    if (sample)
+        requireOwnMemory(output.view, {sample->grid});
 
     Staging staging(target, deviceAmong({source.device, gridDevice, output.device}));
     const MutableTensorView result = staging.output(output);
@@ -181,6 +191,8 @@ DiffStatistics compare(const Array& first, const Array& second, double tolerance
                     heatmap->view.shape != Shape{1, 1}.withSize(size) ||
                     (size.width > 1 && heatmap->view.strides.column != 1)))
         refuse("out", "the heatmap must be contiguous float32, ", size.height, " by ", size.width);
+    if (heatmap)
+        requireOwnMemory(heatmap->view, {first.view, second.view});
 
     Staging staging(target,
                     deviceAmong({first.device, second.device, heatmap ? heatmap->device : kHost}));

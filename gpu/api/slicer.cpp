@@ -1,8 +1,9 @@
 #include "gpu/api/slicer.h"
 
+#include "gpu/core/memory_budget.h"
 #include "gpu/core/validate.h"
 
-#include <cstring>
+#include <algorithm>
 
 namespace warplens::api {
 
@@ -18,32 +19,36 @@ Slicer::Slicer(Slicing slicing, std::optional<BackendKind> backend, Device& gpu)
 
 std::byte* Slicer::reserve(Buffer& buffer, Index bytes) {
     if (bytes > buffer.bytes) {
-        buffer = {};
-        buffer.memory =
+        // At least doubling keeps all the outgrown ones together under the newest one's size.
+        bytes = std::max(bytes, 2 * buffer.bytes);
+        m_allocations.push_back(
             m_device == kHost
                 ? Tensor(PixelType::U8, {1, 1, 1, bytes}, Packing::Planar, "tile").owner()
-                : m_gpu.allocate(bytes);
-        buffer.bytes = bytes;
+                : m_gpu.allocate(bytes));
+        buffer = {static_cast<std::byte*>(m_allocations.back().get()), bytes};
     }
-    return static_cast<std::byte*>(buffer.memory.get());
+    return buffer.memory;
 }
 
-void Slicer::writeOrigins(const SlicePlan& plan, Stream stream) {
-    m_planOfOrigins.reset();
-    std::vector<std::int32_t> origins;
+const Slicer::Origins& Slicer::originsOf(const SlicePlan& plan, Stream stream) {
+    Origins& origins = m_originsByFrameSize[{plan.x.imageLength, plan.y.imageLength}];
+    if (origins.besideTiles)
+        return origins;
+    origins.onHost.resize(2 * plan.count());
     for (Index tile = 0; tile < plan.count(); ++tile) {
-        origins.push_back(static_cast<std::int32_t>(plan.box(tile).x0));
-        origins.push_back(static_cast<std::int32_t>(plan.box(tile).y0));
+        origins.onHost[2 * tile] = static_cast<std::int32_t>(plan.box(tile).x0);
+        origins.onHost[2 * tile + 1] = static_cast<std::int32_t>(plan.box(tile).y0);
     }
-    const Index bytes = std::ssize(origins) * Index{sizeof origins[0]};
-    if (m_device == kHost) {
-        std::memcpy(reserve(m_origins, bytes), origins.data(), bytes);
-    } else {
-        m_gpu.copy(reserve(m_origins, bytes), origins.data(), bytes, stream);
-        // Later frames may come on other streams.
+    const void* besideTiles = origins.onHost.data();
+    if (m_device != kHost) {
+        const Index bytes = std::ssize(origins.onHost) * Index{sizeof(std::int32_t)};
+        Buffer own;
+        m_gpu.copy(reserve(own, bytes), origins.onHost.data(), bytes, stream);
         m_gpu.wait(stream);
+        besideTiles = own.memory;
     }
-    m_planOfOrigins = plan;
+    origins.besideTiles = static_cast<const std::int32_t*>(besideTiles);
+    return origins;
 }
 
 Slicer::Tiles Slicer::run(Array frame, Stream stream) {
@@ -53,8 +58,7 @@ Slicer::Tiles Slicer::run(Array frame, Stream stream) {
     std::optional<DeviceScope> scope;
     if (m_device != kHost)
         scope.emplace(m_gpu, m_device);
-    if (m_planOfOrigins != batch.plan)
-        writeOrigins(batch.plan, stream);
+    const Origins& origins = originsOf(batch.plan, stream);
     if (m_device != kHost && frame.device == kHost) {
         std::byte* uploaded = reserve(m_frame, frame.view.spanBytes());
         m_gpu.copy(uploaded, frame.view.data, frame.view.spanBytes(), stream);
@@ -63,11 +67,13 @@ Slicer::Tiles Slicer::run(Array frame, Stream stream) {
     }
     const Shape shape = outputShape(frame.view.shape, batch);
     requireAddressable(shape, "tile");
+    if (m_device == kHost && bytesOf(frame.view.type, shape) > static_cast<double>(m_tiles.bytes))
+        requireMemory(frame.view.type, shape, "tile");
     Array tiles{MutableTensorView::packed(nullptr, frame.view.type, shape, frame.view.packing()),
                 m_device};
     tiles.view.data = reserve(m_tiles, tiles.view.spanBytes());
     api::run(frame, batch, kHost, tiles, {m_backend, stream, m_gpu});
-    return {tiles, static_cast<const std::int32_t*>(m_origins.memory.get()), batch.plan.count()};
+    return {tiles, origins.besideTiles, origins.onHost.data(), batch.plan.count()};
 }
 
 } // namespace warplens::api

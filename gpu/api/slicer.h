@@ -2,14 +2,18 @@
 
 #include "gpu/api/dispatch.h"
 
+#include <map>
+
 namespace warplens::api {
 
-/// Slices frame after frame into memory that it keeps, and that only ever grows.
+/// Slices frame after frame into memory of its own. It frees none of that while it lives, as queued
+/// work or a captured graph may still use it.
 class Slicer {
 public:
     struct Tiles {
         Array tiles;
         const std::int32_t* origins;
+        const std::int32_t* hostOrigins;
         Index count;
     };
 
@@ -20,21 +24,26 @@ public:
 
 private:
     struct Buffer {
-        std::shared_ptr<void> memory;
+        std::byte* memory = nullptr;
         Index bytes = 0;
     };
 
+    struct Origins {
+        std::vector<std::int32_t> onHost;
+        const std::int32_t* besideTiles = nullptr;
+    };
+
     std::byte* reserve(Buffer& buffer, Index bytes);
-    void writeOrigins(const SlicePlan& plan, Stream stream);
+    const Origins& originsOf(const SlicePlan& plan, Stream stream);
 
     Slicing m_slicing;
     Device& m_gpu;
     BackendKind m_backend;
     int m_device;
-    std::optional<SlicePlan> m_planOfOrigins;
+    std::vector<std::shared_ptr<void>> m_allocations;
     Buffer m_frame;
     Buffer m_tiles;
-    Buffer m_origins;
+    std::map<std::pair<Index, Index>, Origins> m_originsByFrameSize;
 };
 
 } // namespace warplens::api

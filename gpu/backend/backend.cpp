@@ -63,4 +63,18 @@ HostFunction hostFunctionOf(BackendKind kind) {
 #endif
 }
 
+BackendChoice parseBackendChoice(std::string_view text) {
+    if (text == "auto")
+        return std::nullopt;
+    for (const auto& [kind, name] : Names<BackendKind>::all) {
+        if (name == text)
+            return kind;
+    }
+    refuse("backend", '"', text, "\" is not one of auto, cuda, cpu, reference");
+}
+
+std::string nameOf(BackendChoice choice) {
+    return choice ? nameOf<BackendKind>(*choice) : "auto";
+}
+
 } // namespace warplens

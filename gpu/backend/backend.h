@@ -5,6 +5,7 @@
 #include "gpu/core/tensor.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace warplens {
@@ -18,6 +19,12 @@ struct Names<BackendKind> {
                                            {BackendKind::Cpu, "cpu"},
                                            {BackendKind::Reference, "reference"}});
 };
+
+/// Nothing is "auto".
+using BackendChoice = std::optional<BackendKind>;
+
+BackendChoice parseBackendChoice(std::string_view text);
+std::string nameOf(BackendChoice choice);
 
 /// The transfers are 0 on the CPU.
 struct Timing {

@@ -14,10 +14,21 @@ using Overlap = std::pair<double, double>;
 
 constexpr auto kWrite = BorrowedArray::Access::Write;
 
-api::Target targetOf(Text backend, std::uintptr_t stream) {
-    const auto kind = backend == "auto" ? std::nullopt
-                                        : std::optional(parseName<BackendKind>(backend, "backend"));
-    return {kind, reinterpret_cast<api::Stream>(stream)}; // NOLINT(performance-no-int-to-ptr)
+/// Any object, so that OpenCV's number for a mode is refused like any other unknown name.
+using Name = const py::handle&;
+
+std::string textOf(Name name) {
+    return py::str(name);
+}
+
+api::Target targetOf(Name backend, std::uintptr_t stream) {
+    return {parseBackendChoice(textOf(backend)),
+            reinterpret_cast<api::Stream>(stream)}; // NOLINT(performance-no-int-to-ptr)
+}
+
+void checkBackend(Name backend) {
+    if (const api::Target target = targetOf(backend, 0); target.backend == BackendKind::Cuda)
+        api::requireCurrentDevice(target.device);
 }
 
 void runWithoutGil(const BorrowedArray& source, Operation operation, int gridDevice,
@@ -26,28 +37,30 @@ void runWithoutGil(const BorrowedArray& source, Operation operation, int gridDev
     api::run(source.array(), std::move(operation), gridDevice, output.array(), target);
 }
 
-void gridSample(const py::handle& input, const py::handle& grid, const py::handle& out, Text mode,
-                Text padding, bool alignCorners, Text backend, std::uintptr_t stream) {
+void gridSample(const py::handle& input, const py::handle& grid, const py::handle& out, Name mode,
+                Name padding, bool alignCorners, Name backend, std::uintptr_t stream) {
     const BorrowedArray source(input, "nchw", "input");
     const BorrowedArray points(grid, "nhwc", "grid");
-    const GridOptions options{parseName<Interpolation>(mode, "mode"),
-                              parseName<GridPadding>(padding, "padding_mode"), alignCorners};
+    const GridOptions options{parseName<Interpolation>(textOf(mode), "mode"),
+                              parseName<GridPadding>(textOf(padding), "padding_mode"),
+                              alignCorners};
     runWithoutGil(source, GridSample{points.array().view, options}, points.array().device,
                   {out, "nchw", "out", kWrite}, targetOf(backend, stream));
 }
 
 void warpAffine(const py::handle& image, const py::handle& out, Text axes,
-                const std::array<double, 6>& matrix, Text conventionName, Text mode, Text padding,
-                Fill fill, Text arithmetic, Text backend, std::uintptr_t stream) {
+                const std::array<double, 6>& matrix, Name conventionName, Name mode, Name padding,
+                Fill fill, Name arithmetic, Name backend, std::uintptr_t stream) {
     const BorrowedArray source(image, axes, "image");
     const BorrowedArray output(out, axes, "out", kWrite);
-    const auto convention = parseName<Convention>(conventionName, "convention");
+    const auto convention = parseName<Convention>(textOf(conventionName), "convention");
     const Size size = output.array().view.size();
     api::requireAddressable(source.array().view.shape, "image");
     Warp warp{toOutputToSource({matrix}, convention, source.array().view.size(), size), size,
-              parseName<Interpolation>(mode, "mode"), parseWarpPadding(padding, convention)};
+              parseName<Interpolation>(textOf(mode), "mode"),
+              parseWarpPadding(textOf(padding), convention)};
     warp.fill = std::move(fill);
-    warp.arithmetic = parseName<Arithmetic>(arithmetic, "arithmetic");
+    warp.arithmetic = parseName<Arithmetic>(textOf(arithmetic), "arithmetic");
     runWithoutGil(source, std::move(warp), api::kHost, output, targetOf(backend, stream));
 }
 
@@ -71,7 +84,7 @@ py::tuple planTiles(Index width, Index height, const Tile& tile, const Overlap& 
 }
 
 void sliceImage(const py::handle& image, const py::handle& out, const std::string& axes,
-                const Tile& tile, const Overlap& overlap, Fill fill, Text backend,
+                const Tile& tile, const Overlap& overlap, Fill fill, Name backend,
                 std::uintptr_t stream) {
     const BorrowedArray source(image, axes, "image");
     runWithoutGil(source,
@@ -80,17 +93,17 @@ void sliceImage(const py::handle& image, const py::handle& out, const std::strin
 }
 
 py::dict compareArrays(const py::handle& a, const py::handle& b, const py::handle& out, Text axes,
-                       double tolerance, Text backend, std::uintptr_t stream) {
+                       double tolerance, Name backend, std::uintptr_t stream) {
     const BorrowedArray first(a, axes, "a");
     const BorrowedArray second(b, axes, "b");
     std::optional<BorrowedArray> heatmap;
     if (!out.is_none())
         heatmap.emplace(out, "hw", "out", kWrite);
+    const api::Target target = targetOf(backend, stream);
     const DiffStatistics found = [&] {
         const py::gil_scoped_release released;
         return api::compare(first.array(), second.array(), tolerance,
-                            heatmap ? std::optional(heatmap->array()) : std::nullopt,
-                            targetOf(backend, stream));
+                            heatmap ? std::optional(heatmap->array()) : std::nullopt, target);
     }();
     // A non-finite mismatch has no size, and must not pass for a small one.
     const double spoilt = found.count(DiffClass::NonFiniteMismatch) > 0 ? HUGE_VAL : 0;
@@ -122,6 +135,7 @@ PYBIND11_MODULE(_core, core) {
     core.def(
         "gpu_problem", [] { return api::gpu().problem(); },
         py::call_guard<py::gil_scoped_release>());
+    core.def("check_backend", checkBackend);
     core.def("grid_sample", gridSample);
     core.def("warp_affine", warpAffine);
     core.def("plan_tiles", planTiles);

@@ -69,6 +69,7 @@ TEST_F(OnDevice, AWarmSlicerTakesAPinnedFrameWithoutWaitingOrMoving) {
     const Tiles second = slicer(planar(pixels, 1, 1, 1, 3), stream);
     EXPECT_TRUE(release());
     EXPECT_TRUE(second.is_on_device);
+    EXPECT_EQ(second.host_origins[2], 1);
     EXPECT_EQ(second.tiles.data, first.tiles.data);
     EXPECT_THAT(downloaded(static_cast<const std::uint8_t*>(second.tiles.data), 4),
                 testing::ElementsAre(11, 12, 12, 13));

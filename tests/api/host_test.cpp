@@ -90,6 +90,13 @@ TEST(Library, ThePlanTheSliceAndTheSlicerAgree) {
     EXPECT_EQ(std::vector(values, values + 12), tiles);
     EXPECT_THAT(std::vector(cut.origins, cut.origins + 4), ElementsAre(0, 0, 1, 0));
     EXPECT_FALSE(cut.is_on_device);
+    EXPECT_THAT(std::vector(cut.host_origins, cut.host_origins + 4), ElementsAre(0, 0, 1, 0));
+    EXPECT_THROW(slicer(planar(values, 1, 1, 1, 4)), Error);
+    EXPECT_THROW(planSlices(3840, 2160, {0, 0, 0.5}), Error);
+    EXPECT_EQ(planSlices(20, 20, {10, 10}).boxes.at(1), (Box{8, 0, 18, 10}));
+    Slicing assigned{10, 10};
+    assigned.overlapX = 0.5;
+    EXPECT_EQ(planSlices(10, 20, assigned).boxes.at(1), (Box{0, 5, 10, 15}));
     // SAHI's rule for 4K: a quarter by a half, at overlap 0.4.
     EXPECT_EQ(planSlices(3840, 2160, {}).boxes.at(1), (Box{576, 0, 1536, 1080}));
 }
@@ -113,6 +120,8 @@ TEST(Library, BadInputIsAStatusAndAMessageOfThisThreadAlone) {
                 HasSubstr("several values in one place"));
     EXPECT_THAT(complaint(interleaved(values.data(), 1, 1, 2, 1, 9), &identity, output),
                 HasSubstr("source: its stride of 9 bytes"));
+    EXPECT_EQ(complaint(interleaved(values.data(), 1, 2, 8, 1, 8), &identity, output),
+              "source: its row pitch of 8 bytes is less than a row's 32");
     EXPECT_THAT(complaint(planar(values.data(), INT64_MAX, 9, 2, 2), &identity, output),
                 HasSubstr("larger than any memory"));
     std::thread([] { EXPECT_STREQ(warplens_last_error(), ""); }).join();

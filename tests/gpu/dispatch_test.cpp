@@ -22,6 +22,7 @@ public:
     void makeCurrent(int device) override { number = device; }
     std::shared_ptr<std::byte> allocate(Index bytes) override {
         ++allocations;
+        bytesAllocated += bytes;
         const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
         return {memory, memory->data()};
     }
@@ -47,6 +48,7 @@ public:
     int number = 0;
     int ranOn = kHost;
     int allocations = 0;
+    Index bytesAllocated = 0;
     int waits = 0;
 
 private:
@@ -108,6 +110,33 @@ TEST(Dispatch, AWarmSlicerNeitherAllocatesNorWaits) {
         EXPECT_EQ(valuesOf(cut.tiles.view), (Values{first, first + 1, first + 1, first + 2}));
         EXPECT_THAT(std::vector(cut.origins, cut.origins + 4), testing::ElementsAre(0, 0, 1, 0));
     }
+}
+
+TEST(Dispatch, SizesMayAlternateAndEarlierMemoryStaysValid) {
+    LazyDevice device;
+    api::Slicer slicer({TileParameters{{2, 1}, 0, 0}}, {}, device);
+    Tensor narrow = tensorOf(PixelType::U8, {1, 1, 1, 3}, {1, 2, 3});
+    Tensor wide = tensorOf(PixelType::U8, {1, 1, 1, 6}, {4, 5, 6, 7, 8, 9});
+    const api::Slicer::Tiles first = slicer.run({narrow.mutableView()}, nullptr);
+    slicer.run({wide.mutableView()}, nullptr);
+    device.allocations = device.waits = 0;
+    EXPECT_EQ(slicer.run({narrow.mutableView()}, nullptr).origins, first.origins);
+    slicer.run({wide.mutableView()}, nullptr);
+    EXPECT_EQ(device.allocations + device.waits, 0);
+    device.wait(nullptr);
+    EXPECT_EQ(valuesOf(first.tiles.view), (Values{1, 2, 2, 3}));
+    EXPECT_THAT(std::vector(first.origins, first.origins + 4), testing::ElementsAre(0, 0, 1, 0));
+}
+
+TEST(Dispatch, OnlyACropsOwnValuesAreUploaded) {
+    Tensor large(PixelType::U8, {1, 1, 100, 100}, Packing::Planar);
+    std::memset(large.mutableView().data, 7, 10'000);
+    Tensor output(PixelType::U8, {1, 1, 50, 2}, Packing::Planar);
+    LazyDevice device;
+    api::run({large.mutableView().crop({3, 3, 2, 50})}, Warp{{}, {2, 50}}, kHost,
+             {output.mutableView()}, {BackendKind::Cuda, nullptr, device});
+    EXPECT_EQ(device.bytesAllocated, 200);
+    EXPECT_EQ(valuesOf(output.view()), Values(100, 7));
 }
 
 } // namespace

@@ -161,8 +161,11 @@ def test_man_pages_and_completions_follow_the_help(tmp_path):
     run([sys.executable, ROOT / "installer/describe_programs.py", BUILD / "bin", tmp_path])
     page = run(["zcat", tmp_path / "man/man1/warplens-cli-explain.1.gz"])
     assert "\\-\\-matrix M\\fR\n\\&The matrix that you meant" in page
-    script = 'source "$1"; COMP_WORDS=(x $2); COMP_CWORD=$3; _warplens_cli x "$4"'
+    script = 'source "$1"; COMP_WORDS=(x $2); COMP_CWORD=$3; _warplens_cli x "$4" "$5"'
     script += '; echo "${COMPREPLY[@]}"'
     complete = ["bash", "-c", script, "bash", tmp_path / "bash-completion/completions/warplens-cli"]
     assert run([*complete, "da", "1", "da"]).split() == ["dataset"]
     assert run([*complete, "dataset --sh", "2", "--sh"]).split() == ["--shard"]
+    assert run([*complete, "--json wa", "2", "wa"]).split() == ["warp"]
+    paddings = run([*complete, "sample --padding", "3", "", "--padding"]).split()
+    assert paddings == ["zeros", "border", "reflection"]

@@ -53,6 +53,13 @@ def test_a_gradient_is_never_lost_in_silence():
         warplens.warp_affine(image, np.eye(3))
     with torch.no_grad():
         assert warplens.warp_affine(image, np.eye(3)).sum() == 16
+    with pytest.raises(ValueError, match="matrix: Warplens has no gradients"):
+        warplens.warp_affine(torch.ones(4, 4), torch.eye(3, requires_grad=True))
+    saved = torch.ones(4, 4)
+    loss = (saved * image).sum()
+    warplens.warp_affine(torch.zeros(4, 4), np.eye(3), out=saved)
+    with pytest.raises(RuntimeError, match="inplace"):
+        loss.backward()
 
 
 @needs_gpu

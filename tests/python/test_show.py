@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -24,6 +25,17 @@ def test_one_window_serves_all_calls_and_its_sessions_compute_the_same(windows, 
     for session, expected in zip(sessions(tmp_path), (warped, sampled), strict=True):
         cli(f"run {session} --force -o out.npy")
         assert np.abs(np.load("out.npy") - expected).max() < 1e-4
+
+
+def test_calls_at_once_share_a_window_and_align_corners_reaches_theta(windows, cli, tmp_path):
+    theta = [[0.5, 0, 0], [0, 0.5, 0]]
+    options = {"matrix": theta, "convention": "theta", "align_corners": True}
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: warplens.show(IMAGE, **options), range(3)))
+    assert len(windows()) == 1
+    cli(f"run {sessions(tmp_path)[0]} -o out.npy")
+    expected = warplens.warp_affine(IMAGE, theta, convention="theta-aligned")
+    assert np.abs(np.load("out.npy") - expected).max() < 1e-4
 
 
 def test_a_window_that_was_killed_is_replaced(windows):
@@ -57,6 +69,10 @@ def test_a_folder_that_others_can_enter_is_not_used(windows, tmp_path):
 def test_mistakes_are_raised_in_the_script(windows, monkeypatch):
     with pytest.raises(ValueError, match="mode"):
         warplens.show(IMAGE, GRID, mode="area")
+    with pytest.raises(ValueError, match="not for a grid"):
+        warplens.show(IMAGE, GRID, fill=3)
+    with pytest.raises(ValueError, match="its batch is 3"):
+        warplens.show(IMAGE, GRID.repeat(3, axis=0))
     monkeypatch.delenv("QT_QPA_PLATFORM")
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

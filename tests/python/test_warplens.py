@@ -12,6 +12,7 @@ import warplens
 RANDOM = np.random.default_rng(2)
 IMAGE = RANDOM.integers(0, 256, (40, 56, 3), np.uint8)
 SHIFT = [[1, 0, 2], [0, 1, 3]]
+PLANE, WIDE = np.zeros((8, 8), np.float32), np.zeros((8, 8), np.float64)
 
 
 def shifted(image, fill=0):
@@ -59,10 +60,23 @@ def test_out_is_filled_in_place_and_its_gaps_are_left():
     assert (canvas == 7).all()
 
 
+def test_out_may_have_its_channels_reversed():
+    out = np.zeros_like(IMAGE)
+    warplens.warp_affine(IMAGE, SHIFT, out=out[..., ::-1])
+    assert np.array_equal(out, shifted(IMAGE)[..., ::-1])
+
+
+def test_an_empty_batch_gives_an_empty_result():
+    none = np.zeros((0, 3, 8, 8), np.float32)
+    assert warplens.warp_affine(none, SHIFT, (5, 4)).shape == (0, 3, 4, 5)
+    assert warplens.slice_image(none, 4, 0)[0].shape == (4, 0, 3, 4, 4)
+    assert warplens.grid_sample(np.ones((1, 3, 8, 8)), np.zeros((1, 0, 1, 2))).shape == (1, 3, 0, 1)
+
+
 @pytest.mark.parametrize("dtype", [np.uint8, np.int64])
 def test_a_large_tile_is_padded_and_no_value_is_rounded(dtype):
     image = IMAGE.astype(dtype) + dtype(np.iinfo(dtype).max // 2 if dtype is np.int64 else 0)
-    tiles, boxes = warplens.slice_image(image, 64, fill=(1, 2, 3))
+    tiles, boxes = warplens.slice_image(image, 64, fill=(1, 1.7, 3))
     assert boxes.tolist() == [[0, 0, 56, 40]]
     assert np.array_equal(tiles[0, :40, :56], image)
     assert tiles[0, 63, 0].tolist() == tiles[0, 0, 63].tolist() == [1, 2, 3]
@@ -87,8 +101,29 @@ def test_a_diff_locates_the_worst_pixel():
     assert not warplens.diff(IMAGE / 1, IMAGE + 0.003)
 
 
+def test_a_diff_of_float64_follows_the_definition():
+    a, heatmap = np.zeros((2, 2, 1, 2)), np.empty((1, 2), np.float32)
+    b = np.array([1, 0, 3, 0, 0, 0.5, -4, 0]).reshape(a.shape)
+    for dtype in (np.float32, np.float64):
+        found = warplens.diff(a.astype(dtype), b.astype(dtype), 0.5, out=heatmap)
+        assert dict(found) == {
+            "passed": False,
+            "max_error": 4,
+            "mean_error": 8.5 / 8,
+            "rms_error": pytest.approx((26.25 / 8) ** 0.5),
+            "mismatches": 2,
+            "tolerance": 0.5,
+            "worst": {"x": 0, "y": 0, "channel": 1, "item": 1},
+        }
+        assert heatmap.tolist() == [[4, -0.5]]
+
+
 def test_a_diff_sees_what_float32_would_hide():
     assert warplens.diff([[2**60]], [[2**60 + 1]]).max_error == 1
+    assert not warplens.diff([[1e50]], [[-1e50]])
+    assert not warplens.diff([[0]], [[2**24 + 1]], tolerance=2**24)
+    assert warplens.diff([[0.0]], [[0.1]], tolerance=0.1)
+    assert warplens.diff([[1e-50]], [[1.0000001e-50]])
     for dtype in (np.float32, np.float64):
         odd = np.array([[np.nan, np.inf, 1]], dtype)
         assert warplens.diff(odd, odd).passed
@@ -115,6 +150,16 @@ def test_a_diff_sees_what_float32_would_hide():
         (lambda: warplens.warp_affine(None, SHIFT), "image"),
         (lambda: warplens.slice_image(IMAGE, 8, overlap=1), "overlap"),
         (lambda: warplens.diff(IMAGE, IMAGE[1:]), "b: its shape"),
+        (lambda: warplens.diff(IMAGE, IMAGE, tolerance="a"), "tolerance"),
+        (lambda: warplens.diff(PLANE, PLANE + 1, out=PLANE), "overlaps"),
+        (lambda: warplens.warp_affine(np.zeros((13, 9, 9)), SHIFT), "give layout="),
+        (lambda: warplens.warp_affine(IMAGE, [[1, 2], [3, 4], [5, 7]]), "matrix: it must be 2 by"),
+        (lambda: warplens.warp_affine(IMAGE, [[1, 0, 0], [0, 1]]), "matrix: "),
+        (lambda: warplens.warp_affine(IMAGE, SHIFT, mode=cv2.INTER_LINEAR), 'mode: "1" is not'),
+        (lambda: warplens.slice_image(IMAGE, overlap=0.5), "overlap: it needs a tile size"),
+        (lambda: warplens.slice_image(WIDE, 4, 0, out=WIDE.reshape(4, 4, 4)), "overlaps"),
+        (lambda: warplens.slice_image(WIDE, 4, backend=None), "is not one of auto"),
+        (lambda: warplens.slice_image(WIDE.astype(np.int8), 9, fill=200), "200 does not fit"),
     ],
 )
 def test_bad_arguments_are_value_errors(call, message):

@@ -7,7 +7,6 @@ import warnings
 import numpy as np
 import numpy.typing as npt
 import warplens
-from warplens._core import gpu_problem
 
 __all__ = ["create_test_grid", "create_test_input", "grid_sampler"]
 
@@ -28,14 +27,15 @@ def grid_sampler(
     values, points = _floats(input, "input"), _floats(grid, "grid")
     if len(values) != len(points):
         raise ValueError(f"grid: its batch is {len(points)}, but the input's is {len(values)}")
-    problem = gpu_problem()
-    backend = "auto" if problem else "cuda"
-    result: Floats = warplens.grid_sample(
-        values, points, mode, padding_mode, align_corners, backend=backend
-    )
-    if problem and not _has_warned:
-        _has_warned = True
-        warnings.warn(f"grid_sampler runs on the CPU: {problem}", RuntimeWarning, stacklevel=2)
+    arguments = (values, points, mode, padding_mode, align_corners)
+    try:
+        result: Floats = warplens.grid_sample(*arguments, backend="cuda")
+    except RuntimeError as problem:
+        # Also in a forked worker, where a GPU that the parent has used is out of reach.
+        result = warplens.grid_sample(*arguments)
+        if not _has_warned:
+            _has_warned = True
+            warnings.warn(f"grid_sampler runs on the CPU: {problem}", RuntimeWarning, stacklevel=2)
     return result
 
 

@@ -7,13 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ._libraries import Library, library_of
+from ._libraries import Array, Library, library_of
 
 LAYOUTS = ("hw", "hwc", "chw", "nchw", "nhwc")
 MOST_CHANNELS = 4
 
 
-def layout_of(shape: tuple[int, ...], layout: str | None, library: Library, field: str) -> str:
+def layout_of(
+    shape: tuple[int, ...],
+    layout: str | None,
+    library: Library,
+    field: str,
+    may_guess: bool = False,
+) -> str:
     if layout is not None:
         if layout not in LAYOUTS or len(layout) != len(shape):
             raise ValueError(
@@ -24,6 +30,11 @@ def layout_of(shape: tuple[int, ...], layout: str | None, library: Library, fiel
         return "hw"
     if len(shape) == 3:
         first, last = shape[0] <= MOST_CHANNELS, shape[2] <= MOST_CHANNELS
+        if not (first or last or library.channels_first or may_guess):
+            raise ValueError(
+                f'{field}: either end of {tuple(shape)} could be the channels; give layout="chw" '
+                'or "hwc"'
+            )
         return "chw" if (library.channels_first if first == last else first) else "hwc"
     if len(shape) == 4:
         return "nhwc" if shape[3] in (1, 3, 4) and min(shape[1:3]) > 16 else "nchw"
@@ -40,24 +51,23 @@ def with_size(shape: tuple[int, ...], layout: str, size: tuple[int, int]) -> tup
     return (*shape[:row], size[1], size[0], *shape[row + 2 :])
 
 
+def _host_array(value: object, field: str) -> Array:
+    library, array = library_of(value, field)
+    return library.to_numpy(library.checked(array, field))
+
+
 def numbers_of(value: object, field: str) -> list[float]:
     if isinstance(value, (int, float)):
         return [value]
-    library, array = library_of(value, field)
-    array = library.to_numpy(array)
-    if array.dtype.kind not in "buif":
-        raise ValueError(f"{field}: it must be numbers, not {value!r}")
-    numbers: list[float] = array.ravel().tolist()
+    numbers: list[float] = _host_array(value, field).ravel().tolist()
     return numbers
 
 
 def matrix_of(value: object) -> list[float]:
-    numbers = numbers_of(value, "matrix")
-    if (
-        numbers[6:] not in ([], [0, 0, 1])
-        or len(numbers) < 6
-        or getattr(value, "shape", ()) == (3, 2)
-    ):
+    array = _host_array(value, "matrix")
+    numbers: list[float] = array.ravel().tolist()
+    shape = tuple(length for length in array.shape if length != 1)
+    if shape not in ((6,), (9,), (2, 3), (3, 3)) or numbers[6:] not in ([], [0, 0, 1]):
         raise ValueError("matrix: it must be 2 by 3, or 3 by 3 with 0, 0, 1 as its last row")
     return numbers[:6]
 

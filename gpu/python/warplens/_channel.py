@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import shutil
@@ -20,7 +21,11 @@ PATIENCE_SECONDS = 30
 
 def hand_over(request: dict[str, object]) -> None:
     path = _private_folder() / "window"
-    with _connect(path) or _start_window(path) as channel:
+    with path.with_name("starting").open("w") as lock:
+        # Workers that call at once then share one window.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        channel = _connect(path) or _start_window(path)
+    with channel:
         credentials = channel.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
         if struct.unpack("iII", credentials)[1] != os.geteuid():
             raise RuntimeError(f"{path}: another user is listening there")

@@ -4,6 +4,7 @@ from typing import Any
 version: str
 
 def gpu_problem() -> str: ...
+def check_backend(backend: str, /) -> None: ...
 def grid_sample(
     input: object,
     grid: object,

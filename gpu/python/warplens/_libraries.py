@@ -40,6 +40,12 @@ class Library:
         fits = array.flags.aligned and min(array.strides, default=0) >= 0
         return array if fits else array.copy()
 
+    def share_memory(self, first: Array, second: Array) -> bool:
+        return bool(self.module.shares_memory(first, second))
+
+    def note_change(self, array: Array) -> None:
+        """Tells the library that the kernels write to it."""
+
     def export(self, array: Array) -> object:
         return array
 
@@ -114,6 +120,14 @@ class PyTorch(Library):
     def readable(self, array: Array) -> Array:
         return array.resolve_neg() if array.is_neg() else array
 
+    def share_memory(self, first: Array, second: Array) -> bool:
+        return bool(first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr())
+
+    def note_change(self, array: Array) -> None:
+        # A backward pass that had saved it then fails, and gives no wrong gradient.
+        if not array.is_inference():
+            self.module.autograd.graph.increment_version(array)
+
     def export(self, array: Array) -> object:
         return self.capsule_of(array)
 
@@ -150,7 +164,10 @@ def library_of(value: object, field: str) -> tuple[Library, Array]:
         raise ValueError(
             f"{field}: wrap it with torch.from_dlpack or cupy.from_dlpack, which copy nothing"
         )
-    return NUMPY, np.asarray(value)
+    try:
+        return NUMPY, np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{field}: {error}") from None
 
 
 class Operand:
@@ -173,27 +190,44 @@ class Operand:
         self.array = library.readable(array)
         return library.export(self.array)
 
-    def output(self, out: object, shape: tuple[int, ...]) -> tuple[Library, Array]:
-        """The caller's `out`, or a new array like this one."""
+
+class Output:
+    """The caller's `out`, or a new array like `source`. The kernels write to `array`."""
+
+    __slots__ = ("array", "given", "library")
+
+    def __init__(self, source: Operand, out: Array | None, shape: tuple[int, ...]) -> None:
         if out is None:
-            return self.library, self.library.empty(self.array, shape)
-        library, array = library_of(out, "out")
+            self.library = source.library
+            self.given = self.array = source.library.empty(source.array, shape)
+            return
+        self.library, array = library_of(out, "out")
         if array is not out and not isinstance(out, np.ndarray):
             raise ValueError("out: it must be an array")
         if tuple(array.shape) != shape:
             raise ValueError(f"out: its shape must be {shape}, not {tuple(array.shape)}")
-        return library, library.checked(out, "out")
+        self.given = self.library.checked(out, "out")
+        self.array = self.library.readable(out)
+        self.library.note_change(out)
+
+    def export(self) -> object:
+        return self.library.export(self.array)
+
+    def finish(self) -> Array:
+        if self.array is not self.given:
+            self.given[...] = self.array
+        return self.given
 
 
-def stream_for(*arrays: tuple[Library, Array]) -> int:
+def stream_for(*arrays: Operand | Output) -> int:
     """The current stream of the one library whose arrays are on a GPU."""
     found = None
-    for library, array in arrays:
+    for one in arrays:
         if found is None:
-            found = (library, array) if library.is_on_gpu(array) else None
-        elif library is not found[0] and library.is_on_gpu(array):
+            found = one if one.library.is_on_gpu(one.array) else None
+        elif one.library is not found.library and one.library.is_on_gpu(one.array):
             raise ValueError(
-                f"{found[0].name} and {library.name} each have their own stream; "
+                f"{found.library.name} and {one.library.name} each have their own stream; "
                 "bring the CUDA arrays into one library with from_dlpack"
             )
-    return 0 if found is None else found[0].stream(found[1])
+    return 0 if found is None else found.library.stream(found.array)

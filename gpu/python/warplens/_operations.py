@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy.typing as npt
 
 from . import _core
 from ._arguments import layout_of, matrix_of, numbers_of, pair_of, size_in, size_of, with_size
-from ._libraries import Array, Operand, stream_for
+from ._libraries import Array, Operand, Output, stream_for
+
+USUAL_OVERLAP = 0.2
 
 
 def grid_sample(
@@ -29,21 +32,15 @@ def grid_sample(
     if len(grid_shape) != 4 or grid_shape[3] != 2:
         raise ValueError(f"grid: its shape must be (N, H, W, 2), not {tuple(grid_shape)}")
     values, coordinates = source.prepare(), points.prepare(as_float=True)
-    library, result = source.output(out, (shape[0], shape[1], grid_shape[1], grid_shape[2]))
-    stream = stream_for(
-        (source.library, source.array), (points.library, points.array), (library, result)
-    )
-    _core.grid_sample(
-        values,
-        coordinates,
-        library.export(result),
-        mode,
-        padding_mode,
-        bool(align_corners),
-        backend,
-        stream,
-    )
-    return result
+    wanted = (shape[0], shape[1], grid_shape[1], grid_shape[2])
+    result = Output(source, out, wanted)
+    if 0 not in wanted:
+        stream = stream_for(source, points, result)
+        aligned = bool(align_corners)
+        _core.grid_sample(
+            values, coordinates, result.export(), mode, padding_mode, aligned, backend, stream
+        )
+    return result.finish()
 
 
 def warp_affine(
@@ -69,11 +66,12 @@ def warp_affine(
     elif len(getattr(out, "shape", ())) == len(axes):
         shape = with_size(shape, axes, size_in(out.shape, axes))  # type: ignore[union-attr]
     values = source.prepare()
-    library, result = source.output(out, tuple(shape))
-    stream = stream_for((source.library, source.array), (library, result))
+    result = Output(source, out, tuple(shape))
+    if _is_empty_batch(shape, axes):
+        return result.finish()
     _core.warp_affine(
         values,
-        library.export(result),
+        result.export(),
         axes,
         matrix_of(matrix),
         convention,
@@ -82,15 +80,15 @@ def warp_affine(
         numbers_of(fill, "fill"),
         arithmetic,
         backend,
-        stream,
+        stream_for(source, result),
     )
-    return result
+    return result.finish()
 
 
 def slice_image(
     image: Array,
     tile: int | Sequence[int] | None = None,
-    overlap: float | Sequence[float] = 0.2,
+    overlap: float | Sequence[float] = USUAL_OVERLAP,
     fill: float | Sequence[float] = 114,
     *,
     layout: str | None = None,
@@ -106,19 +104,41 @@ def slice_image(
     shape = source.array.shape
     axes = layout_of(shape, layout, source.library, "image")
     cut = (None if tile is None else size_of(tile, "tile"), pair_of(overlap, "overlap"))
+    if tile is None and cut[1] != (USUAL_OVERLAP, USUAL_OVERLAP):
+        raise ValueError("overlap: it needs a tile size; with none, SAHI's rule chooses both")
     width, height, packed = _core.plan_tiles(*size_in(shape, axes), *cut)
     boxes = np.frombuffer(packed, np.int64).reshape(-1, 4)
-    library, tiles = source.output(out, (len(boxes), *with_size(shape, axes, (width, height))))
+    tiles = Output(source, out, (len(boxes), *with_size(shape, axes, (width, height))))
     fills = numbers_of(fill, "fill")
+    if _is_empty_batch(shape, axes):
+        return tiles.finish(), boxes
     if source.has_kernel_type():
-        values = source.prepare()
-        stream = stream_for((source.library, source.array), (library, tiles))
-        _core.slice_image(values, library.export(tiles), axes, *cut, fills, backend, stream)
-    elif library is source.library and tiles.dtype == source.array.dtype:
-        _copy_tiles(source.array, axes, boxes.tolist(), fills, tiles)
-    else:
+        values, stream = source.prepare(), stream_for(source, tiles)
+        _core.slice_image(values, tiles.export(), axes, *cut, fills, backend, stream)
+        return tiles.finish(), boxes
+    _core.check_backend(backend)
+    if tiles.library is not source.library or tiles.array.dtype != source.array.dtype:
         raise ValueError(f"out: it must be a {source.library.name} array of {source.array.dtype}")
-    return tiles, boxes
+    if source.library.share_memory(source.array, tiles.array):
+        raise ValueError("out: it overlaps the image; give it memory of its own")
+    _copy_tiles(source.array, axes, boxes.tolist(), _fills_for(source, fills), tiles.array)
+    return tiles.finish(), boxes
+
+
+def _is_empty_batch(shape: Sequence[int], axes: str) -> bool:
+    """As a detector's crops are when it has found nothing."""
+    return axes[0] == "n" and shape[0] == 0
+
+
+def _fills_for(image: Operand, fills: list[float]) -> list[float]:
+    """Checked and rounded as the kernels do it."""
+    dtype = image.library.to_numpy(image.array[:0]).dtype
+    if dtype.kind not in "iu":
+        return fills
+    for value in fills:
+        if not np.iinfo(dtype).min <= value <= np.iinfo(dtype).max:
+            raise ValueError(f"fill: {value} does not fit {dtype} pixels")
+    return [value if isinstance(value, int) else math.floor(value + 0.5) for value in fills]
 
 
 def _copy_tiles(

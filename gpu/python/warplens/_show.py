@@ -33,6 +33,7 @@ def show(
     padding: str | None = None,
     fill: float | Sequence[float] = 0,
     align_corners: bool = False,
+    arithmetic: str = "float",
     layout: str | None = None,
 ) -> None:
     """Opens the image in the Warplens window, and returns at once.
@@ -42,6 +43,12 @@ def show(
     """
     if grid is not None and matrix is not None:
         raise ValueError("show: give a grid or a matrix, not both")
+    if grid is not None and (size is not None or np.any(fill) or arithmetic != "float"):
+        raise ValueError("show: size, fill and arithmetic are for a matrix, and not for a grid")
+    if grid is None and align_corners:
+        if convention not in ("theta", "theta-aligned"):
+            raise ValueError('align_corners: it needs a grid, or convention="theta"')
+        convention = "theta-aligned"
     arrays = {"image": _on_host(image, "image", layout)}
     pixels, axes = arrays["image"]
     session: dict[str, Any] = {
@@ -57,9 +64,12 @@ def show(
     channels = pixels.shape[axes.index("c")] if "c" in axes else 1
     pixel = np.zeros((1, channels, 1, 1), pixels.dtype)
     if grid is not None:
-        points = _on_host(grid, "grid", None)[0]
+        points = _host_values(grid, "grid")
         if points.ndim not in (3, 4) or points.shape[-1] != 2:
             raise ValueError(f"grid: its shape must be ([N,] H, W, 2), not {points.shape}")
+        batch = len(pixels) if "n" in axes else 1
+        if points.ndim == 4 and len(points) not in (1, batch):
+            raise ValueError(f"grid: its batch is {len(points)}, but the image's is {batch}")
         arrays["grid"] = (points, "")
         options = {
             "mode": mode,
@@ -78,6 +88,7 @@ def show(
             "mode": mode,
             "padding": padding or "constant",
             "fill": numbers_of(fill, "fill"),
+            "arithmetic": arithmetic,
         }
         warp_affine(pixel, numbers, layout="nchw", **warp)
         warp["fill"] = [value if np.isfinite(value) else str(value) for value in warp["fill"]]
@@ -103,16 +114,21 @@ def _entry(name: str, layout: str) -> dict[str, str]:
     return {"path": f"{name}.npy", "layout": layout}
 
 
-def _on_host(
-    value: Array, field: str, layout: str | None, like: str | None = None
-) -> tuple[Array, str]:
+def _host_values(value: Array, field: str) -> Array:
     library, array = library_of(value, field)
     array = NUMPY.checked(library.to_numpy(array), field)
     if array.size == 0:
         raise ValueError(f"{field}: the shape {array.shape} holds no pixels")
+    return array.astype(np.float64) if array.dtype == np.longdouble else array
+
+
+def _on_host(
+    value: Array, field: str, layout: str | None, like: str | None = None
+) -> tuple[Array, str]:
+    array = _host_values(value, field)
     if like is not None and len(like) == array.ndim:
         layout = like
-    return array, layout_of(array.shape, layout, library, field)
+    return array, layout_of(array.shape, layout, library_of(value, field)[0], field)
 
 
 def _fresh_folder() -> Path:

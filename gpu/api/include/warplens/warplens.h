@@ -2,6 +2,7 @@
  *
  * Each tensor may be in host or in CUDA memory. If all are on the device, the work is queued on
  * `stream`, and nothing is allocated or waited for. Otherwise the result is there on return.
+ * Work on the CPU with host tensors alone ignores `stream`.
  * Any thread may call anything; a slicer belongs to one at a time.
  *
  * These structures and numbers never change. Later versions only add.
@@ -75,7 +76,7 @@ warplens_status warplens_grid_sample(const warplens_tensor* source, const warple
                                      const warplens_tensor* output, int32_t backend,
                                      warplens_stream stream);
 
-/* With a tile of 0 x 0, SAHI's rule chooses the tile and the overlap. */
+/* With the tile and the overlap all zeros, SAHI's rule chooses them. */
 typedef struct warplens_slicing {
     int64_t tile_width;
     int64_t tile_height;
@@ -106,8 +107,9 @@ typedef struct warplens_slicer warplens_slicer;
 
 /* Valid until the slicer's next frame. */
 typedef struct warplens_tiles {
-    warplens_tensor tiles;  /* planar or interleaved, as the frame is */
-    const int32_t* origins; /* x and y of each tile, in the same memory as the tiles */
+    warplens_tensor tiles;       /* planar or interleaved, as the frame is */
+    const int32_t* origins;      /* x and y of each tile, in the same memory as the tiles */
+    const int32_t* host_origins; /* the same on the host, ready at once */
     int64_t tile_count;
     int32_t is_on_device;
 } warplens_tiles;
@@ -115,8 +117,9 @@ typedef struct warplens_tiles {
 /* For a slicer, AUTO means the current GPU if there is one. */
 warplens_status warplens_slicer_create(const warplens_slicing* slicing, int32_t backend,
                                        warplens_slicer** slicer);
-/* After the first frame of a size it neither allocates nor waits. A host frame is uploaded on
- * `stream`; if it is pinned, it must not change until the stream has got that far. */
+/* After the first frame of each size it neither allocates nor waits, if the frame is on the device
+ * or pinned. A pinned frame must not change until `stream` has uploaded it. Frames share their
+ * memory, so use one stream for each slicer, or order the streams yourself. */
 warplens_status warplens_slicer_run(warplens_slicer* slicer, const warplens_tensor* frame,
                                     warplens_tiles* result, warplens_stream stream);
 void warplens_slicer_destroy(warplens_slicer* slicer);

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <type_traits>
 #include <vector>
@@ -56,8 +57,8 @@ struct GridOptions {
 struct Slicing {
     std::int64_t tileWidth = 0;
     std::int64_t tileHeight = 0;
-    double overlapX = 0.2;
-    double overlapY = overlapX;
+    std::optional<double> overlapX{}; ///< 0.2 if there is a tile size
+    std::optional<double> overlapY{}; ///< as overlapX
     bool byColumns = false;
     std::vector<double> fill{114};
 };
@@ -89,8 +90,10 @@ constexpr std::int32_t code(T value) {
 }
 
 inline warplens_slicing plain(const Slicing& s) {
-    return {s.tileWidth,       s.tileHeight,  s.overlapX,         s.overlapY,
-            code(s.byColumns), s.fill.data(), code(s.fill.size())};
+    const double overlap = s.overlapX.value_or(s.tileWidth == 0 && s.tileHeight == 0 ? 0 : 0.2);
+    return {
+        s.tileWidth,   s.tileHeight,       overlap, s.overlapY.value_or(overlap), code(s.byColumns),
+        s.fill.data(), code(s.fill.size())};
 }
 
 } // namespace detail
@@ -155,7 +158,7 @@ inline void slice(const Tensor& source, const Slicing& slicing, const Tensor& ou
     detail::check(warplens_slice(&source, &plain, &output, detail::code(backend), stream));
 }
 
-/// For inference loops. After the first frame of a size it neither allocates nor waits.
+/// For inference loops; warplens_slicer_run has the rules.
 class Slicer {
 public:
     /// Backend::Auto means the current GPU if there is one.
