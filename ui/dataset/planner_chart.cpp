@@ -90,7 +90,7 @@ void PlannerChart::refresh() {
         extent |= QRectF(series.x.back(), series.y.back(), 1e-9, 1e-9);
     };
     PlotContent content{m_cost->currentText(), "Objects never whole"};
-    Series best{"Best overlaps", colourOf(Tone::Plain), Series::Style::Rings};
+    Series best{"Best overlaps", Tone::Plain, Series::Style::Rings};
     Index size = 0;
     for (const dataset::SweepPoint& point : labels.sweep()) {
         if (std::exchange(size, point.tile) != point.tile)
@@ -101,7 +101,7 @@ void PlannerChart::refresh() {
         if (point.isBest)
             add(best, point.counts);
     }
-    Series present{"Your setting", colourOf(Tone::Bad), Series::Style::Cross};
+    Series present{"Your setting", Tone::Bad, Series::Style::Cross};
     if (labels.plan())
         add(present, labels.plan()->counts);
     content.series << best << present;

@@ -27,8 +27,7 @@ QString summaryOf(const Document& document) {
                                .arg(sizeText(chosen.tile), numberText(chosen.overlapX),
                                     numberText(area(source) / 1e6, 3));
     return (document.slice.automatic ? choice : "") +
-           QString("%1 of %2: %3 across, %4 down.\nNeighbours share at least %5 px in x and %6 px "
-                   "in y.\n"
+           QString("%1 of %2: %3 across, %4 down.\nThey share at least %5 px in x, %6 in y.\n"
                    "The tiles hold %7 times the image's pixels.")
                .arg(toQt(countOf(plan.count(), "tile")), sizeText(plan.tileSize()))
                .arg(plan.x.count)

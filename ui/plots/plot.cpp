@@ -78,6 +78,8 @@ void Plot::setContent(PlotContent content) {
 }
 
 void Plot::addSeries(const Series& series) {
+    const auto* tone = std::get_if<Tone>(&series.colour);
+    const QColor colour = tone ? colourOf(*tone) : std::get<QColor>(series.colour);
     QCPAbstractPlottable* added = nullptr;
     if (series.style == Series::Style::Bars) {
         auto* bars = new QCPBars(m_plot->xAxis, m_plot->yAxis);
@@ -86,7 +88,7 @@ void Plot::addSeries(const Series& series) {
         for (double& height : heights)
             height -= bars->baseValue();
         bars->setData(series.x, heights, true);
-        bars->setBrush(series.colour);
+        bars->setBrush(colour);
         bars->setPen(Qt::NoPen);
         added = bars;
     } else if (series.style == Series::Style::Rings || series.style == Series::Style::Cross) {
@@ -95,7 +97,7 @@ void Plot::addSeries(const Series& series) {
         graph->setLineStyle(QCPGraph::lsNone);
         graph->setScatterStyle({series.style == Series::Style::Rings ? QCPScatterStyle::ssCircle
                                                                      : QCPScatterStyle::ssCross,
-                                QPen(series.colour, series.style == Series::Style::Rings ? 1 : 2.5),
+                                QPen(colour, series.style == Series::Style::Rings ? 1 : 2.5),
                                 Qt::NoBrush, 10});
         added = graph;
     } else {
@@ -103,7 +105,7 @@ void Plot::addSeries(const Series& series) {
         graph->setData(series.x, series.y, std::is_sorted(series.x.begin(), series.x.end()));
         // Wider pens take Qt's slow path, which a profile of a thousand points would feel.
         const bool few = series.x.size() <= 64;
-        graph->setPen(QPen(series.colour, few ? 1.6 : 1,
+        graph->setPen(QPen(colour, few ? 1.6 : 1,
                            series.style == Series::Style::Dashed ? Qt::DashLine : Qt::SolidLine));
         if (few && series.style != Series::Style::Dashed)
             graph->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 5));

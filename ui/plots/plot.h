@@ -1,11 +1,14 @@
 #pragma once
 
+#include "ui/common/theme.h"
+
 #include <QColor>
 #include <QMap>
 #include <QWidget>
 
 #include <functional>
 #include <optional>
+#include <variant>
 
 class QCustomPlot;
 class QTimer;
@@ -16,7 +19,7 @@ struct Series {
     enum class Style { Line, Dashed, Bars, Rings, Cross };
 
     QString name;
-    QColor colour;
+    std::variant<QColor, Tone> colour; ///< a tone follows the theme
     Style style = Style::Line;
     QList<double> x{};
     QList<double> y{};

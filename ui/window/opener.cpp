@@ -52,11 +52,11 @@ std::vector<Path> expandFolders(const std::vector<Path>& paths) {
     return files;
 }
 
-Path firstFileOf(const std::vector<Path>& paths) {
+Path firstFileOf(const Path& fileOrFolder) {
     try {
-        return expandFolders({paths.front()}).front();
+        return expandFolders({fileOrFolder}).front();
     } catch (const Error&) {
-        return paths.front(); // loading reports it
+        return fileOrFolder; // loading has reported it
     }
 }
 
@@ -142,8 +142,9 @@ bool Opener::busy() const {
 
 Worker::OnError Opener::reporter(const Retry& retry) {
     return [this, retry](const Error& error) {
-        const bool asks = retry.with && m_asksQuestions && needsAnswer(error, retry.file);
-        if (const auto answer = asks ? askAbout(m_dialogParent, retry.file, error) : std::nullopt)
+        const Path file = retry.with ? firstFileOf(retry.file) : Path();
+        const bool asks = retry.with && m_asksQuestions && needsAnswer(error, file);
+        if (const auto answer = asks ? askAbout(m_dialogParent, file, error) : std::nullopt)
             return retry.with(*answer);
         if (!asks)
             emit failed(toQt(error.what()));
@@ -221,7 +222,7 @@ void Opener::openSource(const std::vector<Path>& paths, bool relist) {
                 emit opened(source.path, relist);
             };
         },
-        reporter({firstFileOf(paths), [this, paths, relist](const ReadOptions& answer) {
+        reporter({paths.front(), [this, paths, relist](const ReadOptions& answer) {
                       m_answered = answer;
                       openSource(paths, relist);
                   }}));
