@@ -36,10 +36,12 @@ Line lineThrough(const std::vector<ValuePair>& pairs, const Line& earlier, doubl
     }
     for (double& sum : sums)
         sum /= std::max(count, 1.0);
-    const double variance = sums[2] - sums[0] * sums[0];
-    const double gain = variance > 1e-10 * sums[2] ? (sums[3] - sums[0] * sums[1]) / variance : 0;
-    return {gain, sums[1] - gain * sums[0], gain == 0 ? 0 : variance, sums[4] - sums[1] * sums[1],
-            sums[0]};
+    const double ourVariance = sums[2] - sums[0] * sums[0];
+    const double theirVariance = sums[4] - sums[1] * sums[1];
+    // On a flat side, such as a letterbox's bar, rounding errors would pass for a perfect match.
+    const bool bothVary = ourVariance > 1e-10 * sums[2] && theirVariance > 1e-10 * sums[4];
+    const double gain = bothVary ? (sums[3] - sums[0] * sums[1]) / ourVariance : 0;
+    return {gain, sums[1] - gain * sums[0], gain == 0 ? 0 : ourVariance, theirVariance, sums[0]};
 }
 
 double typicalErrorOf(const Line& line, const std::vector<ValuePair>& pairs) {

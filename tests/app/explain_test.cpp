@@ -97,6 +97,20 @@ TEST_F(Explaining, EverySecondPixelIsNotOnlyNearest) {
     EXPECT_EQ(answer["matrix"], Json({{2, 0, 0}, {0, 2, 0}}));
 }
 
+TEST_F(Explaining, WideBarsDoNotPassForALikeness) {
+    pixels = explain::makeProbeImage({589, 336}, 3).pixels;
+    source = matOver(pixels.view());
+    for (const int fill : {114, 127, 128}) {
+        for (const int bar : {74, 75, 90}) {
+            cv::Mat boxed;
+            cv::copyMakeBorder(resizedTo(source, {110, 63}), boxed, bar, bar, 0, 0,
+                               cv::BORDER_CONSTANT, cv::Scalar::all(fill));
+            boxed.convertTo(boxed, CV_32F, 1.0 / 255);
+            EXPECT_EQ(explained(boxed)["fill"], Json({fill, fill, fill})) << bar;
+        }
+    }
+}
+
 TEST_F(Explaining, PlainSourcesAreUninformativeAndTheProbeDecides) {
     source = cv::Mat(150, 210, CV_8UC3, cv::Scalar(9, 90, 200));
     EXPECT_EQ(explained(warped(source), kMeant, 1)["verdict"], "uninformative");
