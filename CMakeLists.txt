@@ -3,9 +3,13 @@ file(STRINGS version.txt version)
 project(Warplens VERSION ${version} LANGUAGES CXX)
 
 option(WARPLENS_WINDOW "Build the desktop application, which needs Qt" ON)
+option(WARPLENS_JOIN_SOURCES "Compile sources in batches: a faster first build, slower edits" ON)
 include(gpu/settings.cmake)
 
 add_subdirectory(gpu)
+# After gpu/, so that the kernels compile here as they do alone and in the wheel.
+set(CMAKE_UNITY_BUILD ${WARPLENS_JOIN_SOURCES})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 add_subdirectory(app)
 if(WARPLENS_WINDOW)
     add_subdirectory(ui)

@@ -30,8 +30,6 @@ if(hwy_FOUND)
     add_library(warplens_cpu STATIC
         cpu/byte_warp.cpp cpu/cpu.cpp cpu/opencv4_warp.cpp cpu/sampling.cpp cpu/slicing.cpp)
     target_link_libraries(warplens_cpu PUBLIC warplens_core hwy::hwy)
-    # Highway includes each of these files again for every instruction set.
-    set_target_properties(warplens_cpu PROPERTIES UNITY_BUILD OFF)
     target_compile_options(warplens_cpu PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.
     target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY
@@ -48,7 +46,6 @@ if(WARPLENS_WITH_CUDA)
         cuda/direct_grid.cu cuda/direct_warp.cu cuda/frame_stream.cpp cuda/general.cu
         cuda/planar_grid.cu cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu
         cuda/tiled_warp.cu cuda/value_copy.cu)
-    set_target_properties(warplens_cuda PROPERTIES UNITY_BUILD OFF)
     # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
     target_link_libraries(warplens_cuda PUBLIC warplens_compare CUDA::cudart_static)
     target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)

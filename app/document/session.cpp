@@ -116,7 +116,7 @@ namespace {
 constexpr std::string_view kFormatName = "warplens-session";
 constexpr Index kMaxSessionBytes = 16'000'000;
 
-Path folderOf(const Path& file) {
+Path absoluteFolderOf(const Path& file) {
     return std::filesystem::absolute(file).parent_path();
 }
 
@@ -147,12 +147,13 @@ Document parseSession(std::string_view text, const Path& folder, const std::stri
 
 void saveSession(const Path& path, const Document& document, Overwrite overwrite) {
     AtomicFile file(path, overwrite);
-    file.write(formatSession(document, folderOf(path)));
+    file.write(formatSession(document, absoluteFolderOf(path)));
     file.commit();
 }
 
 Document readSession(const Path& path) {
-    return parseSession(readTextFile(path, kMaxSessionBytes), folderOf(path), path.string());
+    return parseSession(readTextFile(path, kMaxSessionBytes), absoluteFolderOf(path),
+                        path.string());
 }
 
 std::optional<Path> sessionAmong(const std::vector<Path>& paths) {
