@@ -1,6 +1,7 @@
 // Outputs come from the linked OpenCV. tests/peers/check_explain.py scores many more.
 
 #include "app/explain/explain.h"
+#include "app/explain/value_fit.h"
 #include "app/resize/opencv_view.h"
 #include "tests/app/command_line.h"
 
@@ -97,17 +98,14 @@ TEST_F(Explaining, EverySecondPixelIsNotOnlyNearest) {
     EXPECT_EQ(answer["matrix"], Json({{2, 0, 0}, {0, 2, 0}}));
 }
 
-TEST_F(Explaining, WideBarsDoNotPassForALikeness) {
-    pixels = explain::makeProbeImage({589, 336}, 3).pixels;
-    source = matOver(pixels.view());
-    for (const int fill : {114, 127, 128}) {
-        for (const int bar : {74, 75, 90}) {
-            cv::Mat boxed;
-            cv::copyMakeBorder(resizedTo(source, {110, 63}), boxed, bar, bar, 0, 0,
-                               cv::BORDER_CONSTANT, cv::Scalar::all(fill));
-            boxed.convertTo(boxed, CV_32F, 1.0 / 255);
-            EXPECT_EQ(explained(boxed)["fill"], Json({fill, fill, fill})) << bar;
-        }
+TEST_F(Explaining, AFlatBarIsLikeNoPartOfTheSource) {
+    const auto reference = makeBackend(BackendKind::Reference);
+    const Tensor bar(PixelType::F32, {1, 3, 80, 100}, Packing::Interleaved);
+    for (int fill = 100; fill <= 128; ++fill) {
+        matOver(bar.view()) = cv::Scalar::all(fill / 255.0);
+        const explain::Evidence evidence(pixels, bar, Image::of(bar), *reference);
+        const Warp guess{Affine::scaling(1.7, 1.3), bar.size()};
+        EXPECT_EQ(explain::fitValuesInEitherOrder(evidence, {guess}).leftOver, 1) << fill;
     }
 }
 
