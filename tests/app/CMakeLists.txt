@@ -7,6 +7,8 @@ add_executable(app_tests
     behaviour_test.cpp cli_test.cpp dataset_run_test.cpp document_test.cpp explain_test.cpp
     export_test.cpp formats_test.cpp io_test.cpp label_test.cpp round_trip_test.cpp text_test.cpp)
 target_link_libraries(app_tests PRIVATE warplens_commands warplens_fuzz_targets warplens_opencv)
+# Optimising these takes longer than running them.
+target_compile_options(app_tests PRIVATE -O0)
 # Apart, so that ThreadSanitizer needs only this one built.
 add_executable(engine_tests engine_test.cpp)
 
