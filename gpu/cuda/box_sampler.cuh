@@ -63,7 +63,7 @@ __device__ void walkTile(const BoxImages& images, const TilePlan& plan, std::uin
 }
 
 /// The whole block calls this, after a barrier that follows the plan.
-/// `coordinates.mayRead(row, byte)` is false for chunks of the box that no tap can reach.
+/// `coordinates.rowsRead(column)` leaves out chunks of the box that no tap can reach.
 template <class Values, int Taps, class Coordinates>
 __device__ void makeTile(const BoxImages& images, const TilePlan& plan, std::uint8_t* shared,
                          const Coordinates& coordinates) {
@@ -94,8 +94,9 @@ __device__ void makeTile(const BoxImages& images, const TilePlan& plan, std::uin
         const SharedRows boxRows = plan.boxRows;
         // With narrow pixels a chunk is too coarse for leaving some out to pay.
         const bool trims = sizeof(Values) >= 4 && path == TilePath::FromBox && plan.rowStep > 0;
-        boxRows.load(plan.source, plan.boxHeight, shared + images.tileBytes,
-                     [&](int row, int inRow) { return !trims || coordinates.mayRead(row, inRow); });
+        boxRows.load(plan.source, plan.boxHeight, shared + images.tileBytes, [&](int column) {
+            return trims ? coordinates.rowsRead(column) : RowRange::all();
+        });
         __syncthreads();
         const unsigned origin = plan.origin;
         const int rowStep = plan.rowStep;

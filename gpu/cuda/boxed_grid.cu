@@ -74,7 +74,7 @@ struct TileCoordinates {
         return {point + row * kPointsPitch + column};
     }
 
-    __device__ static bool mayRead(int, int) { return true; }
+    __device__ static RowRange rowsRead(int) { return RowRange::all(); }
 
     __device__ std::pair<AxisPosition, AxisPosition> next() {
         const float2 at = *point;

@@ -1,8 +1,10 @@
 // Warps through box_sampler.cuh. Every tile's box has the same size, which the matrix gives.
 
+#include "gpu/cuda/bank_conflicts.h"
 #include "gpu/cuda/box_sampler.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/ranking.h"
+#include "gpu/cuda/read_ahead.cuh"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
@@ -32,26 +34,26 @@ struct BoxAxis {
 /// Two opposite sides of the turned tile, as they lie in its box. Up to half of the box is outside
 /// them, and need not be fetched.
 struct Slab {
-    float perByte = 0;
-    float perRow = 0;
-    float offset = 0; ///< so that chunks between the sides give −1 to 1
+    /// The sides are the lines row = slope·column + top and + bottom, for columns of chunks.
+    float slope = 0;
+    float top = 0;
+    float bottom = 1e6F;
 
     /// `toTile` is the row of the source → output matrix that measures across the sides.
     static Slab of(const double* toTile, Index side, Point centre, int taps, int pixelBytes) {
-        const double halfChunk = kChunk / 2.0 / pixelBytes;
-        // A tile's place in its box varies by a pixel.
+        // Upright sides cut nothing off.
+        if (std::abs(toTile[1]) < 0.01 * std::abs(toTile[0]))
+            return {};
+        // A column's chunks lie within a chunk to either side of it, and a tile's place in its box
+        // varies by a pixel.
+        const double chunk = static_cast<double>(kChunk) / pixelBytes;
         const double reach = taps / 2.0 + 1.1;
-        const double half = static_cast<double>(side) / 2 +
-                            std::abs(toTile[0]) * (reach + halfChunk + 0.5) +
-                            std::abs(toTile[1]) * reach;
-        return {static_cast<float>(toTile[0] / pixelBytes / half),
-                static_cast<float>(toTile[1] / half),
-                static_cast<float>(
-                    (toTile[0] * (halfChunk - 0.5 - centre.x) - toTile[1] * centre.y) / half)};
-    }
-
-    __device__ bool holds(float row, float byte) const {
-        return fabsf(fmaf(perByte, byte, fmaf(perRow, row, offset))) <= 1;
+        const double slope = -toTile[0] / toTile[1];
+        const double half = static_cast<double>(side) / 2 / std::abs(toTile[1]) +
+                            std::abs(slope) * (reach + chunk + 0.5) + reach;
+        const double middle = centre.y - slope * (centre.x + 0.5);
+        return {static_cast<float>(slope / pixelBytes), static_cast<float>(middle - half),
+                static_cast<float>(middle + half)};
     }
 };
 
@@ -61,6 +63,7 @@ struct Arguments {
     BoxAxis v;
     SharedRows boxRows;
     Slab slabs[2];
+    BoxAhead ahead;
 };
 
 struct TileCoordinates {
@@ -73,8 +76,15 @@ struct TileCoordinates {
                 v + column * a.v.coordinate.perColumn + row * a.v.coordinate.perRow};
     }
 
-    __device__ bool mayRead(int row, int byte) const {
-        return a.slabs[0].holds(row, byte) && a.slabs[1].holds(row, byte);
+    __device__ RowRange rowsRead(int column) const {
+        const auto at = static_cast<float>(column);
+        const Slab& first = a.slabs[0];
+        const Slab& second = a.slabs[1];
+        const float top =
+            fmaxf(fmaf(first.slope, at, first.top), fmaf(second.slope, at, second.top));
+        const float bottom =
+            fminf(fmaf(first.slope, at, first.bottom), fmaf(second.slope, at, second.bottom));
+        return {__float2int_ru(fmaxf(top, 0)), __float2int_rd(bottom) + 1};
     }
 
     __device__ std::pair<FixedPosition, FixedPosition> next() {
@@ -84,6 +94,11 @@ struct TileCoordinates {
         return positions;
     }
 };
+
+__device__ uint2 itemAndPlane(unsigned planes) {
+    const unsigned item = planes == 1 ? blockIdx.z : blockIdx.z / planes;
+    return {item, blockIdx.z - item * planes};
+}
 
 template <class Values, int Taps>
 __global__ void __maxnreg__(registersPerThread(Values::kChannels, Taps))
@@ -96,47 +111,31 @@ __global__ void __maxnreg__(registersPerThread(Values::kChannels, Taps))
         const int tileY = blockIdx.y * a.images.tileHeight;
         const std::int64_t u = a.u.coordinate.at(tileX, tileY);
         const std::int64_t v = a.v.coordinate.at(tileX, tileY);
-        const unsigned item = a.images.planes == 1 ? blockIdx.z : blockIdx.z / a.images.planes;
+        const auto [item, plane] = itemAndPlane(a.images.planes);
         atTile = {u, v};
-        plan = TilePlan::of<Taps>(a.images, item, blockIdx.z - item * a.images.planes,
-                                  a.u.span<Taps>(u), a.v.span<Taps>(v), a.boxRows,
-                                  a.images.boxBytes > 0);
+        plan = TilePlan::of<Taps>(a.images, item, plane, a.u.span<Taps>(u), a.v.span<Taps>(v),
+                                  a.boxRows, a.images.boxBytes > 0);
     }
+    // The first warp is busy with the plan. Bicubic has arithmetic enough to wait behind.
+    if constexpr (Taps < 4)
+        a.ahead.request<sizeof(Values)>(threadIdx.x - 32, [&] {
+            const auto [item, plane] = itemAndPlane(a.images.planes);
+            return a.images.source + item * a.images.sourceItem + plane * a.images.sourcePlane;
+        });
     __syncthreads();
     makeTile<Values, Taps>(a.images, plan, reinterpret_cast<std::uint8_t*>(shared),
                            TileCoordinates{a, atTile.x, atTile.y});
 }
 
-/// How many turns the shared memory's banks take over the first taps of two patches.
-int bankTurns(const Arguments& a, int pitch) {
-    int turns = 0;
-    for (const int patch : {0, 1}) {
-        std::array<std::int64_t, 32> words{};
-        std::array<int, 32> wordsInBank{};
-        for (int lane = 0; lane < 32; ++lane) {
-            const int column = patch * kPatchWidth + lane % kPatchWidth;
-            const int row = lane / kPatchWidth;
-            const std::int64_t word =
-                ((a.v.coordinate.at(column, row) >> 32) * pitch +
-                 (a.u.coordinate.at(column, row) >> 32) * a.images.pixelBytes) >>
-                2;
-            if (std::find(words.begin(), words.begin() + lane, word) == words.begin() + lane)
-                ++wordsInBank[word & 31];
-            words[lane] = word;
-        }
-        turns += *std::max_element(wordsInBank.begin(), wordsInBank.end());
-    }
-    return turns;
-}
-
-/// Which pitch keeps a patch's taps in different banks depends on the angle, so each is tried.
-int bestPitch(const Arguments& a) {
-    const int least = a.boxRows.chunksPerRow * kChunk + a.boxRows.pitch % kChunk;
-    std::array<int, 8> turns{};
-    for (int spare = 0; spare < 8; ++spare)
-        turns[spare] = bankTurns(a, least + spare * kChunk);
-    return least +
-           static_cast<int>(std::min_element(turns.begin(), turns.end()) - turns.begin()) * kChunk;
+/// The banks' turns over the first taps of a patch.
+int patchTurns(const Arguments& a, int patch, int pitch) {
+    return bankTurns([&](int lane) {
+        const int column = patch * kPatchWidth + lane % kPatchWidth;
+        const int row = lane / kPatchWidth;
+        return ((a.v.coordinate.at(column, row) >> 32) * pitch +
+                (a.u.coordinate.at(column, row) >> 32) * a.images.pixelBytes) >>
+               2;
+    });
 }
 
 void findSlabs(Arguments& a, Size tile, int taps) {
@@ -168,9 +167,14 @@ struct Layout {
 
 /// From the best. Large tiles and small blocks spread a warp's set-up over more pixels, but they
 /// leave fewer warps to hide latency in.
-constexpr std::array kLayouts{Layout{{128, 64}, 256, 8}, Layout{{64, 64}, 128, 12},
-                              Layout{{64, 32}, 128, 8}, Layout{{32, 32}, 128, 8},
+constexpr std::array kLayouts{Layout{{128, 64}, 256, 5}, Layout{{64, 64}, 128, 10},
+                              Layout{{64, 32}, 128, 8}, Layout{{32, 32}, 128, 5},
                               Layout{{32, 32}, 256, 3}};
+
+/// With no box, a tile only gathers the stores, which it does best for rows of 128 bytes or more.
+Layout withoutBox(Index bytesPerPixel) {
+    return {{bytesPerPixel > 6 ? 32 : 64, bytesPerPixel > 2 ? 32 : 64}, 256, 1};
+}
 
 } // namespace
 
@@ -184,27 +188,39 @@ bool tryBoxedWarp(const TensorView& source, const Warp& warp, const Window& wind
 
     Arguments a{};
     LaunchShape launched;
-    for (const auto& [tile, threads, leastResidentBlocks] : kLayouts) {
+    const int taps = tapsPerAxis(warp.mode);
+    const auto layOut = [&](const Layout& layout) {
+        const auto& [tile, threads, leastResidentBlocks] = layout;
         a.images = BoxImages::of(source, output, tile, threads, Axis::of(shape.width, warp.padding),
                                  Axis::of(shape.height, warp.padding),
                                  ChannelFill::of(warp.fill, 0, shape.channels));
-        a.u = BoxAxis::of(fixed->u, tile, tapsPerAxis(warp.mode));
-        a.v = BoxAxis::of(fixed->v, tile, tapsPerAxis(warp.mode));
+        a.u = BoxAxis::of(fixed->u, tile, taps);
+        a.v = BoxAxis::of(fixed->v, tile, taps);
         a.boxRows = SharedRows::of(std::min(a.u.extent, threads * kChunk) * a.images.pixelBytes,
                                    a.images.sourcePitch, false, threads);
         launched = {a.images.tiles(shape.batch * a.images.planes),
                     {static_cast<unsigned>(threads)}};
         const Index tiles = Index{launched.blocks.x} * launched.blocks.y * launched.blocks.z;
-        const Index room = device.sharedBytesPerBlock / leastResidentBlocks - a.images.tileBytes;
-        if (isSparse(warp, window.step) || a.boxRows.rowsPerPass == 0 ||
-            a.boxRows.bytes(a.v.extent) > room ||
-            (tile.width > 32 && device.holdsAtOnce(tiles * threads * 2)))
-            continue;
-        a.boxRows.pitch = bestPitch(a);
-
-        findSlabs(a, tile, tapsPerAxis(warp.mode));
+        // Tiles across an edge are slow, the more so with more taps. They must not be the tail.
+        const bool fillsDevice = !device.holdsAtOnce(tiles * threads * 2 / taps);
+        return a.boxRows.rowsPerPass > 0 && (fillsDevice || tile.width == 32) &&
+               a.images.tileBytes + a.boxRows.bytes(a.v.extent) <=
+                   device.sharedBytesPerBlock / leastResidentBlocks;
+    };
+    const auto* boxed =
+        isSparse(warp, window.step) ? kLayouts.end() : std::ranges::find_if(kLayouts, layOut);
+    if (boxed != kLayouts.end()) {
+        a.boxRows.pitch = bestPitch(a.boxRows.chunksPerRow * kChunk + a.boxRows.pitch % kChunk,
+                                    std::numeric_limits<int>::max(), [&](int pitch) {
+                                        return patchTurns(a, 0, pitch) + patchTurns(a, 1, pitch);
+                                    });
+        findSlabs(a, boxed->tile, taps);
+        // Under a stronger shrink it costs more than it saves.
+        if (std::abs(warp.outputToSource.determinant()) <= 1.5)
+            a.ahead = BoxAhead::of(*fixed, boxed->tile, launched.blocks, source, device);
         a.images.boxBytes = static_cast<int>(a.boxRows.bytes(a.v.extent));
-        break;
+    } else {
+        layOut(withoutBox(pixelBytes(source)));
     }
     withBoxedPixels(source, output, [&](auto values) {
         withTaps(warp.mode, [&](auto taps) {

@@ -10,6 +10,7 @@ struct DeviceLimits {
     int processors;
     int threadsPerProcessor;
     int sharedBytesPerBlock; ///< the most that a kernel can be granted
+    int cacheBytes;
 
     /// Work that cannot fill the device is over soonest with one value for each thread.
     [[nodiscard]] bool holdsAtOnce(Index threads) const {
@@ -26,7 +27,7 @@ struct DeviceLimits {
         };
         return {limit(cudaDevAttrMultiProcessorCount),
                 limit(cudaDevAttrMaxThreadsPerMultiProcessor),
-                limit(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
+                limit(cudaDevAttrMaxSharedMemoryPerBlockOptin), limit(cudaDevAttrL2CacheSize)};
     }
 };
 

@@ -9,6 +9,8 @@
 #include "gpu/cuda/narrow_view.cuh"
 #include "gpu/cuda/pixel_blend.cuh"
 
+#include <optional>
+
 namespace warplens::cuda {
 
 /// What one thread makes: a few channels of a few pixels in one column.
@@ -20,6 +22,28 @@ struct DirectPlace {
 
     /// A block's rows apart, so that each load of a warp is still one compact patch.
     __device__ int row(int index) const { return firstRow + index * blockDim.y; }
+};
+
+/// How the threads of a block share its part of the output.
+struct DirectLayout {
+    /// For turned sampling: a warp is a squat patch, which touches few source rows at any angle.
+    static constexpr Extent kSquat{16, 8, 1};
+    /// Where the stores count for most. Rows that are not aligned share sectors between blocks,
+    /// and this has the fewest of those.
+    static constexpr Extent kWide{128, 2, 1};
+    static constexpr Extent kLevel{32, 4, 1};
+    static constexpr Extent kSteep{8, 16, 1};
+
+    Extent block;
+    /// One channel for each thread. Under a strong shrink, several would evict each other.
+    bool splitsChannels = false;
+
+    /// Threads side by side take the channels of one pixel, so a warp is in one row regardless.
+    static std::optional<DirectLayout> forFeatures(const TensorView& source, Interpolation mode) {
+        if (source.strides.channel != 1 || source.shape.channels < 16)
+            return std::nullopt;
+        return DirectLayout{mode == Interpolation::Nearest ? kWide : kLevel};
+    }
 };
 
 template <class T>
@@ -50,8 +74,6 @@ struct DirectImages {
     }
 
     LaunchShape launchShape(Extent block, int rowsPerThread) const {
-        if (threadsPerPixel >= 8)
-            block = {32, 8};
         return {{static_cast<unsigned>(ceilDiv(Index{width} * threadsPerPixel, block.x)),
                  static_cast<unsigned>(ceilDiv(height, block.y * rowsPerThread)),
                  items * groups.count},
@@ -90,7 +112,7 @@ struct DirectShape {
 /// Calls `visit(zero of the pixel type, DirectShape)`.
 template <class Visitor>
 void withDirectShape(const TensorView& source, const TensorView& output, Interpolation mode,
-                     const Visitor& visit) {
+                     const DirectLayout& layout, const Visitor& visit) {
     const bool small = DeviceLimits::current().holdsAtOnce(output.shape.values());
     withPixelType(source.type, [&](auto zero) {
         withTaps(mode, [&](auto taps) {
@@ -100,7 +122,7 @@ void withDirectShape(const TensorView& source, const TensorView& output, Interpo
             constexpr int kColourRows = 4 / kTaps;
             if (small)
                 visit(zero, DirectShape<PixelValues<T, 1>, kTaps, 1>{});
-            else if (source.shape.channels < 3)
+            else if (source.shape.channels < 3 || layout.splitsChannels)
                 visit(zero, DirectShape < PixelValues<T, 1>, kTaps, kTaps == 4 ? 2 : 4 > {});
             else if (source.shape.channels == 3)
                 visit(zero, DirectShape<PixelValues<T, 3>, kTaps, kColourRows>{});

@@ -8,9 +8,6 @@
 namespace warplens::cuda {
 namespace {
 
-/// A warp is a squat patch, so that it touches few source rows at any angle.
-constexpr Extent kBlock{16, 8, 1};
-
 template <class T>
 struct Arguments {
     DirectImages<T> images;
@@ -35,6 +32,37 @@ __global__ void __launch_bounds__(256) directWarpKernel(const __grid_constant__ 
     sampleColumn<T, Shape>(a.images, a.x, a.y, a.fill, xs, ys, place);
 }
 
+DirectLayout layoutFor(const TensorView& source, const Warp& warp, const Window& window,
+                       const TensorView& output) {
+    if (auto layout = DirectLayout::forFeatures(source, warp.mode)) {
+        // A thread's several channels are then stored in pieces that do not fill their sectors.
+        layout->splitsChannels = warp.mode == Interpolation::Nearest &&
+                                 warp.padding != WarpPadding::Constant &&
+                                 !rowsAlignToSectors(output);
+        return *layout;
+    }
+    const auto step = static_cast<double>(window.step);
+    const auto& m = warp.outputToSource.m;
+    // The source rows that a step along the output's row crosses.
+    const double slope = std::abs(m[3]) * step;
+    const int taps = tapsPerAxis(warp.mode);
+    const bool steep = std::abs(m[3]) > std::abs(m[0]) * (taps == 4 ? 0.5 : 3);
+    if (slope * taps < 1 && !(steep && slope > 0.4)) {
+        const bool stores = taps == 1 || (taps == 2 && !rowsAlignToSectors(output));
+        return {stores && window.width >= 64 ? DirectLayout::kWide : DirectLayout::kLevel};
+    }
+    const bool shrinks = std::abs(warp.outputToSource.determinant()) * step * step > 2;
+    if (taps == 1) {
+        const bool repeats = warp.padding > WarpPadding::Border;
+        return {steep ? DirectLayout::kSquat : DirectLayout::kLevel,
+                shrinks && repeats && !hasWholePixels(source)};
+    }
+    if (steep && source.strides.column == 1 && (shrinks || taps == 4))
+        return {DirectLayout::kSteep};
+    return {DirectLayout::kSquat,
+            shrinks && !hasWholePixels(source) && (taps < 4 || source.strides.column > 1)};
+}
+
 } // namespace
 
 bool tryDirectWarp(const TensorView& source, const Warp& warp, const Window& window,
@@ -42,11 +70,13 @@ bool tryDirectWarp(const TensorView& source, const Warp& warp, const Window& win
     const auto fixed = FixedWarp::of(warp, window);
     if (!fixed || warp.fill.size() > ChannelFill::kCapacity || !suitsDirect(source, output))
         return false;
-    withDirectShape(source, output, warp.mode, [&](auto zero, auto shape) {
+    const DirectLayout layout = layoutFor(source, warp, window, output);
+    withDirectShape(source, output, warp.mode, layout, [&](auto zero, auto shape) {
         using T = decltype(zero);
         using Shape = decltype(shape);
         const auto images = DirectImages<T>::of(source, output, Shape::kChannels);
-        launch(directWarpKernel<T, Shape>, images.launchShape(kBlock, Shape::kRows), 0, stream,
+        const LaunchShape launched = images.launchShape(layout.block, Shape::kRows);
+        launch(directWarpKernel<T, Shape>, launched, 0, stream,
                Arguments<T>{images, *fixed, Axis::of(source.shape.width, warp.padding),
                             Axis::of(source.shape.height, warp.padding),
                             ChannelFill::of(warp.fill, 0, source.shape.channels)});

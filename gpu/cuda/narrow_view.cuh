@@ -59,12 +59,18 @@ struct GridView : NarrowView<const float> {
 struct ChannelGroups {
     int channels;
     unsigned count;
+    /// In 32 bits, rounded up, which divides any block's z exactly.
+    unsigned reciprocal;
 
     static ChannelGroups of(Index channels, int perThread) {
-        return {static_cast<int>(channels), static_cast<unsigned>(ceilDiv(channels, perThread))};
+        const Index count = ceilDiv(channels, perThread);
+        return {static_cast<int>(channels), static_cast<unsigned>(count),
+                static_cast<unsigned>(ceilDiv(Index{1} << 32, count))};
     }
 
-    __device__ unsigned item() const { return count == 1 ? blockIdx.z : blockIdx.z / count; }
+    __device__ unsigned item() const {
+        return count == 1 ? blockIdx.z : __umulhi(blockIdx.z, reciprocal);
+    }
     /// The last group overlaps the one before it rather than being short; both write the same bits.
     __device__ int firstChannel(int perThread) const {
         return min(static_cast<int>(blockIdx.z - item() * count) * perThread, channels - perThread);

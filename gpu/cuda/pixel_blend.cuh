@@ -1,6 +1,7 @@
 // Blends several channels of one pixel at a time. It gives the same bits as sampler.h.
 #pragma once
 
+#include "gpu/cuda/alignment.h"
 #include "gpu/cuda/fixed_warp.h"
 #include "gpu/cuda/sampler.h"
 
@@ -88,21 +89,6 @@ __device__ inline PixelValues<float, 3> tapFromQuads(const float* first, int ind
         tap.of[c] = (lead & 1) != 0 ? far : near;
     }
     return tap;
-}
-
-/// Whether every row of every plane starts at a multiple of `bytes`.
-inline bool rowsAlignTo(const TensorView& view, Index bytes) {
-    const Strides& strides = view.strides;
-    const Index steps = strides.row | (view.shape.batch > 1 ? strides.batch : 0) |
-                        (view.hasInterleavedRows() ? 0 : strides.channel);
-    return (reinterpret_cast<std::uintptr_t>(view.data) | steps * bytesPerValue(view.type)) %
-               bytes ==
-           0;
-}
-
-inline bool hasWholePixels(const TensorView& view) {
-    return view.shape.channels == 4 && view.hasInterleavedRows() &&
-           rowsAlignTo(view, 4 * bytesPerValue(view.type));
 }
 
 /// `read(row, column)` gives a tap.

@@ -2,19 +2,57 @@
 //
 // This is limited by memory, so the aim is to have many loads in flight: a thread takes several
 // rows or several channels, and issues all their loads before it uses the first. The grid and the
-// output are touched once, and are streamed so that they leave the cache to the source.
+// output are touched once, and are streamed so that they leave the cache to the source. A grid
+// that stays near the identity, as optical flow does, reads the source in order, which is then
+// asked for ahead.
 //
 // The arithmetic is the general kernel's, so the two give the same bits.
 
 #include "gpu/cuda/general_launch.h"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/narrow_view.cuh"
+#include "gpu/cuda/read_ahead.cuh"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
 namespace {
 
 constexpr Extent kBlock{32, 8, 1};
+
+struct SourceAhead {
+    RunAhead run;
+    /// Small planes are used up too soon to read ahead within, so the run is the whole tensor.
+    bool byPlane;
+    float2 pointPerPixel; ///< of the identity grid
+
+    static SourceAhead of(const TensorView& source, Size output, Extent blocks, int channels,
+                          const DeviceLimits& device) {
+        const Shape& shape = source.shape;
+        const Strides& strides = source.strides;
+        const Index valueBytes = sizeof(float);
+        const Index planeBytes = ((shape.height - 1) * strides.row + shape.width) * valueBytes;
+        const Index layer = Index{blocks.x} * blocks.y;
+        const Index lead = RunAhead::usualLead(device);
+        const bool byPlane = planeBytes > lead;
+        const bool inOrder = byPlane || (strides.channel >= strides.row &&
+                                         (shape.batch == 1 || strides.batch >= strides.channel));
+        const Index bytes = byPlane ? planeBytes : source.spanBytes();
+        const Index used = (byPlane ? shape.width * shape.height : shape.values()) * valueBytes;
+        if (!inOrder || bytes > used + used / 8)
+            return {};
+        return {byPlane ? RunAhead::of(bytes, layer, lead)
+                        : RunAhead::of(bytes, layer * blocks.z,
+                                       std::max<Index>(2 * lead, channels * planeBytes)),
+                byPlane,
+                {2.0F / output.width, 2.0F / output.height}};
+    }
+
+    __device__ bool isNearIdentity(float2 point, int column, int row) const {
+        constexpr float kReach = 0.25F;
+        return fabsf(fmaf(column, pointPerPixel.x, -1) - point.x) < kReach &&
+               fabsf(fmaf(row, pointPerPixel.y, -1) - point.y) < kReach;
+    }
+};
 
 struct Arguments {
     NarrowView<const float> source;
@@ -25,7 +63,18 @@ struct Arguments {
     ChannelGroups groups;
     GridAxis x;
     GridAxis y;
+    RunAhead pointsAhead;
+    SourceAhead sourceAhead;
 };
+
+/// One predicated load, with no branch around it and no select after it.
+__device__ float readOrZero(const float* address, bool reads) {
+    float value = 0;
+    asm("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.f32 %0, [%1];}"
+        : "+f"(value)
+        : "l"(address), "r"(static_cast<int>(reads)));
+    return value;
+}
 
 template <int Channels, int Rows>
 __global__ void __launch_bounds__(kBlock.x* kBlock.y)
@@ -48,6 +97,20 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
         points[r] = Rows > 1 ? __ldcs(point) : __ldg(point);
     }
 
+    if (threadIdx.x + threadIdx.y == 0) {
+        a.pointsAhead.request(grid, blockInLayer());
+        const SourceAhead& ahead = a.sourceAhead;
+        if (ahead.isNearIdentity(points[0], column, firstRow)) {
+            if (ahead.byPlane) {
+                for (int c = 0; c < Channels; ++c)
+                    ahead.run.request(source + c * a.source.channel, blockInLayer());
+            } else {
+                ahead.run.request(a.source.data,
+                                  blockIdx.z * gridDim.y * gridDim.x + blockInLayer());
+            }
+        }
+    }
+
     AxisPosition xs[Rows];
     AxisPosition ys[Rows];
 #pragma unroll
@@ -59,19 +122,20 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
     float taps[Rows][Channels][2][2];
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
+        // Wraps harmlessly for a tap outside, which is never read.
+        const float* corner =
+            source +
+            static_cast<int>(static_cast<unsigned>(ys[r].whole) * a.source.row + xs[r].whole);
 #pragma unroll
         for (int j = 0; j < 2; ++j) {
-            const int y = ys[r].whole + j;
-            // Wraps harmlessly for a tap outside, which is never read.
-            const int offset =
-                static_cast<int>(static_cast<unsigned>(y) * a.source.row + xs[r].whole);
+            const float* left = corner + j * a.source.row;
+            const bool inRow = a.y.taps.holds(ys[r].whole + j);
 #pragma unroll
-            for (int c = 0; c < Channels; ++c) {
-                const float* left = source + c * a.source.channel + offset;
+            for (int c = 0; c < Channels; ++c, left += a.source.channel) {
 #pragma unroll
                 for (int i = 0; i < 2; ++i)
                     taps[r][c][j][i] =
-                        a.y.taps.holds(y) && a.x.taps.holds(xs[r].whole + i) ? __ldg(left + i) : 0;
+                        readOrZero(left + i, inRow & a.x.taps.holds(xs[r].whole + i));
             }
         }
     }
@@ -80,12 +144,12 @@ __global__ void __launch_bounds__(kBlock.x* kBlock.y)
     for (int r = 0; r < Rows; ++r) {
         const AxisWeights<2> across(xs[r]);
         const AxisWeights<2> down(ys[r]);
+        float* out = output + ((firstRow + r) * a.output.row + column);
 #pragma unroll
-        for (int c = 0; c < Channels; ++c) {
+        for (int c = 0; c < Channels; ++c, out += a.output.channel) {
             const float value = blend(taps[r][c], across, down);
-            if (firstRow + r < a.height)
-                __stcs(output + (c * a.output.channel + (firstRow + r) * a.output.row + column),
-                       value);
+            if (r == 0 || firstRow + r < a.height)
+                __stcs(out, value);
         }
     }
 }
@@ -102,8 +166,7 @@ Variant variant() {
 }
 
 /// Work that fills the device only a few times over is done soonest with less for each thread.
-Variant variantFor(const Shape& output) {
-    const DeviceLimits device = DeviceLimits::current();
+Variant variantFor(const Shape& output, const DeviceLimits& device) {
     if (device.holdsAtOnce(output.values()))
         return variant<1, 1>();
     const bool modest = device.holdsAtOnce(output.values() / 16);
@@ -111,8 +174,7 @@ Variant variantFor(const Shape& output) {
     case 1: return modest ? variant<1, 2>() : variant<1, 4>();
     case 2: return variant<2, 2>();
     case 3: return modest ? variant<3, 1>() : variant<3, 2>();
-    default:
-        return modest ? variant<4, 1>() : output.channels < 8 ? variant<4, 2>() : variant<8, 1>();
+    default: return modest || output.channels >= 8 ? variant<4, 1>() : variant<4, 2>();
     }
 }
 
@@ -124,23 +186,29 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Win
     if (!isPlanarBilinear(source, sample.options, grid, output))
         return false;
 
-    const Variant chosen = variantFor(output.shape);
+    const DeviceLimits device = DeviceLimits::current();
+    const Variant chosen = variantFor(output.shape, device);
     const auto groups = ChannelGroups::of(source.shape.channels, chosen.channels);
     const Index blocksDown = ceilDiv(window.height, Index{kBlock.y} * chosen.rows);
     if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)
         return false;
 
-    launch(
-        chosen.kernel,
-        {{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)), static_cast<unsigned>(blocksDown),
-          static_cast<unsigned>(source.shape.batch * groups.count)},
-         kBlock},
-        0, stream,
-        Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
-                  NarrowView<float>::of(output), static_cast<int>(window.width),
-                  static_cast<int>(window.height), groups,
-                  GridAxis::of(source.shape.width, sample.options),
-                  GridAxis::of(source.shape.height, sample.options)});
+    const Extent blocks{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)),
+                        static_cast<unsigned>(blocksDown),
+                        static_cast<unsigned>(source.shape.batch * groups.count)};
+    // An output much smaller than its source may well leave most of it unread.
+    const bool readsAll =
+        2 * window.width * window.height >= source.shape.width * source.shape.height;
+    launch(chosen.kernel, {blocks, kBlock}, 0, stream,
+           Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
+                     NarrowView<float>::of(output), static_cast<int>(window.width),
+                     static_cast<int>(window.height), groups,
+                     GridAxis::of(source.shape.width, sample.options),
+                     GridAxis::of(source.shape.height, sample.options),
+                     RunAhead::ofGrid(grid, blocks, device),
+                     readsAll
+                         ? SourceAhead::of(source, window.size(), blocks, chosen.channels, device)
+                         : SourceAhead{}});
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "gpu/core/geometry.h"
 
 #include <cstdint>
-#include <cuda_pipeline_primitives.h>
+#include <limits>
 
 namespace warplens::cuda {
 
@@ -15,6 +15,30 @@ constexpr int kChunk = sizeof(uint4);
 
 __host__ __device__ inline int misalignment(const void* address) {
     return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % kChunk);
+}
+
+/// The rows from `first` up to `end`.
+struct RowRange {
+    int first;
+    int end;
+
+    __device__ static RowRange all() { return {0, std::numeric_limits<int>::max()}; }
+};
+
+/// Copies a chunk to an address in shared memory. It has arrived after `awaitChunks`.
+__device__ inline void fetchChunk(unsigned shared, std::uintptr_t global) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global) : "memory");
+#else
+    *static_cast<uint4*>(__cvta_shared_to_generic(shared)) =
+        __ldg(reinterpret_cast<const uint4*>(global));
+#endif
+}
+
+__device__ inline void awaitChunks() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 struct SharedRows {
@@ -46,49 +70,63 @@ struct SharedRows {
         return (Index{rows} * pitch + 3 * kChunk - 1) & -kChunk;
     }
 
-    /// Calls `visit(global, shared, row, inRow)` for this thread's chunks. `shared` is an offset in
-    /// the buffer, and `inRow` one from the row's first byte.
-    template <class Byte, class Visitor>
-    __device__ void forEachChunk(Byte* first, int rows, const Visitor& visit) const {
-        int row = threadIdx.x * chunksReciprocal >> 16;
-        const int column = (threadIdx.x - row * chunksPerRow) * kChunk;
-        const int end = row < rowsPerPass ? rows * pitch : 0;
-        const int lead = misalignment(first) + column;
-        auto global = reinterpret_cast<std::uintptr_t>(first + row * globalPitch + column);
-        const Index globalStep = rowsPerPass * globalPitch;
-        const int step = rowsPerPass * pitch;
-#pragma unroll 1
-        for (int shared = lead + row * pitch; shared < lead + end; shared += step) {
-            visit(reinterpret_cast<Byte*>(global & ~std::uintptr_t{kChunk - 1}), shared & -kChunk,
-                  row, column - (shared & (kChunk - 1)));
-            global += globalStep;
-            row += rowsPerPass;
-        }
+    /// A thread's chunks lie in one column, `rowsPerPass` rows apart. Some threads have none.
+    struct ChunkColumn {
+        int firstRow;
+        int column; ///< in bytes; a chunk starts up to 15 before it
+    };
+    __device__ ChunkColumn threadsColumn() const {
+        const int row = threadIdx.x * chunksReciprocal >> 16;
+        return {row, static_cast<int>(threadIdx.x - row * chunksPerRow) * kChunk};
     }
 
     /// The copy starts at `buffer + misalignment(from)`. All threads may read it after a barrier.
-    /// Chunks for which `wanted(row, inRow)` is false are left out.
+    /// `wanted(column)` gives the RowRange to fetch of a column of chunks.
     template <class Filter>
     __device__ void load(const std::uint8_t* from, int rows, std::uint8_t* buffer,
                          const Filter& wanted) const {
-        forEachChunk(from, rows, [&](const std::uint8_t* global, int shared, int row, int inRow) {
-            if (wanted(row, inRow))
-                __pipeline_memcpy_async(buffer + shared, global, kChunk);
-        });
-        __pipeline_commit();
-        __pipeline_wait_prior(0);
+        const auto [row, column] = threadsColumn();
+        const RowRange range = wanted(column);
+        const int top =
+            static_cast<int>(__cvta_generic_to_shared(buffer)) + misalignment(from) + column;
+        const int first = top + range.first * pitch;
+        const int end = row < rowsPerPass ? top + min(range.end, rows) * pitch : 0;
+        auto global = reinterpret_cast<std::uintptr_t>(from + row * globalPitch + column);
+        const Index globalStep = rowsPerPass * globalPitch;
+        const int step = rowsPerPass * pitch;
+#pragma unroll 1
+        for (int shared = top + row * pitch; shared < end;) {
+#pragma unroll
+            for (int k = 0; k < 4; ++k, shared += step, global += globalStep) {
+                if (shared >= first && shared < end)
+                    fetchChunk(shared & -kChunk, global & ~std::uintptr_t{kChunk - 1});
+            }
+        }
+        awaitChunks();
     }
 
     /// The copy starts at `buffer + misalignment(to)`. Nothing outside the rows is written.
     template <class T>
     __device__ void store(const std::uint8_t* buffer, int rowBytes, int rows,
                           std::uint8_t* to) const {
-        forEachChunk(to, rows, [&](std::uint8_t* global, int shared, int, int inRow) {
-            if (inRow >= 0 && inRow <= rowBytes - kChunk)
-                __stcs(reinterpret_cast<uint4*>(global),
-                       *reinterpret_cast<const uint4*>(buffer + shared));
-        });
         const int lead = misalignment(to);
+        {
+            const auto [row, column] = threadsColumn();
+            const int end = row < rowsPerPass ? lead + column + rows * pitch : 0;
+            auto global = reinterpret_cast<std::uintptr_t>(to + row * globalPitch + column);
+            const Index globalStep = rowsPerPass * globalPitch;
+            const int step = rowsPerPass * pitch;
+#pragma unroll 1
+            for (int shared = lead + column + row * pitch; shared < end;) {
+#pragma unroll
+                for (int k = 0; k < 2; ++k, shared += step, global += globalStep) {
+                    const int inRow = column - (shared & (kChunk - 1));
+                    if (shared < end && inRow >= 0 && inRow <= rowBytes - kChunk)
+                        __stcs(reinterpret_cast<uint4*>(global & ~std::uintptr_t{kChunk - 1}),
+                               *reinterpret_cast<const uint4*>(buffer + (shared & -kChunk)));
+                }
+            }
+        }
         if (((lead | pitch | rowBytes) & (kChunk - 1)) == 0)
             return;
         // The part chunks at both ends of each row go value by value.

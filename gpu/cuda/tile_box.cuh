@@ -1,10 +1,10 @@
 // The source box of an output tile, for tiled_warp.cu.
 //
-// Coordinates step in fixed point from the tile's origin, which is computed in f64. Tiles are
-// anchored to output coordinates, so a window gives the same bits as the whole image.
+// Coordinates step in 8.24 fixed point from the tile's origin. Tiles are anchored to output
+// coordinates, so a window gives the same bits as the whole image.
 #pragma once
 
-#include "gpu/cuda/coordinates.h"
+#include "gpu/cuda/fixed_warp.h"
 
 #include <algorithm>
 
@@ -13,6 +13,9 @@ namespace warplens::cuda {
 /// What every device grants a block without being asked.
 constexpr int kTileSharedBytes = 47 * 1024;
 
+/// This leaves a coordinate's whole part as its top byte.
+constexpr int kFractionBits = 24;
+
 /// A stronger shrink would overflow the fixed point, and its box would not fit anyway.
 inline bool suitsTiles(const Affine& outputToSource) {
     const auto& m = outputToSource.m;
@@ -20,54 +23,53 @@ inline bool suitsTiles(const Affine& outputToSource) {
 }
 
 /// Where a tile's box starts in the source, and where the tile's origin lies in the box.
-template <class Fixed>
 struct BoxPlace {
     int start;
-    Fixed origin;
+    unsigned origin;
 };
 
 /// How one source coordinate moves across a tile.
-template <class Fixed, int FractionBits>
 struct TileAxis {
-    static constexpr Fixed kOne = Fixed{1} << FractionBits;
+    static constexpr int kDroppedBits = 32 - kFractionBits;
 
-    double perColumn;
-    double perRow;
-    double atOrigin;
-    Fixed columnStep;
-    Fixed rowStep;
-    Fixed lowest; ///< the least value in a tile, relative to its origin
-    int extent;   ///< the whole parts that the coordinate can take in a tile
+    FixedAxis lowest; ///< the least coordinate in a tile, by the tile's column and row
+    unsigned originAboveLowest;
+    unsigned columnStep;
+    unsigned rowStep;
+    int extent; ///< the whole parts that the coordinate can take in a tile
     Axis axis;
+    unsigned lastTouching; ///< the last end of a box that still has pixels of the image
 
-    /// `row` is the matrix's row for this axis.
-    static TileAxis of(const double* row, int side, Index length, WarpPadding padding) {
-        const auto columnStep = static_cast<Fixed>(std::llround(row[0] * kOne));
-        const auto rowStep = static_cast<Fixed>(std::llround(row[1] * kOne));
-        const Fixed reach = (side - 1) * (std::abs(columnStep) + std::abs(rowStep));
-        return {row[0],
-                row[1],
-                row[2],
-                columnStep,
-                rowStep,
-                (side - 1) * (std::min<Fixed>(columnStep, 0) + std::min<Fixed>(rowStep, 0)),
-                static_cast<int>(reach >> FractionBits) + 2,
-                Axis::of(length, padding)};
+    /// `bias` is added to every coordinate, in the tile's fixed point.
+    static TileAxis of(const FixedAxis& coordinate, int side, int bias, const Axis& axis) {
+        const auto narrow = [](std::int64_t step) {
+            return (step + (1 << (kDroppedBits - 1))) >> kDroppedBits;
+        };
+        const std::int64_t columnStep = narrow(coordinate.perColumn);
+        const std::int64_t rowStep = narrow(coordinate.perRow);
+        const std::int64_t below = (side - 1) * (std::max<std::int64_t>(-columnStep, 0) +
+                                                 std::max<std::int64_t>(-rowStep, 0));
+        const std::int64_t reach = (side - 1) * (std::abs(columnStep) + std::abs(rowStep));
+        const int extent = static_cast<int>(reach >> kFractionBits) + 2;
+        return {{coordinate.origin + ((bias - below) << kDroppedBits), side * coordinate.perColumn,
+                 side * coordinate.perRow},
+                static_cast<unsigned>(below),
+                static_cast<unsigned>(columnStep),
+                static_cast<unsigned>(rowStep),
+                extent,
+                axis,
+                axis.padding == WarpPadding::Constant ? axis.length - 1U + extent : ~0U};
     }
 
-    /// `bias` is added to every coordinate, in fixed point.
-    __device__ BoxPlace<Fixed> place(int tileX, int tileY, Fixed bias) const {
-        const double at = fma(perColumn, double(tileX), fma(perRow, double(tileY), atOrigin));
-        const double whole = floor(at);
-        const Fixed fraction = static_cast<Fixed>((at - whole) * kOne) + bias;
-        const auto first = static_cast<int>((fraction + lowest) >> FractionBits);
-        return {axis.fold(whole) + first, fraction - first * kOne};
+    __device__ BoxPlace place(unsigned column, unsigned row) const {
+        const auto at =
+            FixedPosition::of(lowest.origin + column * lowest.perColumn + row * lowest.perRow);
+        return {at.whole, (at.fractionBits >> kDroppedBits) + originAboveLowest};
     }
 
-    /// Whether `count` pixels from `start` are all the fill.
-    __device__ bool missesImage(int start, int count) const {
-        return axis.padding == WarpPadding::Constant &&
-               (start >= axis.length || start + count <= 0);
+    /// Whether the box from `start` is all the fill.
+    __device__ bool missesImage(int start) const {
+        return static_cast<unsigned>(start + extent) > lastTouching;
     }
 };
 

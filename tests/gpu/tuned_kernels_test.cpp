@@ -2,6 +2,7 @@
 // padding. Then shows that each is chosen for work that it suits.
 
 #include "gpu/backend/backend.h"
+#include "gpu/reference/reference.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/runners.h"
 
@@ -39,6 +40,19 @@ protected:
                            : noiseAnywhere(dice, type, shape, packing);
     }
 
+    /// The grid of `map`, with x replaced wherever `stray()` gives a value.
+    template <class Stray>
+    static Tensor smoothGrid(const Affine& map, Size size, const Stray& stray) {
+        Values points;
+        for (Index i = 0; i < size.width * size.height; ++i) {
+            const auto [row, column] = std::div(i, size.width);
+            const Point at = map({static_cast<double>(column), static_cast<double>(row)});
+            points.push_back(std::optional<double>(stray()).value_or(at.x));
+            points.push_back(at.y);
+        }
+        return gridOf(size, points);
+    }
+
     /// The whole result must agree with the reference, and a window must equal its crop.
     static void check(Dice& dice, const Tensor& source, const Operation& operation, Kernel kernel) {
         const Shape shape = outputShape(source.shape(), operation);
@@ -69,8 +83,8 @@ TEST_F(TunedKernels, TiledWarp) {
         SCOPED_TRACE(seed);
         Dice dice(seed);
         const Packing packing = seed % 4 == 0 ? Packing::Planar : Packing::Interleaved;
-        const Shape shape{dice.between(1, 2), dice.oneOf<Index>({1, 3, 4}), dice.between(1, 330),
-                          dice.between(1, 330)};
+        const Index channels = dice.oneOf<Index>({1, 3, packing == Packing::Planar ? 4 : 3});
+        const Shape shape{dice.between(1, 2), channels, dice.between(1, 330), dice.between(1, 330)};
         const Tensor source = noiseAnywhere(dice, PixelType::U8, shape, packing);
         const Size size{dice.between(1, 300), dice.between(1, 300)};
         const double degrees = dice.oneOf({0.0, 90.0, dice.real(-180, 180), dice.real(-180, 180)});
@@ -78,6 +92,49 @@ TEST_F(TunedKernels, TiledWarp) {
                         Interpolation::Bilinear, kWarpPaddings[seed % 5],
                         packing == Packing::Planar ? Fill{100} : randomFill(dice, source)};
         ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::TiledWarp));
+    }
+}
+
+TEST_F(TunedKernels, TiledWarpKeepsWholePixelsExact) {
+    // Its weights add up to a little under one, which must never show.
+    for (const Index channels : {1, 3}) {
+        Dice dice(1);
+        const Tensor source =
+            dice.noise(PixelType::U8, {1, channels, 150, 200}, Packing::Interleaved);
+        for (const Affine& map :
+             {Affine{}, Affine::translation(3, -7), Affine{{0, 1, 0, -1, 0, 149}}}) {
+            const Warp warp{map, source.size(), Interpolation::Bilinear, WarpPadding::Reflect};
+            Warp nearest = warp;
+            nearest.mode = Interpolation::Nearest;
+            const Window all = Window::whole(source.size());
+            Tensor blended(source.type(), source.shape(), Packing::Interleaved);
+            Tensor picked(source.type(), source.shape(), Packing::Interleaved);
+            runOnDevice(source.view(), warp, all, blended.mutableView(), Kernel::TiledWarp);
+            reference::run(source.view(), nearest, all, picked.mutableView());
+            EXPECT_TRUE(sameValues(blended.view(), picked.view()));
+        }
+    }
+}
+
+TEST_F(TunedKernels, ReadingAheadChangesNothing) {
+    // Small planes are read ahead as one run, and large ones each by itself.
+    for (const Shape& shape : {Shape{3, 38, 131, 150}, Shape{2, 3, 901, 1203}}) {
+        Dice dice(1);
+        const Tensor source = dice.noise(PixelType::F32, shape, Packing::Planar);
+        const Size size = shape.size();
+        const Affine turn = turnAboutCentre(3, 1, size, size);
+        const Tensor grid =
+            smoothGrid(pixelsToNormalized(size, false) * turn, size, [] { return std::nullopt; });
+        for (const Kernel kernel : {Kernel::PlanarGrid, Kernel::DirectGrid})
+            ASSERT_NO_FATAL_FAILURE(check(dice, source, GridSample{grid.view(), {}}, kernel));
+    }
+    const Size size{2300, 2101};
+    for (const auto& [type, kernel] :
+         {std::pair{PixelType::U8, Kernel::TiledWarp}, {PixelType::F32, Kernel::BoxedWarp}}) {
+        Dice dice(2);
+        const Tensor source = noiseAnywhere(dice, type, {1, 1, 1500, 1700}, Packing::Planar);
+        ASSERT_NO_FATAL_FAILURE(check(
+            dice, source, Warp{turnAboutCentre(150, 0.9, size, source.size()), size}, kernel));
     }
 }
 
@@ -106,15 +163,11 @@ TEST_F(TunedKernels, BoxedGrid) {
         const Affine turn =
             pixelsToNormalized(source.size(), false) *
             turnAboutCentre(dice.real(-180, 180), dice.real(0.2, 2.2), size, source.size());
-        Values points;
-        for (Index i = 0; i < size.width * size.height; ++i) {
-            const auto [row, column] = std::div(i, size.width);
-            const Point at = turn({static_cast<double>(column), static_cast<double>(row)});
-            points.push_back(
-                dice.between(0, 9000) == 0 ? dice.oneOf<double>({NAN, HUGE_VAL, -1e10, 0}) : at.x);
-            points.push_back(at.y);
-        }
-        const Tensor grid = gridOf(size, points);
+        const Tensor grid = smoothGrid(turn, size, [&]() -> std::optional<double> {
+            if (dice.between(0, 9000) > 0)
+                return std::nullopt;
+            return dice.oneOf<double>({NAN, HUGE_VAL, -1e10, 0});
+        });
         ASSERT_NO_FATAL_FAILURE(check(dice, source,
                                       GridSample{grid.view(), allGridOptions()[12 + seed / 18]},
                                       Kernel::BoxedGrid));
