@@ -202,6 +202,17 @@ __device__ void sampleColumn(const DirectImages<T>& images, const Axis& axisX, c
                 return Values::readOnly(row + unsigned(i * source.column), channelStride);
             });
         }
+    } else if (kTaps < 4 && axisX.padding == WarpPadding::Border) {
+        const auto clamped = [](const Axis& axis, int position) -> unsigned {
+            return min(max(position, 0), axis.length - 1);
+        };
+#pragma unroll
+        for (int r = 0; r < Shape::kRows; ++r) {
+            results[r] = blendTaps<Values, kTaps>(xs[r], ys[r], [&](int j, int i) {
+                return read(clamped(axisY, ys[r].whole + j) * source.row,
+                            clamped(axisX, xs[r].whole + i) * source.column);
+            });
+        }
     } else if (axisX.padding != WarpPadding::Constant) {
 #pragma unroll
         for (int r = 0; r < Shape::kRows; ++r) {

@@ -17,7 +17,9 @@
 namespace warplens::cuda {
 namespace {
 
-constexpr Extent kBlock{32, 8, 1};
+constexpr unsigned kBlockWidth = 32;
+constexpr unsigned kBlockHeight = 8;
+constexpr unsigned kTallBlockHeight = 16;
 
 struct SourceAhead {
     RunAhead run;
@@ -77,10 +79,10 @@ __device__ float readOrZero(const float* address, bool reads) {
 }
 
 template <int Channels, int Rows>
-__global__ void __launch_bounds__(kBlock.x* kBlock.y)
+__global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
     planarGridKernel(const __grid_constant__ Arguments a) {
-    const int column = blockIdx.x * kBlock.x + threadIdx.x;
-    const int firstRow = (blockIdx.y * kBlock.y + threadIdx.y) * Rows;
+    const int column = blockIdx.x * kBlockWidth + threadIdx.x;
+    const int firstRow = (blockIdx.y * blockDim.y + threadIdx.y) * Rows;
     if (column >= a.width || firstRow >= a.height)
         return;
     const unsigned item = a.groups.item();
@@ -166,16 +168,26 @@ Variant variant() {
 }
 
 /// Work that fills the device only a few times over is done soonest with less for each thread.
+bool isModest(const Shape& output, const DeviceLimits& device) {
+    return device.holdsAtOnce(output.values() / 16);
+}
+
 Variant variantFor(const Shape& output, const DeviceLimits& device) {
     if (device.holdsAtOnce(output.values()))
         return variant<1, 1>();
-    const bool modest = device.holdsAtOnce(output.values() / 16);
+    const bool modest = isModest(output, device);
     switch (output.channels) {
     case 1: return modest ? variant<1, 2>() : variant<1, 4>();
     case 2: return variant<2, 2>();
     case 3: return modest ? variant<3, 1>() : variant<3, 2>();
     default: return modest || output.channels >= 8 ? variant<4, 1>() : variant<4, 2>();
     }
+}
+
+/// A block reads a rim of rows that its neighbours read too. A tall one has less rim for its size.
+unsigned blockHeightFor(const Shape& output, const DeviceLimits& device) {
+    const bool deep = output.channels >= 8 && !isModest(output, device);
+    return deep && output.height >= 4 * kTallBlockHeight ? kTallBlockHeight : kBlockHeight;
 }
 
 } // namespace
@@ -189,17 +201,18 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Win
     const DeviceLimits device = DeviceLimits::current();
     const Variant chosen = variantFor(output.shape, device);
     const auto groups = ChannelGroups::of(source.shape.channels, chosen.channels);
-    const Index blocksDown = ceilDiv(window.height, Index{kBlock.y} * chosen.rows);
+    const Extent block{kBlockWidth, blockHeightFor(output.shape, device), 1};
+    const Index blocksDown = ceilDiv(window.height, Index{block.y} * chosen.rows);
     if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)
         return false;
 
-    const Extent blocks{static_cast<unsigned>(ceilDiv(window.width, kBlock.x)),
+    const Extent blocks{static_cast<unsigned>(ceilDiv(window.width, block.x)),
                         static_cast<unsigned>(blocksDown),
                         static_cast<unsigned>(source.shape.batch * groups.count)};
     // An output much smaller than its source may well leave most of it unread.
     const bool readsAll =
         2 * window.width * window.height >= source.shape.width * source.shape.height;
-    launch(chosen.kernel, {blocks, kBlock}, 0, stream,
+    launch(chosen.kernel, {blocks, block}, 0, stream,
            Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
                      NarrowView<float>::of(output), static_cast<int>(window.width),
                      static_cast<int>(window.height), groups,

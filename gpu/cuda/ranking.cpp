@@ -45,7 +45,7 @@ bool repaysBoxes(const TensorView& source, Interpolation mode, const Shape& outp
 bool prefersTiles(const TensorView& source, const Warp& warp) {
     const Sampling whole(source, warp, warp.outputSize, 1);
     // Near a right angle, no pitch keeps a warp's reads out of each other's banks.
-    const bool sideways = std::abs(warp.outputToSource.m[0]) < 0.06 && whole.slope > 0.4;
+    const bool sideways = std::abs(warp.outputToSource.m[0]) < 0.02 && whole.slope > 0.4;
     // It is slow to stage padding other than a fill.
     const bool staysInside = warp.padding == WarpPadding::Constant || whole.cover <= 1.01;
     return staysInside && !sideways && whole.shrink <= (source.strides.column == 1 ? 1.5 : 2.1) &&
@@ -65,7 +65,8 @@ bool prefersBoxes(const TensorView& source, const Warp& warp, const Shape& outpu
     // With no box to share, it still gathers the stores of patches that suit any angle.
     if (isSparse(warp, step))
         return sampling.slope >= 0.9 && sampling.cover >= 2 &&
-               (taps == 1 || warp.padding != WarpPadding::Constant);
+               (warp.padding > WarpPadding::Border ||
+                (taps == 1 && warp.padding == WarpPadding::Constant));
 
     // Boxes of wide pixels soon cost too many resident blocks, and level rows read well directly.
     const auto bytes = static_cast<double>(pixelBytes(source));
@@ -82,9 +83,9 @@ bool prefersBoxes(const TensorView& source, const GridSample& sample, const Shap
     const bool boxesFit = shrink * static_cast<double>(pixelBytes(source)) <= 14;
     if (!boxesFit || device.holdsAtOnce(output.width * output.height / 6))
         return false;
-    // One plane repays a box only where narrow values would waste most of each cache line.
+    // Enlarged, one plane reads well directly at any angle.
     if (source.shape.channels == 1)
-        return source.type != PixelType::F32 && shrink >= 0.9;
+        return shrink >= 0.9;
     // Pixels that load as words gain nothing from a box.
     return !hasWholePixels(source) && pixelBytes(source) != 3;
 }

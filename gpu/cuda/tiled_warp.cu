@@ -8,6 +8,7 @@
 //   the third byte of a word.
 
 #include "gpu/cuda/bank_conflicts.h"
+#include "gpu/cuda/group_store.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/read_ahead.cuh"
 #include "gpu/cuda/tile_box.cuh"
@@ -23,8 +24,6 @@ constexpr int kThreads = 256;
 constexpr int kBlocksPerProcessor = 6;
 constexpr int kMaxExtent = 255;
 constexpr int kWeightBits = 16;
-/// Pixels that a thread stages or writes at a time.
-constexpr int kGroup = 4;
 
 /// The rows that a thread loads before it stages the first. Grey has registers for more, and fewer
 /// threads then spend instructions on setting out.
@@ -245,31 +244,6 @@ __device__ void blendPixel(const Arguments& a, const unsigned* box, unsigned u, 
     }
 }
 
-template <int Channels>
-__device__ void storeWords(std::uint8_t* out, const unsigned (&values)[kGroup * Channels]) {
-#pragma unroll
-    for (int word = 0; word < Channels; ++word) {
-        const unsigned* bytes = values + 4 * word;
-        reinterpret_cast<unsigned*>(out)[word] = __byte_perm(
-            __byte_perm(bytes[0], bytes[1], 0x62), __byte_perm(bytes[2], bytes[3], 0x62), 0x5410);
-    }
-}
-
-/// Writes a group of pixels that starts at `column` of the window, which may cut it.
-template <int Channels>
-__device__ void storeGroup(std::uint8_t* out, int column, int width,
-                           const unsigned (&values)[kGroup * Channels]) {
-    if (column >= 0 && column + kGroup <= width && reinterpret_cast<std::uintptr_t>(out) % 4 == 0) {
-        storeWords<Channels>(out, values);
-        return;
-    }
-#pragma unroll
-    for (int i = 0; i < kGroup * Channels; ++i) {
-        if (static_cast<unsigned>(column + i / Channels) < static_cast<unsigned>(width))
-            out[i] = values[i] >> kWeightBits;
-    }
-}
-
 /// A thread's groups of pixels in one tile. `blendGroup(u, v, values)` makes one.
 template <int Channels, int Side, class BlendGroup>
 __device__ void writeTile(const Arguments& a, std::uint8_t* image, int left, int top, unsigned u,
@@ -281,24 +255,29 @@ __device__ void writeTile(const Arguments& a, std::uint8_t* image, int left, int
     std::uint8_t* out = image + Index{top + y} * a.outputRow + (left + x) * Channels;
     u += x * a.u.columnStep + y * a.u.rowStep;
     v += x * a.v.columnStep + y * a.v.rowStep;
-    unsigned values[kGroup * Channels];
+    PixelGroup<Channels> group;
 
     // Nearly every tile is whole and aligned, and needs no check for each group.
     if ((blockIdx.x - a.firstWholeTile.x < a.wholeTiles.x) &
         (blockIdx.y - a.firstWholeTile.y < a.wholeTiles.y)) {
 #pragma unroll
         for (int down = 0; down < Side; down += kRowsPerPass) {
-            blendGroup(u + down * a.u.rowStep, v + down * a.v.rowStep, values);
-            storeWords<Channels>(out + Index{down} * a.outputRow, values);
+            blendGroup(u + down * a.u.rowStep, v + down * a.v.rowStep, group.values);
+            group.storeAligned(out + Index{down} * a.outputRow);
         }
         return;
     }
+    const bool isCut = left < 0 || left + Side > a.windowWidth;
 #pragma unroll 1
-    for (int down = 0; down < Side; down += kRowsPerPass) {
-        if (static_cast<unsigned>(top + y + down) >= static_cast<unsigned>(a.windowHeight))
-            continue;
-        blendGroup(u + down * a.u.rowStep, v + down * a.v.rowStep, values);
-        storeGroup<Channels>(out + Index{down} * a.outputRow, left + x, a.windowWidth, values);
+    for (int down = 0; down < Side;
+         down += kRowsPerPass, out += Index{kRowsPerPass} * a.outputRow) {
+        blendGroup(u + down * a.u.rowStep, v + down * a.v.rowStep, group.values);
+        const bool stores =
+            static_cast<unsigned>(top + y + down) < static_cast<unsigned>(a.windowHeight);
+        if (!isCut)
+            group.template storeInRow<kThreadsPerRow>(out, stores);
+        else if (stores)
+            group.storeWithin(out, left + x, a.windowWidth);
     }
 }
 

@@ -117,8 +117,9 @@ TEST_F(TunedKernels, TiledWarpKeepsWholePixelsExact) {
 }
 
 TEST_F(TunedKernels, ReadingAheadChangesNothing) {
-    // Small planes are read ahead as one run, and large ones each by itself.
-    for (const Shape& shape : {Shape{3, 38, 131, 150}, Shape{2, 3, 901, 1203}}) {
+    // Small planes are read ahead as one run, and large ones each by itself. So many small ones
+    // also get tall blocks.
+    for (const Shape& shape : {Shape{8, 38, 131, 150}, Shape{2, 3, 901, 1203}}) {
         Dice dice(1);
         const Tensor source = dice.noise(PixelType::F32, shape, Packing::Planar);
         const Size size = shape.size();
