@@ -6,6 +6,14 @@
 
 namespace warplens::cuda {
 
+inline bool bothPlanar(const TensorView& source, const TensorView& output) {
+    return source.strides.column == 1 && output.strides.column == 1;
+}
+
+inline bool bothInterleaved(const TensorView& source, const TensorView& output) {
+    return source.hasInterleavedRows() && output.hasInterleavedRows();
+}
+
 /// From one pixel to the next in a row.
 inline Index pixelBytes(const TensorView& view) {
     return view.strides.column * bytesPerValue(view.type);

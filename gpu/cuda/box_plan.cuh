@@ -1,6 +1,7 @@
 // How the boxed kernels see their images, and how one of their blocks will make its tile.
 #pragma once
 
+#include "gpu/cuda/alignment.h"
 #include "gpu/cuda/general_launch.h"
 #include "gpu/cuda/pixel_blend.cuh"
 #include "gpu/cuda/shared_rows.cuh"
@@ -33,9 +34,8 @@ struct BoxImages {
 
     static bool suit(const TensorView& source, const TensorView& output) {
         const Index channels = source.shape.channels;
-        const bool colour = source.hasInterleavedRows() && output.hasInterleavedRows() &&
-                            (channels == 3 || channels == 4);
-        return (colour || (source.strides.column == 1 && output.strides.column == 1)) &&
+        const bool colour = bothInterleaved(source, output) && (channels == 3 || channels == 4);
+        return (colour || bothPlanar(source, output)) &&
                source.shape.batch * channels <= kMaxBlocksYZ;
     }
 

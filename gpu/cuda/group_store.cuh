@@ -9,10 +9,10 @@ namespace warplens::cuda {
 constexpr int kGroup = 4;
 
 /// Each value is the third byte of its word, where the blend leaves it.
+constexpr int kValueShift = 16;
+
 template <int Channels>
 struct PixelGroup {
-    static constexpr int kValueShift = 16;
-
     unsigned values[kGroup * Channels];
 
     /// Four values, as they lie in memory.

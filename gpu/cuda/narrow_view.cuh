@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/core/operation.h"
+#include "gpu/cuda/alignment.h"
 
 #include <limits>
 
@@ -22,8 +23,8 @@ inline bool holdsPairs(const TensorView& grid) {
 inline bool isPlanarBilinear(const TensorView& source, const GridOptions& options,
                              const TensorView& grid, const TensorView& output) {
     return source.type == PixelType::F32 && options.mode == Interpolation::Bilinear &&
-           source.strides.column == 1 && output.strides.column == 1 && holdsPairs(grid) &&
-           itemFitsInt(source) && itemFitsInt(grid) && itemFitsInt(output);
+           bothPlanar(source, output) && holdsPairs(grid) && itemFitsInt(source) &&
+           itemFitsInt(grid) && itemFitsInt(output);
 }
 
 /// A view whose offsets within one batch item fit an int.

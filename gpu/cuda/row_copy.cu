@@ -3,6 +3,7 @@
 // Stores are always aligned. Where the source is aligned differently, two aligned loads are shifted
 // together; the second is the neighbouring thread's first, so it comes from the cache.
 
+#include "gpu/cuda/alignment.h"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/sampler.h"
 #include "gpu/cuda/shared_rows.cuh"
@@ -153,8 +154,8 @@ Strides inBytes(const Strides& strides, Index bytes) {
 
 bool tryRowCopy(const TensorView& source, const TileBatch& batch, const Window& window,
                 const MutableTensorView& output, Stream stream) {
-    const bool interleaved = source.hasInterleavedRows() && output.hasInterleavedRows();
-    const bool planar = source.strides.column == 1 && output.strides.column == 1;
+    const bool interleaved = bothInterleaved(source, output);
+    const bool planar = bothPlanar(source, output);
     const Index valueBytes = bytesPerValue(source.type);
     const Index channels = source.shape.channels;
     const Index pixelBytes = valueBytes * (interleaved ? channels : 1);

@@ -7,6 +7,7 @@
 // - The blend is a dot product with 16-bit weights across and a float down. It leaves the result in
 //   the third byte of a word.
 
+#include "gpu/cuda/alignment.h"
 #include "gpu/cuda/bank_conflicts.h"
 #include "gpu/cuda/group_store.cuh"
 #include "gpu/cuda/launch.cuh"
@@ -23,7 +24,7 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kBlocksPerProcessor = 6;
 constexpr int kMaxExtent = 255;
-constexpr int kWeightBits = 16;
+constexpr int kWeightBits = kValueShift;
 
 /// The rows that a thread loads before it stages the first. Grey has registers for more, and fewer
 /// threads then spend instructions on setting out.
@@ -305,7 +306,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
                                   [&](unsigned, unsigned, unsigned* values) {
 #pragma unroll
                                       for (int i = 0; i < kGroup * Channels; ++i)
-                                          values[i] = a.fill >> 8 * (i % Channels) << kWeightBits;
+                                          values[i] = a.fill >> 8 * (i % Channels) << kValueShift;
                                   });
         return;
     }
@@ -402,10 +403,10 @@ bool tryTiledWarp(const TensorView& source, const Warp& warp, const Window& wind
         !suitsTiles(warp.outputToSource))
         return false;
 
-    const bool planar = source.strides.column == 1 && output.strides.column == 1;
-    const int channels = planar ? 1 : static_cast<int>(std::min<Index>(source.shape.channels, 5));
+    const bool planar = bothPlanar(source, output);
+    const int channels = planar ? 1 : 3;
     const Index planes = planar ? source.shape.channels : 1;
-    if (!planar && !(source.hasInterleavedRows() && output.hasInterleavedRows() && channels == 3))
+    if (!planar && !(bothInterleaved(source, output) && source.shape.channels == channels))
         return false;
 
     Arguments a{};

@@ -4,6 +4,7 @@
 // arguments, so the host works out where each tile lies and the kernel is a handful of
 // instructions.
 
+#include "gpu/cuda/alignment.h"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/narrow_view.cuh"
 #include "gpu/cuda/tuned.h"
@@ -39,14 +40,13 @@ __global__ void valueCopyKernel(const __grid_constant__ Arguments<T> a) {
 
 bool tryValueCopy(const TensorView& source, const TileBatch& batch, const Window& window,
                   const MutableTensorView& output, Stream stream) {
-    const bool interleaved = source.hasInterleavedRows() && output.hasInterleavedRows();
+    const bool interleaved = bothInterleaved(source, output);
     const Index planes = interleaved ? 1 : source.shape.channels;
     const Index images = output.shape.batch * planes;
     constexpr Index kMostBytes = std::numeric_limits<int>::max();
-    if (!(interleaved || (source.strides.column == 1 && output.strides.column == 1)) ||
-        window.step != 1 || images > kMostImages || batch.plan.isPadded() ||
-        source.spanBytes() > kMostBytes || output.spanBytes() > kMostBytes ||
-        window.height > kMaxBlocksYZ)
+    if (!(interleaved || bothPlanar(source, output)) || window.step != 1 || images > kMostImages ||
+        batch.plan.isPadded() || source.spanBytes() > kMostBytes ||
+        output.spanBytes() > kMostBytes || window.height > kMaxBlocksYZ)
         return false;
 
     withPixelType(source.type, [&](auto zero) {
