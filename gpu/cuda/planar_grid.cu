@@ -23,6 +23,8 @@ constexpr unsigned kTallBlockHeight = 16;
 
 struct SourceAhead {
     RunAhead run;
+    /// The first blocks ask for this while they wait for their points.
+    RunAhead opening;
     /// Small planes are used up too soon to read ahead within, so the run is the whole tensor.
     bool byPlane;
     float2 pointPerPixel; ///< of the identity grid
@@ -42,11 +44,12 @@ struct SourceAhead {
         const Index used = (byPlane ? shape.width * shape.height : shape.values()) * valueBytes;
         if (!inOrder || bytes > used + used / 8)
             return {};
-        return {byPlane ? RunAhead::of(bytes, layer, lead)
-                        : RunAhead::of(bytes, layer * blocks.z,
-                                       std::max<Index>(2 * lead, channels * planeBytes)),
-                byPlane,
-                {2.0F / output.width, 2.0F / output.height}};
+        const float2 pointPerPixel{2.0F / output.width, 2.0F / output.height};
+        if (byPlane)
+            return {RunAhead::of(bytes, layer, lead), {}, byPlane, pointPerPixel};
+        const auto run =
+            RunAhead::of(bytes, layer * blocks.z, std::max<Index>(2 * lead, channels * planeBytes));
+        return {run, run.opening(), byPlane, pointPerPixel};
     }
 
     __device__ bool isNearIdentity(float2 point, int column, int row) const {
@@ -91,6 +94,10 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
     const float* grid = a.grid.data + item * a.grid.item;
     float* output = a.output.data + item * a.output.item + firstChannel * a.output.channel;
 
+    const bool asksAhead = threadIdx.x + threadIdx.y == 0;
+    if (asksAhead)
+        a.sourceAhead.opening.request(a.source.data, blockInLaunch());
+
     float2 points[Rows];
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
@@ -99,7 +106,7 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
         points[r] = Rows > 1 ? __ldcs(point) : __ldg(point);
     }
 
-    if (threadIdx.x + threadIdx.y == 0) {
+    if (asksAhead) {
         a.pointsAhead.request(grid, blockInLayer());
         const SourceAhead& ahead = a.sourceAhead;
         if (ahead.isNearIdentity(points[0], column, firstRow)) {
@@ -107,8 +114,7 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
                 for (int c = 0; c < Channels; ++c)
                     ahead.run.request(source + c * a.source.channel, blockInLayer());
             } else {
-                ahead.run.request(a.source.data,
-                                  blockIdx.z * gridDim.y * gridDim.x + blockInLayer());
+                ahead.run.request(a.source.data, blockInLaunch());
             }
         }
     }

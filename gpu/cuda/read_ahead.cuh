@@ -18,6 +18,10 @@ __device__ inline unsigned blockInLayer() {
     return blockIdx.y * gridDim.x + blockIdx.x;
 }
 
+__device__ inline unsigned blockInLaunch() {
+    return blockIdx.z * gridDim.y * gridDim.x + blockInLayer();
+}
+
 /// For bytes that the blocks use from first to last. Each block asks for its share of them.
 /// Devices before sm_90 have no instruction for this, and do without.
 struct RunAhead {
@@ -45,6 +49,12 @@ struct RunAhead {
         if (!grid.hasInterleavedRows() || grid.strides.row != 2 * grid.shape.width)
             return {};
         return of(bytes, Index{blocks.x} * blocks.y, usualLead(device) / 2);
+    }
+
+    /// The bytes before the lead, which no block is early enough to ask for ahead.
+    RunAhead opening() const {
+        constexpr unsigned kSkipped = kAlignment;
+        return shares == 0 ? RunAhead{} : RunAhead{kSkipped, share, (lead - kSkipped) / share};
     }
 
     /// One thread of each block calls this.
