@@ -23,6 +23,11 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kBlocksPerProcessor = 6;
+#if __CUDA_ARCH__ == 750
+constexpr int kBlocksWithRegisters = 4; // all that its processors have threads for
+#else
+constexpr int kBlocksWithRegisters = kBlocksPerProcessor;
+#endif
 constexpr int kMaxExtent = 255;
 constexpr int kWeightBits = kValueShift;
 
@@ -283,7 +288,7 @@ __device__ void writeTile(const Arguments& a, std::uint8_t* image, int left, int
 }
 
 template <int Channels, int Side>
-__global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
+__global__ void __launch_bounds__(kThreads, kBlocksWithRegisters)
     tiledWarpKernel(const __grid_constant__ Arguments a) {
     extern __shared__ uint4 box[];
     const int tileX = blockIdx.x * Side - a.windowX;
