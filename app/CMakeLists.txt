@@ -66,8 +66,8 @@ add_library(warplens_explain STATIC
     explain/alignment.cpp explain/causes.cpp explain/defects.cpp explain/description.cpp
     explain/evidence.cpp explain/explain.cpp explain/features.cpp explain/fit.cpp
     explain/load_fit.cpp explain/memory_mistakes.cpp explain/mistakes.cpp explain/nearest_fit.cpp
-    explain/probe_image.cpp explain/residual_hints.cpp explain/search.cpp explain/trials.cpp
-    explain/value_fit.cpp explain/verify.cpp)
+    explain/placements.cpp explain/probe_image.cpp explain/residual_hints.cpp explain/search.cpp
+    explain/trials.cpp explain/value_fit.cpp explain/verify.cpp)
 target_link_libraries(warplens_explain PUBLIC warplens_document
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
 

@@ -164,6 +164,9 @@ private:
                                 ->excludes("--matrix", "--convention", "--mode", "--padding");
         option("--crop", "X0,Y0,X1,Y1", a.crop, "The part of the source to resize")->needs(like);
         option("--place", "X0,Y0,X1,Y1", a.place, "Where in the output it goes")->needs(like);
+        option("--flip", "F", a.flip,
+               "After resizing: none (default), horizontal, vertical or both")
+            ->needs(like);
         addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
     }
 

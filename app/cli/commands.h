@@ -43,6 +43,7 @@ struct Arguments {
     Text like;
     Text crop;
     Text place;
+    Text flip;
     Text rounding;
     Text outputLayout;
     Text outputKey;

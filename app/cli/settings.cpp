@@ -51,6 +51,7 @@ WarpSettings warpSettings(const Arguments& arguments) {
         warp.crop = parseBox(*arguments.crop, "crop");
     if (arguments.place)
         warp.place = parseBox(*arguments.place, "place");
+    warp.flip = choice(arguments.flip, "flip", warp.flip);
     warp.convention = choice(arguments.convention, "convention", warp.convention);
     warp.mode = choice(arguments.mode, "mode", warp.mode);
     if (arguments.size)

@@ -30,6 +30,7 @@ Document withVariant(Document document, const Variant& variant) {
     if (variant.like) {
         warp.like = variant.like;
         warp.crop = warp.place = std::nullopt;
+        warp.flip = Flip::None;
     }
     grid.options.mode = variant.mode.value_or(grid.options.mode);
     grid.options.padding = variant.gridPadding.value_or(grid.options.padding);

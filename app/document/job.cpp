@@ -59,14 +59,16 @@ Job::Job(const Document& base, const Variant& variant) : m_source(base.source.im
                            warp.fill,
                            warp.arithmetic};
     } else if (warp.like == Behaviour::LetterboxAffine) {
-        m_operation = Warp{letterboxMatrix(pixels.size(), output),
-                           output,
-                           Interpolation::Bilinear,
-                           WarpPadding::Constant,
-                           warp.fill,
-                           warp.arithmetic};
+        m_operation =
+            Warp{letterboxMatrix(pixels.size(), output) * flipMatrix(warp.flip, Box::whole(output)),
+                 output,
+                 Interpolation::Bilinear,
+                 WarpPadding::Constant,
+                 warp.fill,
+                 warp.arithmetic};
     } else {
-        m_resize = planResize(*warp.like, pixels.size(), output, warp.crop, warp.place, warp.fill);
+        m_resize = planResize(*warp.like, pixels.size(), output, warp.crop, warp.place, warp.flip,
+                              warp.fill);
         m_operation = nearestWarp(*m_resize, output);
     }
     // The copy is not made yet, and checking needs only its type and shape.

@@ -38,6 +38,7 @@ void fields(auto& visit, WarpSettings& warp) {
     visit("like", warp.like, usual.like);
     visit("crop", warp.crop, usual.crop);
     visit("place", warp.place, usual.place);
+    visit("flip", warp.flip, usual.flip);
 }
 
 void fields(auto& visit, GridRecipe& recipe) {

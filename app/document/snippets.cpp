@@ -144,6 +144,8 @@ Words warpOptions(const WarpSettings& warp) {
         if (warp.like && box)
             words.push_back(flag + formatBox(*box));
     }
+    if (warp.like && warp.flip != Flip::None)
+        words.insert(words.end(), {"--flip", nameOf(warp.flip)});
     if (warp.arithmetic != Arithmetic::Float)
         words.insert(words.end(), {"--arithmetic", nameOf(warp.arithmetic)});
     if (warp.padding == WarpPadding::Constant || warp.like)

@@ -98,9 +98,8 @@ void addAnchoringNote(const Evidence& evidence, const Match& match,
             traitsOf(fit.sampling.resize()->behaviour).anchoring == Anchoring::Centres)
             return;
     }
-    const Displacement off(outputToSourceOf(resize->from, resize->to, anchoring),
-                           outputToSourceOf(resize->from, resize->to, Anchoring::Centres),
-                           evidence.outputSize);
+    const Displacement off(outputToSourceOf(*resize, anchoring),
+                           outputToSourceOf(*resize, Anchoring::Centres), evidence.outputSize);
     const bool corners = anchoring == Anchoring::Corners;
     findings.push_back(
         {concat(corners ? "The corner pixels are aligned, which cv::resize and Pillow never do. "
@@ -153,7 +152,7 @@ void addValueCauses(const Match& match, std::vector<Finding>& findings) {
 void addAliasingCause(const Evidence& evidence, const Match& match,
                       std::vector<Finding>& findings) {
     const auto matrix = match.fits.front().sampling.matrix();
-    if (!matrix || std::abs(matrix->m[1]) + std::abs(matrix->m[3]) > 1e-3 ||
+    if (!matrix || !match.fits.front().sampling.isUpright() ||
         std::any_of(match.fits.begin(), match.fits.end(),
                     [](const Fit& fit) { return fit.sampling.filter() >= Filter::Area; }))
         return;
@@ -161,7 +160,14 @@ void addAliasingCause(const Evidence& evidence, const Match& match,
     if (shrink < kAliasingShrink)
         return;
     const Resize* resize = match.fits.front().sampling.resize();
-    const Size size = resize ? resize->to.size() : evidence.outputSize;
+    // A warp may also pad or crop, so the output's size is not always the one to resize to.
+    const auto shrunk = [](Index length, double by) {
+        return std::max<Index>(1, std::llround(static_cast<double>(length) / std::abs(by)));
+    };
+    const Size source = evidence.source.size();
+    const Size size =
+        resize ? resize->to.size()
+               : Size{shrunk(source.width, matrix->m[0]), shrunk(source.height, matrix->m[4])};
     findings.push_back(
         {concat("There is no antialiasing: the image shrinks ", formatNumber(shrink, 3),
                 " times, and the filter does not widen to match. That is a fault if training "

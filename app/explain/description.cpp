@@ -36,11 +36,17 @@ void notePaddings(const Evidence& evidence, const Sampling& sampling, Words& pad
         const Sampling asWarp{nearestWarp(*sampling.resize(), evidence.outputSize), -1.0 / 16};
         unread = Zones(asWarp, source).allInside(evidence.theirs.size());
     }
-    if (!unread)
-        return note(paddings,
-                    nameOf(sampling.warp() ? sampling.warp()->padding : WarpPadding::Border));
-    for (const WarpPadding padding : choicesOf<WarpPadding>())
-        note(paddings, nameOf(padding));
+    if (unread) {
+        for (const WarpPadding padding : choicesOf<WarpPadding>())
+            note(paddings, nameOf(padding));
+        return;
+    }
+    const WarpPadding padding = sampling.warp() ? sampling.warp()->padding : WarpPadding::Border;
+    note(paddings, nameOf(padding));
+    // Nearest never blends, so it may as well have been resized and then padded.
+    if (padding == WarpPadding::Constant && sampling.filter() == Filter::Nearest &&
+        sampling.isUpright())
+        note(paddings, "hard");
 }
 
 std::string arithmeticOf(const Fit& fit) {
@@ -102,10 +108,14 @@ std::string recipeText(const Evidence& evidence, const Fit& fit, const Ties& tie
     Words parts{joined(ties.mode)};
     if (ties.arithmetic == Words{"opencv4"})
         parts.front() += " as OpenCV 4 computes it";
+    if (const Resize* resize = fit.sampling.resize(); resize && resize->flip != Flip::None)
+        parts.push_back(concat("flipped ", flipText(resize->flip)));
     if (ties.alignCorners.size() == 1)
         parts.push_back("align_corners " + ties.alignCorners.front());
     const std::string fill = fit.fill.empty() ? "" : numbersText(fillInOutputOrder(fit));
-    if (ties.padding == Words{"hard"})
+    if (ties.padding == Words{"hard", "constant"} || ties.padding == Words{"constant", "hard"})
+        parts.push_back("padded with " + fill);
+    else if (ties.padding == Words{"hard"})
         parts.push_back("padded with " + fill + " and no blending at the edge");
     else if (ties.padding == Words{"constant"})
         parts.push_back("constant fill " + fill);
@@ -136,16 +146,18 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
                           : concat("The source's ", resize->from.size(), " pixels from (",
                                    resize->from.x0, ", ", resize->from.y0, ')'),
                     whole ? " is" : " are", " resized to ", to.size(),
+                    resize->flip == Flip::None ? "" : concat(", flipped ", flipText(resize->flip)),
                     to == Box::whole(evidence.outputSize)
                         ? ""
                         : concat(" and put at (", to.x0, ", ", to.y0, ')'),
                     ", as by ", joined(ties.behaviours), '.'),
              {},
-             whole && to == Box::whole(evidence.outputSize)
+             whole && to == Box::whole(evidence.outputSize) && resize->flip == Flip::None
                  ? resizeCall(resize->behaviour, to.size())
-                 : std::string(trimmed(resizeCode(
-                       {resize->behaviour, resize->from, to, fit.fill.empty() ? Fill{0} : fit.fill},
-                       evidence.source.size(), evidence.outputSize)))});
+                 : std::string(trimmed(resizeCode({{resize->from, to, resize->flip},
+                                                   resize->behaviour,
+                                                   fit.fill.empty() ? Fill{0} : fit.fill},
+                                                  evidence.source.size(), evidence.outputSize)))});
         if (!whole && resize->from.x0 + resize->from.y0 == 0 && to.x0 == 0 && to.y0 == 0 &&
             !fit.fill.empty())
             findings.push_back({"The same pixels come of resizing more, and never writing the "
@@ -168,9 +180,7 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
              {},
              concat("inverse = [", row(0), ", ", row(3), ']')});
         if (warp->outputToSource.determinant() < 0)
-            findings.push_back(
-                {"The picture is mirrored, as by a flip or a transposition. If that "
-                 "came after a library's resize, undo it to have the resize named."});
+            findings.push_back({"The picture is mirrored, as by a flip or a transposition."});
     }
 }
 

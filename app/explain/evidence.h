@@ -3,6 +3,8 @@
 #include "app/document/value_map.h"
 #include "gpu/backend/backend.h"
 
+#include <algorithm>
+
 namespace warplens::explain {
 
 /// One source and one output with the same channels, in the forms that the search needs.
@@ -37,6 +39,12 @@ struct Evidence {
 
 /// About `count` pixels, evenly spread.
 Window spreadOver(Size size, Index count);
+
+template <class T>
+void addOnce(std::vector<T>& list, const T& item) {
+    if (std::find(list.begin(), list.end(), item) == list.end())
+        list.push_back(item);
+}
 
 /// Reorders `values`.
 double medianOf(std::vector<float>& values);

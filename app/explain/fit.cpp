@@ -24,8 +24,13 @@ Filter Sampling::filter() const {
 
 std::optional<Affine> Sampling::matrix() const {
     if (const Resize* by = resize())
-        return outputToSourceOf(by->from, by->to, traitsOf(by->behaviour).anchoring);
+        return outputToSourceOf(*by, traitsOf(by->behaviour).anchoring);
     return warp() ? std::optional(warp()->outputToSource) : std::nullopt;
+}
+
+bool Sampling::isUpright() const {
+    const std::optional<Affine> applied = matrix();
+    return applied && std::abs(applied->m[1]) + std::abs(applied->m[3]) <= 1e-3;
 }
 
 bool Sampling::hasIntegerArithmetic() const {

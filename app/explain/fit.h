@@ -34,6 +34,8 @@ struct Sampling {
     [[nodiscard]] Filter filter() const;
     /// Nothing for a grid.
     [[nodiscard]] std::optional<Affine> matrix() const;
+    /// Whether rows stay rows and columns stay columns, as in a resize.
+    [[nodiscard]] bool isUpright() const;
     /// Whether it computes integers by rules of its own, and not by rounding a float.
     [[nodiscard]] bool hasIntegerArithmetic() const;
     /// Whether a slight change of a coordinate makes the value jump, or not change at all.

@@ -23,6 +23,7 @@ void loadFit(Document& document, const Fit& fit, const InputFile& output) {
         warp.like = resize->behaviour;
         warp.size = size;
         warp.fill = fill;
+        warp.flip = resize->flip;
         warp.crop = resize->from == Box::whole(source.pixels.size()) ? std::nullopt
                                                                      : std::optional(resize->from);
         warp.place = resize->to == Box::whole(size) ? std::nullopt : std::optional(resize->to);

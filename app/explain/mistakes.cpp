@@ -1,5 +1,6 @@
 #include "app/explain/mistakes.h"
 
+#include "app/resize/resize.h"
 #include "app/text/numbers.h"
 
 #include <cmath>
@@ -95,6 +96,20 @@ public:
         addSwap(m_right * swap, "in the output coordinate");
     }
 
+    void addFlips() {
+        for (const Flip flip : {Flip::Horizontal, Flip::Vertical}) {
+            const auto addFlip = [&](const Affine& applied, const char* what) {
+                add("flipped", applied,
+                    concat("The ", what, " is flipped ", flipText(flip),
+                           flip == Flip::Vertical ? ", as when rows are stored bottom up."
+                                                  : ", as when augmentation is left on."),
+                    "# Take the flip out of the code, or pass:\n" + passing(applied));
+            };
+            addFlip(m_right * flipMatrix(flip, Box::whole(m_output)), "output");
+            addFlip(flipMatrix(flip, Box::whole(m_source)) * m_right, "source");
+        }
+    }
+
     std::vector<Mistake> take() { return std::move(m_mistakes); }
 
 private:
@@ -123,6 +138,7 @@ std::vector<Mistake> mistakesOf(const WarpSettings& meant, Size source, Size out
     catalogue.addHalfPixels();
     catalogue.addAlignments();
     catalogue.addSwaps();
+    catalogue.addFlips();
     return catalogue.take();
 }
 

@@ -10,6 +10,7 @@ namespace {
 constexpr Index kMostPixels = 250'000;
 /// The start is closer than this, so bounds that lie further off decide nothing.
 constexpr double kLargestMargin = 0.35;
+constexpr std::size_t kBoundsInAStep = 15'000;
 
 /// The coordinate of the pixel at `lever` may move against `side` by `margin`.
 struct Bound {
@@ -26,10 +27,13 @@ cv::Vec3d bestChange(std::vector<Bound> bounds) {
         const auto marginOf = [&](const Bound& bound) {
             return (bound.margin + bound.side * bound.lever.dot(change)) / softness;
         };
+        // While the edge is soft, a part of the bounds leads to the same place.
+        const std::size_t stride = bounds.size() / kBoundsInAStep + 1;
         for (int step = 0; step < 4; ++step) {
             cv::Matx33d curvature = cv::Matx33d::eye() * 0.05;
             cv::Vec3d pull;
-            for (const Bound& bound : bounds) {
+            for (std::size_t i = 0; i < bounds.size(); i += stride) {
+                const Bound& bound = bounds[i];
                 const double broken = 1 / (1 + std::exp(marginOf(bound)));
                 pull += bound.lever * (bound.side * broken);
                 curvature += bound.lever * bound.lever.t() * (broken * (1 - broken));

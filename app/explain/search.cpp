@@ -4,6 +4,7 @@
 #include "app/explain/features.h"
 #include "app/explain/mistakes.h"
 #include "app/explain/nearest_fit.h"
+#include "app/explain/placements.h"
 #include "app/explain/value_fit.h"
 
 namespace warplens::explain {
@@ -19,12 +20,6 @@ constexpr double kLeastSlack = 0.001;
 constexpr double kMostSlack = 0.012;
 constexpr double kNearestSlack = 0.004;
 
-struct Placement {
-    Box from;
-    Box to;
-    bool operator==(const Placement&) const = default;
-};
-
 struct Guess {
     Affine outputToSource;
     std::optional<Placement> placement{};
@@ -37,50 +32,6 @@ ValueFit likenessOf(const Evidence& evidence, const Affine& matrix) {
         return {};
     return fitValuesInEitherOrder(evidence, {Warp{matrix, evidence.outputSize,
                                                   Interpolation::Bilinear, WarpPadding::Border}});
-}
-
-/// What is left of the output without the plain bars at its edges.
-Box contentOf(const Evidence& evidence) {
-    const Size size = evidence.theirs.size();
-    Box content{size.width, size.height, 0, 0};
-    const Pixel bar{size.width - 1, size.height - 1};
-    const auto differs = [&](Pixel pixel) {
-        for (Index channel = 0; channel < evidence.channels(); ++channel) {
-            if (evidence.theirValue(channel, pixel) != evidence.theirValue(channel, bar))
-                return true;
-        }
-        return false;
-    };
-    for (Index y = 0; y < size.height; ++y) {
-        Index first = 0;
-        Index end = size.width;
-        while (first < end && !differs({first, y}))
-            ++first;
-        while (end > first && !differs({end - 1, y}))
-            --end;
-        if (first < end)
-            content = {std::min(content.x0, first), std::min(content.y0, y),
-                       std::max(content.x1, end), y + 1};
-    }
-    return content;
-}
-
-template <class T>
-void addOnce(std::vector<T>& list, const T& item) {
-    if (std::find(list.begin(), list.end(), item) == list.end())
-        list.push_back(item);
-}
-
-std::vector<Placement> usualPlacements(const Evidence& evidence) {
-    const Box source = Box::whole(evidence.source.size());
-    const Size output = evidence.outputSize;
-    const Box boxed = letterboxPlace(source.size(), output);
-    std::vector<Placement> placements{{source, Box::whole(output)}};
-    addOnce(placements, {source, boxed});
-    addOnce(placements, {source, Box::whole(boxed.size())});
-    if (const Box content = contentOf(evidence); !content.empty())
-        addOnce(placements, {source, content});
-    return placements;
 }
 
 /// What was meant comes first, so that it is the one reported among fits that tie.
@@ -111,14 +62,13 @@ std::vector<Guess> scoredGuesses(const Evidence& evidence,
     for (const Affine& matrix : matrices)
         guesses.push_back({matrix, {}, likenessOf(evidence, matrix).leftOver});
     for (const Placement& placement : usualPlacements(evidence)) {
-        const Affine centres = outputToSourceOf(placement.from, placement.to, Anchoring::Centres);
+        const Affine centres = outputToSourceOf(placement, Anchoring::Centres);
         double leftOver = 1;
         for (const Behaviour behaviour : {Behaviour::TorchBilinear, Behaviour::TorchBilinearAligned,
                                           Behaviour::TorchNearest, Behaviour::TorchArea})
-            leftOver = std::min(
-                leftOver,
-                fitValuesInEitherOrder(evidence, {Resize{behaviour, placement.from, placement.to}})
-                    .leftOver);
+            leftOver =
+                std::min(leftOver,
+                         fitValuesInEitherOrder(evidence, {Resize{placement, behaviour}}).leftOver);
         guesses.push_back({centres, placement, leftOver});
     }
     return guesses;
@@ -127,43 +77,6 @@ std::vector<Guess> scoredGuesses(const Evidence& evidence,
 void tryEachMode(Trials& trials, const Affine& matrix) {
     for (const Interpolation mode : choicesOf<Interpolation>())
         trials.tryWarp(matrix, mode);
-}
-
-/// The whole pixels that a resize would have taken and made, if the matrix is that of one.
-std::vector<Placement> placementsNear(const Evidence& evidence, const Affine& matrix,
-                                      Anchoring anchoring) {
-    const auto& m = matrix.m;
-    const Size source = evidence.source.size();
-    const Affine upright{{m[0], 0, m[2], 0, m[4], m[5]}};
-    const auto back = upright.inverted();
-    if (!back || m[0] < 0 || m[4] < 0 ||
-        distanceBetween(matrix, upright, evidence.outputSize) > std::max({1.0, m[0], m[4]}))
-        return {};
-    // How far a box's first and last edges lie from its pixels' numbers, here and in the source.
-    const auto [first, last] = anchoring == Anchoring::Centres   ? std::pair(0.5, 0.5)
-                               : anchoring == Anchoring::Corners ? std::pair(0.0, 1.0)
-                                                                 : std::pair(0.0, 0.0);
-    const double floored = anchoring == Anchoring::Origin ? 0.5 : 0;
-    const auto mapped = [&, first = first, last = last](const Box& box, const Affine& map) {
-        const Point from =
-            map({static_cast<double>(box.x0) - first, static_cast<double>(box.y0) - first});
-        const Point to =
-            map({static_cast<double>(box.x1) - last, static_cast<double>(box.y1) - last});
-        return Box{std::llround(from.x + first), std::llround(from.y + first),
-                   std::llround(to.x + last), std::llround(to.y + last)};
-    };
-    std::vector<Placement> placements;
-    const auto add = [&](const Box& from, const Box& to) {
-        if (!from.empty() && !to.empty() && source.contains({from.x0, from.y0}) &&
-            source.contains({from.x1 - 1, from.y1 - 1}) &&
-            to.size().area() < 16 * evidence.outputSize.area())
-            addOnce(placements, {from, to});
-    };
-    add(Box::whole(source),
-        mapped(Box::whole(source), *back * Affine::translation(-floored, -floored)));
-    for (const Box& to : {Box::whole(evidence.outputSize), contentOf(evidence)})
-        add(mapped(to, Affine::translation(floored, floored) * upright), to);
-    return placements;
 }
 
 /// Tries all that a roughly right matrix may be, the resizes first: they have no free numbers.
@@ -175,12 +88,8 @@ std::optional<Match> searchNear(const Evidence& evidence, Trials& trials, const 
     for (const Anchoring anchoring : {Anchoring::Centres, Anchoring::Corners, Anchoring::Origin}) {
         for (const Placement& placement :
              placementsNear(evidence, bilinear.outputToSource, anchoring)) {
-            const Affine exact = outputToSourceOf(placement.from, placement.to, anchoring);
-            if (distanceBetween(exact, bilinear.outputToSource, evidence.outputSize) >
-                std::max(0.75, exact.m[0] / 2))
-                continue;
-            trials.tryResizes(placement.from, placement.to, anchoring);
-            tryEachMode(trials, exact);
+            trials.tryResizes(placement, anchoring);
+            tryEachMode(trials, outputToSourceOf(placement, anchoring));
         }
     }
     if (auto match = trials.conclude(false))
@@ -220,16 +129,16 @@ std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& tri
         if (guess.leftOver > std::min(guess.placement ? 3 * least + 0.03 : 2 * least + 0.004, 0.9))
             continue;
         if (guess.placement)
-            trials.tryResizes(guess.placement->from, guess.placement->to);
+            trials.tryResizes(*guess.placement);
         tryOnce(guess.outputToSource);
         // A matrix that is also a resize with a crop may tie with the libraries' resizes.
         for (const Placement& placement :
              placementsNear(evidence, guess.outputToSource, Anchoring::Centres)) {
             const auto isGuessed = [&](const Guess& other) { return other.placement == placement; };
             if (std::none_of(guesses.begin(), guesses.end(), isGuessed) &&
-                distanceBetween(outputToSourceOf(placement.from, placement.to, Anchoring::Centres),
+                distanceBetween(outputToSourceOf(placement, Anchoring::Centres),
                                 guess.outputToSource, evidence.outputSize) < 1e-6)
-                trials.tryResizes(placement.from, placement.to, Anchoring::Centres);
+                trials.tryResizes(placement, Anchoring::Centres);
         }
     }
     return trials.conclude(true);

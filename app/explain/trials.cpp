@@ -28,7 +28,7 @@ bool rendersAlike(const Fit& a, const Fit& b) {
         const Resize resize = sampling.resize() ? *sampling.resize() : Resize{};
         return std::tuple(fit.fill, sampling.slack, sampling.hardEdge, sampling.how.index(),
                           warp.outputToSource, warp.mode, warp.padding, warp.arithmetic,
-                          resize.behaviour, resize.from, resize.to);
+                          resize.behaviour, resize.from, resize.to, resize.flip);
     };
     return !a.sampling.grid() && key(a) == key(b);
 }
@@ -81,13 +81,13 @@ void Trials::tryWarp(const Affine& outputToSource, Interpolation mode, double sl
     trySampling({warp, estimated ? std::max(slack, kLeastSteppedSlack) : 0, false, estimated});
 }
 
-void Trials::tryResizes(const Box& from, const Box& to, std::optional<Anchoring> only) {
+void Trials::tryResizes(const Placement& placement, std::optional<Anchoring> only) {
     for (const Behaviour behaviour : plainResizes()) {
         if (behaviour >= Behaviour::Pillow12Bilinear &&
-            !pillowStartsWithColumns(from.size(), to.size()))
+            !pillowStartsWithColumns(placement.from.size(), placement.to.size()))
             continue; // no different from Pillow's
         if (only.value_or(traitsOf(behaviour).anchoring) == traitsOf(behaviour).anchoring)
-            trySampling({Resize{behaviour, from, to}});
+            trySampling({Resize{placement, behaviour}});
     }
 }
 

@@ -20,7 +20,7 @@ public:
 
     /// With both arithmetics. `slack` is 0 for a matrix that is known and not estimated.
     void tryWarp(const Affine& outputToSource, Interpolation mode, double slack = 0);
-    void tryResizes(const Box& from, const Box& to, std::optional<Anchoring> only = {});
+    void tryResizes(const Placement& placement, std::optional<Anchoring> only = {});
     void tryGrid(const GridReading& reading);
 
     /// Of all that was tried since the last call that allowed defects.

@@ -44,6 +44,38 @@ public:
         });
     }
 
+    /// A quick and stricter `matches` for a row of the window, which settles nearly all pixels of a
+    /// right fit. Sets the flag of each pixel that it leaves open.
+    void flagDoubts(const TensorView& rendered, const Window& window, Index row,
+                    std::uint8_t* flags) const {
+        const TensorView theirs = m_theirs.crop(window);
+        const bool rounds = m_fit.rounding != Rounding::None;
+        const bool clamps = rounds || m_fit.clampsOvershoot;
+        const float half = m_fit.rounding == Rounding::Round ? 0.5F : 0;
+        const float lowest = clamps ? 0 : std::numeric_limits<float>::lowest();
+        const float highest = clamps ? m_ceiling : std::numeric_limits<float>::max();
+        const float allowed = m_stored;
+        const Index width = window.width;
+        for (Index number = 0; number < std::ssize(m_channels); ++number) {
+            const Channel channel = m_channels[number];
+            const float* ours = rendered.values<float>() + rendered.offset(0, channel.own, row, 0);
+            const float* stored = theirs.values<float>() + theirs.offset(0, number, row, 0);
+            const Index ourStep = rendered.strides.column;
+            for (Index x = 0; x < width; ++x) {
+                const float exact = ours[x * ourStep] + half;
+                if (!(exact >= lowest && exact <= highest + half)) {
+                    flags[x] = 1;
+                    continue;
+                }
+                const float predicted =
+                    rounds ? static_cast<float>(static_cast<int>(exact)) : exact;
+                const float value = channel.undone(stored[x * theirs.strides.column]);
+                if (!(value >= predicted - allowed && value <= predicted + allowed))
+                    flags[x] = 1;
+            }
+        }
+    }
+
     [[nodiscard]] bool isFill(Pixel pixel) const {
         return !m_fit.fill.empty() && everyChannel(pixel, [&](Index own, float, float value) {
             return std::abs(value - m_fit.fill[own]) <= m_stored;
@@ -55,14 +87,17 @@ private:
         Index own;
         double bias;
         double inverseGain;
+
+        [[nodiscard]] float undone(float stored) const {
+            return static_cast<float>((stored - bias) * inverseGain);
+        }
     };
 
     template <class Test>
     [[nodiscard]] bool everyChannel(Pixel pixel, const Test& test) const {
         const float* stored = m_theirs.values<float>() + m_theirs.offset(0, 0, pixel.y, pixel.x);
         for (const Channel& channel : m_channels) {
-            if (!test(channel.own, *stored,
-                      static_cast<float>((*stored - channel.bias) * channel.inverseGain)))
+            if (!test(channel.own, *stored, channel.undone(*stored)))
                 return false;
             stored += m_theirs.strides.channel;
         }
@@ -104,7 +139,20 @@ Misses missesOf(const Evidence& evidence, const Fit& fit, Rendering& rendering) 
     const Judge judge(evidence, fit, rendering.hasRounded(fit.rounding));
     const Zones zones(fit.sampling, evidence.source.size());
     const Size source = evidence.source.size();
-    Misses misses{std::vector<std::uint8_t>(window.size().area(), 1)};
+    Misses misses{std::vector<std::uint8_t>(window.size().area(), fit.sampling.hardEdge ? 1 : 0)};
+    if (!fit.sampling.hardEdge) {
+        const TensorView view = rendering.values(fit.rounding).view();
+        const Resize* resize = fit.sampling.resize();
+        parallelRows(view.shape, [&](Index, Index row) {
+            std::uint8_t* flags = misses.flags.data() + row * window.width;
+            judge.flagDoubts(view, window, row, flags);
+            // Beyond a resize's place the fill counts, and the rendering does not have it.
+            for (Index column = 0; resize && column < window.width; ++column) {
+                if (!resize->to.contains({window.pixelX(column), window.pixelY(row)}))
+                    flags[column] = 1;
+            }
+        });
+    }
     const auto clearWhere = [&](const auto& matches) {
         parallelRows(evidence.source.shape().withSize(window.size()), [&](Index, Index row) {
             std::uint8_t* flags = misses.flags.data() + row * window.width;

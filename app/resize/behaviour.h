@@ -59,13 +59,36 @@ struct Names<Behaviour> {
                                          {LetterboxAffine, "letterbox-affine"}});
 };
 
-/// A part of the source, resized to a part of the output. `to` may reach beyond the output, which
-/// is then a crop; where it falls short there is the fill, with no blending.
-struct Resize {
-    Behaviour behaviour; ///< not a letterbox: that is OpenCvLinear with a `to`, or a warp
+enum class Flip { None, Horizontal, Vertical, Both };
+
+template <>
+struct Names<Flip> {
+    static constexpr auto all = std::to_array<Named<Flip>>({{Flip::None, "none"},
+                                                            {Flip::Horizontal, "horizontal"},
+                                                            {Flip::Vertical, "vertical"},
+                                                            {Flip::Both, "both"}});
+};
+
+constexpr bool reversesX(Flip flip) {
+    return flip == Flip::Horizontal || flip == Flip::Both;
+}
+
+constexpr bool reversesY(Flip flip) {
+    return flip == Flip::Vertical || flip == Flip::Both;
+}
+
+/// A part of the source is resized, then flipped, and becomes a part of the output. `to` may reach
+/// beyond the output, which is then a crop.
+struct Placement {
     Box from;
     Box to;
-    Fill fill{0};
+    Flip flip = Flip::None;
+    bool operator==(const Placement&) const = default;
+};
+
+struct Resize : Placement {
+    Behaviour behaviour{}; ///< not a letterbox: that is OpenCvLinear with a `to`, or a warp
+    Fill fill{0};          ///< where `to` falls short of the output, with no blending
 };
 
 } // namespace warplens

@@ -75,6 +75,27 @@ void fillWith(const Fill& fill, const MutableTensorView& output) {
     });
 }
 
+void flipInPlace(Flip flip, const MutableTensorView& pixels) {
+    if (flip == Flip::None)
+        return;
+    const Tensor copy = Tensor::copyOf(pixels, pixels.packing());
+    const TensorView before = copy.view();
+    const Index height = pixels.shape.height;
+    withPixelType(pixels.type, [&]<class T>(T) {
+        for (Index y = 0; y < height; ++y) {
+            for (Index channel = 0; channel < pixels.shape.channels; ++channel) {
+                const T* in = before.values<T>() +
+                              before.offset(0, channel, reversesY(flip) ? height - 1 - y : y, 0);
+                T* out = pixels.values<T>() + pixels.offset(0, channel, y, 0);
+                for (Index x = 0; x < pixels.shape.width; ++x)
+                    out[x * pixels.strides.column] =
+                        in[(reversesX(flip) ? pixels.shape.width - 1 - x : x) *
+                           before.strides.column];
+            }
+        }
+    });
+}
+
 } // namespace
 
 const BehaviourTraits& traitsOf(Behaviour behaviour) {
@@ -105,7 +126,7 @@ Affine letterboxMatrix(Size source, Size output) {
 }
 
 Resize planResize(Behaviour behaviour, Size source, Size output, const std::optional<Box>& crop,
-                  const std::optional<Box>& place, const Fill& fill) {
+                  const std::optional<Box>& place, Flip flip, const Fill& fill) {
     validateSize(output, "size");
     const Box from = crop.value_or(Box::whole(source));
     if (from.empty() || !source.contains({from.x0, from.y0}) ||
@@ -115,10 +136,26 @@ Resize planResize(Behaviour behaviour, Size source, Size output, const std::opti
     const Box to = place.value_or(boxed ? letterboxPlace(from.size(), output) : Box::whole(output));
     if (to.empty() || std::max({-to.x0, -to.y0, to.x1, to.y1}) > kMaxSide)
         refuse("place", formatBox(to), " is empty, or reaches beyond ", kMaxSide);
-    return {boxed ? Behaviour::OpenCvLinear : behaviour, from, to, fill};
+    return {{from, to, flip}, boxed ? Behaviour::OpenCvLinear : behaviour, fill};
 }
 
-Affine outputToSourceOf(const Box& from, const Box& to, Anchoring anchoring) {
+Affine flipMatrix(Flip flip, const Box& frame) {
+    const auto along = [](bool reversed, Index start, Index end) {
+        return reversed ? std::pair(-1.0, static_cast<double>(start + end - 1))
+                        : std::pair(1.0, 0.0);
+    };
+    const auto [signX, shiftX] = along(reversesX(flip), frame.x0, frame.x1);
+    const auto [signY, shiftY] = along(reversesY(flip), frame.y0, frame.y1);
+    return {{signX, 0, shiftX, 0, signY, shiftY}};
+}
+
+std::string_view flipText(Flip flip) {
+    constexpr std::array kTexts{"neither way", "left to right", "top to bottom", "both ways"};
+    return kTexts[static_cast<int>(flip)];
+}
+
+Affine outputToSourceOf(const Placement& placement, Anchoring anchoring) {
+    const auto& [from, to, flip] = placement;
     const auto along = [&](Index fromStart, Index fromEnd, Index toStart, Index toEnd) {
         const Index less = anchoring == Corners ? 1 : 0;
         const Index steps = toEnd - toStart - less;
@@ -134,12 +171,12 @@ Affine outputToSourceOf(const Box& from, const Box& to, Anchoring anchoring) {
     };
     const auto [scaleX, shiftX] = along(from.x0, from.x1, to.x0, to.x1);
     const auto [scaleY, shiftY] = along(from.y0, from.y1, to.y0, to.y1);
-    return {{scaleX, 0, shiftX, 0, scaleY, shiftY}};
+    return Affine{{scaleX, 0, shiftX, 0, scaleY, shiftY}} * flipMatrix(flip, to);
 }
 
 Warp nearestWarp(const Resize& resize, Size output) {
     const BehaviourTraits& traits = traitsOf(resize.behaviour);
-    return {outputToSourceOf(resize.from, resize.to, traits.anchoring), output,
+    return {outputToSourceOf(resize, traits.anchoring), output,
             traits.filter < Area ? static_cast<Interpolation>(traits.filter)
                                  : Interpolation::Bilinear,
             WarpPadding::Border, resize.fill};
@@ -158,7 +195,10 @@ void runResize(const TensorView& source, const Resize& resize, const Window& win
         fillWith(resize.fill, output);
     if (covered.empty())
         return;
-    const Window inResized{window.pixelX(covered.x0) - to.x0, window.pixelY(covered.y0) - to.y0,
+    const Window inResized{reversesX(resize.flip) ? to.x1 - 1 - window.pixelX(covered.x1 - 1)
+                                                  : window.pixelX(covered.x0) - to.x0,
+                           reversesY(resize.flip) ? to.y1 - 1 - window.pixelY(covered.y1 - 1)
+                                                  : window.pixelY(covered.y0) - to.y0,
                            covered.size().width, covered.size().height, window.step};
     const TensorView from = source.crop(Window::of(resize.from));
     const MutableTensorView into = output.crop(Window::of(covered));
@@ -166,6 +206,7 @@ void runResize(const TensorView& source, const Resize& resize, const Window& win
         resizeWithOpenCv(from, traits.filter, to.size(), inResized, into);
     else
         resizeSeparably(from, resize.behaviour, to.size(), inResized, into);
+    flipInPlace(resize.flip, into);
 }
 
 double resizeTolerance(const Resize& resize, const TensorView& source, double magnitude) {

@@ -53,9 +53,14 @@ Affine letterboxMatrix(Size source, Size output);
 
 /// Refuses boxes that cannot be used, as "crop" or "place". Not for LetterboxAffine.
 Resize planResize(Behaviour behaviour, Size source, Size output, const std::optional<Box>& crop,
-                  const std::optional<Box>& place, const Fill& fill);
+                  const std::optional<Box>& place, Flip flip, const Fill& fill);
 
-Affine outputToSourceOf(const Box& from, const Box& to, Anchoring anchoring);
+/// Flips pixel coordinates within `frame`. It is its own inverse.
+Affine flipMatrix(Flip flip, const Box& frame);
+/// "left to right" and so on.
+std::string_view flipText(Flip flip);
+
+Affine outputToSourceOf(const Placement& placement, Anchoring anchoring);
 /// The warp that samples at the same places.
 Warp nearestWarp(const Resize& resize, Size output);
 

@@ -6,6 +6,16 @@
 #include <algorithm>
 
 namespace warplens {
+namespace {
+
+/// PyTorch has no negative steps.
+std::string_view flipCode(Flip flip, bool torch) {
+    constexpr std::array kForTorch{"", ".flip(-1)", ".flip(-2)", ".flip(-2, -1)"};
+    constexpr std::array kForNumPy{"", "[:, ::-1]", "[::-1]", "[::-1, ::-1]"};
+    return (torch ? kForTorch : kForNumPy)[static_cast<int>(flip)];
+}
+
+} // namespace
 
 std::string resizeCall(Behaviour behaviour, Size size, const std::string& image) {
     const BehaviourTraits& traits = traitsOf(behaviour);
@@ -33,6 +43,8 @@ std::string resizeCode(const Resize& resize, Size source, Size output) {
                    resize.from == Box::whole(source) ? "image" : "image" + part(resize.from));
     if (library == Library::Pillow)
         call = "np.asarray(" + call + ')';
+    if (resize.flip != Flip::None)
+        call += flipCode(resize.flip, torch);
     const std::string start = concat(kImports[static_cast<int>(library)], "\n# image is ",
                                      torch ? "a float tensor: batch x channels x height x width.\n"
                                            : "height x width x channels.\n");

@@ -15,11 +15,11 @@ namespace {
 class Behaviours : public CommandLine {
 protected:
     static Tensor resized(const Tensor& source, Behaviour behaviour, Size size,
-                          std::optional<Window> part = {}) {
+                          std::optional<Window> part = {}, Flip flip = Flip::None) {
         const Window window = part.value_or(Window::whole(size));
         Tensor output(source.type(), source.shape().withSize(window.size()), Packing::Planar);
-        runResize(source.view(), planResize(behaviour, source.size(), size, {}, {}, {114}), window,
-                  output.mutableView());
+        runResize(source.view(), planResize(behaviour, source.size(), size, {}, {}, flip, {114}),
+                  window, output.mutableView());
         return output;
     }
 
@@ -122,12 +122,27 @@ TEST_F(Behaviours, AWindowOfAResizeIsThatCropOfTheWhole) {
     const Tensor source = Dice(6).noise(PixelType::U16, {1, 5, 30, 41}, Packing::Interleaved);
     const Window window{2, 1, 5, 7, 3};
     for (const Behaviour behaviour : choicesOf<Behaviour>()) {
-        if (behaviour != Behaviour::LetterboxAffine) {
-            EXPECT_EQ(valuesOf(resized(source, behaviour, {17, 23}, window).view()),
-                      valuesOf(resized(source, behaviour, {17, 23}).crop(window).view()))
-                << nameOf(behaviour);
+        if (behaviour == Behaviour::LetterboxAffine)
+            continue;
+        for (const Flip flip : choicesOf<Flip>()) {
+            EXPECT_EQ(valuesOf(resized(source, behaviour, {17, 23}, window, flip).view()),
+                      valuesOf(resized(source, behaviour, {17, 23}, {}, flip).crop(window).view()))
+                << nameOf(behaviour) << ' ' << nameOf(flip);
         }
     }
+}
+
+TEST_F(Behaviours, AFlipComesAfterTheResizeAndBeforeThePlace) {
+    // Of 10 20 30 40, floor(x × 4/3) takes 10 20 30. Flipping first would give 40 30 20.
+    ASSERT_EQ(run("warp row.png --like torch-nearest --flip horizontal --place=-1,0,2,1 --size 3x1 "
+                  "--fill 7 -o a.npy")
+                  .status,
+              0);
+    EXPECT_EQ(load("a.npy"), Values({20, 10, 7}));
+    ASSERT_EQ(run("warp row.png --like letterbox-affine --flip both -o b.npy").status, 0);
+    EXPECT_EQ(load("b.npy"), Values({40, 30, 20, 10}));
+    EXPECT_THAT(run("warp row.png --like torch-area --flip left -o c.npy").err,
+                HasSubstr("flip: \"left\" is not one of none, horizontal"));
 }
 
 TEST_F(Behaviours, TheCommandLineResizesRoundsAndKeepsItInASession) {

@@ -179,6 +179,40 @@ TEST_F(Explaining, NamesAFillInOneChannelAndMissingAntialiasing) {
     EXPECT_EQ(explained(resizedTo(source, {64, 64}))["causes"], Json{"missing-antialiasing"});
 }
 
+TEST_F(Explaining, NamesAResizeThatWasThenFlippedAndReplaysIt) {
+    const cv::Mat small = resizedTo(source(cv::Rect(20, 10, 170, 120)), {64, 48}, cv::INTER_AREA);
+    for (const auto& [axis, words] :
+         {std::pair(1, "left to right"), {0, "top to bottom"}, {-1, "both ways"}}) {
+        cv::Mat output;
+        cv::copyMakeBorder(small, output, 30, 50, 0, 0, cv::BORDER_CONSTANT, cv::Scalar::all(114));
+        cv::flip(output, output, axis);
+        const Json answer = explained(output, "--save-session fit.warplens");
+        EXPECT_EQ(answer["behaviours"], Json{"opencv-area"});
+        EXPECT_THAT(answer["summary"], HasSubstr(concat("flipped ", words)));
+        ASSERT_EQ(run("run fit.warplens --force -o replayed.npy").status, 0);
+        EXPECT_EQ(load("replayed.npy"), load("output.npy"));
+    }
+}
+
+TEST_F(Explaining, NamesAFlipThatWasNotMeant) {
+    cv::Mat upsideDown;
+    cv::flip(source, upsideDown, 0);
+    const Json answer = explained(warped(upsideDown), kMeant);
+    EXPECT_EQ(answer["causes"], Json{"flipped"});
+    EXPECT_THAT(answer["findings"][0]["text"], HasSubstr("source is flipped top to bottom"));
+}
+
+TEST_F(Explaining, NearestOnAFillMayHaveBeenPaddedAfterwards) {
+    cv::Mat output;
+    cv::warpAffine(source, output, cv::Matx23d(0.41, 0, 5.3, 0, 0.41, 20.2), {100, 100},
+                   cv::INTER_NEAREST, cv::BORDER_CONSTANT, cv::Scalar::all(114));
+    const Json answer = explained(output, "--matrix '0.41 0 5.3 0 0.41 20.2'");
+    EXPECT_THAT(answer["padding"], testing::UnorderedElementsAre("constant", "hard"));
+    EXPECT_THAT(answer["summary"], HasSubstr("padded with 114"));
+    // The size of the shrunk source, 150 × 0.41 by 210 × 0.41, and not that of the padded output.
+    EXPECT_THAT(answer["findings"][1]["code"], testing::ContainsRegex("6[12], 86"));
+}
+
 TEST_F(Explaining, NamesBuffersReadInTheWrongOrder) {
     const auto planesOf = [](const cv::Mat& image) {
         return cv::Mat(image.reshape(1, image.rows * image.cols).t()).reshape(3, image.rows);

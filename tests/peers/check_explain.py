@@ -20,7 +20,7 @@ from explain_cases import CV_MODES, CV_PADDINGS, NORMALISATIONS, Array, Case, ma
 from PIL import Image
 
 PROGRAM = Path(__file__).parents[2] / "build/release/bin/warplens-cli"
-MATRIX_CAUSES = {"half-pixel", "align-corners", "inverted-matrix", "swapped-axes"}
+MATRIX_CAUSES = {"half-pixel", "align-corners", "inverted-matrix", "swapped-axes", "flipped"}
 Answer = dict[str, Any]
 
 
@@ -56,7 +56,7 @@ def errors_of(case: Case, answer: Answer, order: str, values: Array, given: bool
         "channel_order": order in answer["channel_order"],
         "gain": np.allclose(answer["gain"], values[0], rtol=2e-3, atol=0),
         "bias": bool(np.all(np.abs(answer["bias"] - values[1]) < 0.2 * values[0])),
-        "fill": answer["padding"] not in (["constant"], ["hard"])
+        "fill": not set(answer["padding"]) <= {"constant", "hard"}
         or (fill is not None and np.allclose(answer["fill"], fill, atol=0.5)),
         "causes": expected_cause in answer["causes"] if expected_cause else not named,
         "defects": answer["defects"] == ([case.defect] if case.defect else []),

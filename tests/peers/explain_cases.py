@@ -76,6 +76,13 @@ def size_of(image: Array) -> Size:
     return image.shape[1], image.shape[0]
 
 
+def flip_matrix(size: Size, axis: int) -> Array:
+    """The axis is NumPy's: 0 flips top to bottom."""
+    if axis == 0:
+        return shift(0, size[1] - 1) @ np.diag([1, -1, 1])
+    return shift(size[0] - 1, 0) @ np.diag([-1, 1, 1])
+
+
 def resize_matrix(source: Size, size: Size, anchoring: str = "centres") -> Array:
     if anchoring == "origin":
         return shift(-0.5, -0.5) @ np.diag([source[0] / size[0], source[1] / size[1], 1])
@@ -177,6 +184,7 @@ class Maker:
             "align-corners",
             "inverted-matrix",
             "swapped-axes",
+            "flipped",
             "truncation",
             "fill-one-channel",
         )
@@ -195,6 +203,11 @@ class Maker:
             meant = np.linalg.inv(applied)
         elif cause == "swapped-axes":
             meant = applied[[1, 0, 2]][:, [1, 0, 2]]
+        elif cause == "flipped":
+            axis = self.one_of(0, 1)
+            applied = self.one_of(
+                meant @ flip_matrix(self.size, axis), flip_matrix(source, axis) @ meant
+            )
         elif cause == "truncation":
             fixed = {"mode": "bilinear", "rounding": "truncate"}
         else:
@@ -240,6 +253,10 @@ class Maker:
         elif kind != "resize":
             scale = min(ratios) if kind == "letterbox" else max(ratios) * 256 / 224
             size = (round(source[0] * scale), round(source[1] * scale))
+        flip, axis = self.one_of("before", "after", "after", *["never"] * 7), self.one_of(0, 1, 1)
+        if flip == "before":
+            before = before @ flip_matrix(size_of(image), axis)
+            image = np.flip(image, axis).copy()
         pixels, mode, anchoring, rounding = self.resizer(image, size)
         left, top = (width - size[0]) // 2, (height - size[1]) // 2
         fill = None
@@ -252,6 +269,9 @@ class Maker:
         elif kind == "resize-crop":
             pixels = pixels[-top : height - top, -left : width - left]
         after = shift(-left, -top)
+        if flip == "after":
+            after = after @ flip_matrix(self.size, axis)
+            pixels = np.flip(pixels, axis).copy()
         matrix = before @ resize_matrix(size_of(image), size, anchoring) @ after
         truth = Truth(kind, matrix, mode, "hard" if fill else None, None, rounding, fill=fill)
         return Case(truth, self.source, matrix, lambda _: pixels)

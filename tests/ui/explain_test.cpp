@@ -93,6 +93,14 @@ private slots:
         QCOMPARE(values("second"), Values({0, 20}));
     }
 
+    void theEditorFlipsALibrarysResize() {
+        launchOn(rowOf({0, 10, 20, 50}));
+        type("warp.size", "2x1");
+        choose("warp.like", "torch-area");
+        choose("warp.flip", "horizontal");
+        QCOMPARE(values("first"), Values({35, 5}));
+    }
+
     void theEditorHasOpenCv4sArithmetic() {
         launchOn(rowOf({0, 255}));
         type("warp.matrix2", "-0.3");

@@ -131,6 +131,9 @@ void WarpEditor::addBehaviour() {
             "x0,y0,x1,y1: where in the output it goes, which may reach beyond it. Empty for all of "
             "it."},
            &WarpSettings::place);
+    showNextWhen([](const Document& document) { return !usesMatrix(document); });
+    addChoice({"Flip", "flip", "Mirrors the picture after it is resized, as augmentation does"},
+              bindTo([](auto& document) -> auto& { return document.warp.flip; }));
 }
 
 void WarpEditor::addConvention() {

@@ -1,0 +1,122 @@
+#include "app/explain/placements.h"
+
+namespace warplens::explain {
+namespace {
+
+/// What is left of the output without the plain bars at its edges.
+Box contentOf(const Evidence& evidence) {
+    const Size size = evidence.theirs.size();
+    Box content{size.width, size.height, 0, 0};
+    const Pixel bar{size.width - 1, size.height - 1};
+    const auto differs = [&](Pixel pixel) {
+        for (Index channel = 0; channel < evidence.channels(); ++channel) {
+            if (evidence.theirValue(channel, pixel) != evidence.theirValue(channel, bar))
+                return true;
+        }
+        return false;
+    };
+    for (Index y = 0; y < size.height; ++y) {
+        Index first = 0;
+        Index end = size.width;
+        while (first < end && !differs({first, y}))
+            ++first;
+        while (end > first && !differs({end - 1, y}))
+            --end;
+        if (first < end)
+            content = {std::min(content.x0, first), std::min(content.y0, y),
+                       std::max(content.x1, end), y + 1};
+    }
+    return content;
+}
+
+Flip flipIn(const Affine& matrix) {
+    if (matrix.m[0] < 0)
+        return matrix.m[4] < 0 ? Flip::Both : Flip::Horizontal;
+    return matrix.m[4] < 0 ? Flip::Vertical : Flip::None;
+}
+
+Box flipped(Box box, Flip flip, Size frame) {
+    if (reversesX(flip))
+        box = {frame.width - box.x1, box.y0, frame.width - box.x0, box.y1};
+    if (reversesY(flip))
+        box = {box.x0, frame.height - box.y1, box.x1, frame.height - box.y0};
+    return box;
+}
+
+Point originOf(const Box& box) {
+    return {static_cast<double>(box.x0), static_cast<double>(box.y0)};
+}
+
+double distanceWithin(const Box& box, const Affine& a, const Affine& b) {
+    const Affine into = Affine::translation(originOf(box).x, originOf(box).y);
+    return distanceBetween(a * into, b * into, box.size());
+}
+
+/// Takes the turn and the shear out of `matrix`, leaving the centre of `box` where it is.
+Affine uprightAbout(const Box& box, const Affine& matrix) {
+    const auto& m = matrix.m;
+    const Point centre{originOf(box).x + centreOf(box.size()).x,
+                       originOf(box).y + centreOf(box.size()).y};
+    return {{m[0], 0, m[2] + m[1] * centre.y, 0, m[4], m[5] + m[3] * centre.x}};
+}
+
+} // namespace
+
+std::vector<Placement> usualPlacements(const Evidence& evidence) {
+    const Box source = Box::whole(evidence.source.size());
+    const Size output = evidence.outputSize;
+    const Box boxed = letterboxPlace(source.size(), output);
+    std::vector<Placement> placements{{source, Box::whole(output)}};
+    addOnce(placements, {source, boxed});
+    addOnce(placements, {source, Box::whole(boxed.size())});
+    if (const Box content = contentOf(evidence); !content.empty())
+        addOnce(placements, {source, content});
+    return placements;
+}
+
+std::vector<Placement> placementsNear(const Evidence& evidence, const Affine& matrix,
+                                      Anchoring anchoring) {
+    const Size source = evidence.source.size();
+    const Size output = evidence.outputSize;
+    const double shrink = std::max(std::abs(matrix.m[0]), std::abs(matrix.m[4]));
+    // An estimate is only good where there was a picture to fit it to, and not out in the bars.
+    const Box content = contentOf(evidence);
+    const Affine upright = uprightAbout(content, matrix);
+    if (distanceWithin(content, matrix, upright) > std::max(1.0, shrink))
+        return {};
+    // The boxes are worked out in the output as it was before the flip.
+    const Flip flip = flipIn(upright);
+    const Affine unflipped = upright * flipMatrix(flip, Box::whole(output));
+    const auto back = unflipped.inverted();
+    if (!back)
+        return {};
+    // How far a box's first and last edges lie from its pixels' numbers, here and in the source.
+    const auto [first, last] = anchoring == Anchoring::Centres   ? std::pair(0.5, 0.5)
+                               : anchoring == Anchoring::Corners ? std::pair(0.0, 1.0)
+                                                                 : std::pair(0.0, 0.0);
+    const double floored = anchoring == Anchoring::Origin ? 0.5 : 0;
+    const auto mapped = [&, first = first, last = last](const Box& box, const Affine& map) {
+        const Point from =
+            map({static_cast<double>(box.x0) - first, static_cast<double>(box.y0) - first});
+        const Point to =
+            map({static_cast<double>(box.x1) - last, static_cast<double>(box.y1) - last});
+        return Box{std::llround(from.x + first), std::llround(from.y + first),
+                   std::llround(to.x + last), std::llround(to.y + last)};
+    };
+    std::vector<Placement> placements;
+    const auto add = [&](const Box& from, const Box& to) {
+        const Placement placement{from, flipped(to, flip, output), flip};
+        if (!from.empty() && !to.empty() && source.contains({from.x0, from.y0}) &&
+            source.contains({from.x1 - 1, from.y1 - 1}) && to.size().area() < 16 * output.area() &&
+            distanceWithin(content, outputToSourceOf(placement, anchoring), upright) <=
+                std::max(0.75, shrink / 2))
+            addOnce(placements, placement);
+    };
+    add(Box::whole(source),
+        mapped(Box::whole(source), *back * Affine::translation(-floored, -floored)));
+    for (const Box& to : {Box::whole(output), flipped(content, flip, output)})
+        add(mapped(to, Affine::translation(floored, floored) * unflipped), to);
+    return placements;
+}
+
+} // namespace warplens::explain
