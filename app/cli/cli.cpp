@@ -165,7 +165,7 @@ private:
         option("--crop", "X0,Y0,X1,Y1", a.crop, "The part of the source to resize")->needs(like);
         option("--place", "X0,Y0,X1,Y1", a.place, "Where in the output it goes")->needs(like);
         option("--flip", "F", a.flip,
-               "After resizing: none (default), horizontal, vertical or both")
+               "horizontal, vertical or both, after resizing; or before it, as horizontal-first")
             ->needs(like);
         addComputing("A .png, .jpg, .tif, .bmp or .npy file")->required();
     }

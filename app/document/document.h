@@ -44,7 +44,7 @@ struct WarpSettings {
     /// What `like` resizes, and where in the output that goes; by default all of each.
     std::optional<Box> crop{};
     std::optional<Box> place{};
-    Flip flip = Flip::None; ///< of what `like` has resized
+    Flip flip = Flip::None; ///< of what `like` resizes
 
     [[nodiscard]] Size outputSize(Size source) const { return size.value_or(source); }
     [[nodiscard]] Affine outputToSource(Size source) const {

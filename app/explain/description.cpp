@@ -136,6 +136,14 @@ std::string recipeText(const Evidence& evidence, const Fit& fit, const Ties& tie
     return joined(parts, ", ");
 }
 
+std::string stepsText(const Resize& resize) {
+    std::string resized = concat("resized to ", resize.to.size());
+    if (resize.flip == Flip::None)
+        return resized;
+    const std::string flipped = concat("flipped ", flipText(resize.flip));
+    return comesFirst(resize.flip) ? flipped + ", then " + resized : resized + ", then " + flipped;
+}
+
 void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
                  std::vector<Finding>& findings) {
     if (const Resize* resize = fit.sampling.resize()) {
@@ -145,8 +153,7 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
             {concat(whole ? "The source"
                           : concat("The source's ", resize->from.size(), " pixels from (",
                                    resize->from.x0, ", ", resize->from.y0, ')'),
-                    whole ? " is" : " are", " resized to ", to.size(),
-                    resize->flip == Flip::None ? "" : concat(", flipped ", flipText(resize->flip)),
+                    whole ? " is" : " are", ' ', stepsText(*resize),
                     to == Box::whole(evidence.outputSize)
                         ? ""
                         : concat(" and put at (", to.x0, ", ", to.y0, ')'),

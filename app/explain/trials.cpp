@@ -86,8 +86,15 @@ void Trials::tryResizes(const Placement& placement, std::optional<Anchoring> onl
         if (behaviour >= Behaviour::Pillow12Bilinear &&
             !pillowStartsWithColumns(placement.from.size(), placement.to.size()))
             continue; // no different from Pillow's
-        if (only.value_or(traitsOf(behaviour).anchoring) == traitsOf(behaviour).anchoring)
-            trySampling({Resize{placement, behaviour}});
+        const BehaviourTraits& traits = traitsOf(behaviour);
+        if (only.value_or(traits.anchoring) != traits.anchoring)
+            continue;
+        trySampling({Resize{placement, behaviour}});
+        // OpenCV's filters do not round alike in both directions, as the others' do.
+        if (placement.flip != Flip::None && traits.library == Library::OpenCv &&
+            traits.filter != Filter::Nearest)
+            trySampling(
+                {Resize{{placement.from, placement.to, inOtherOrder(placement.flip)}, behaviour}});
     }
 }
 
@@ -154,6 +161,11 @@ std::vector<Fit> Trials::withEachPadding(const Fit& fit) const {
         for (const WarpPadding padding : choicesOf<WarpPadding>())
             std::get<Warp>(fits.emplace_back(fit).sampling.how).padding = padding;
         fits.front().fill = estimateFill(m_evidence, fits.front());
+        // From a few pixels of the rim the estimate is rough, and the fill is most often 0.
+        if (const Fill zeros(m_evidence.channels());
+            !fits.front().fill.empty() && fits.front().fill != zeros) {
+            fits.insert(fits.begin() + 1, Fit(fits.front()))->fill = zeros;
+        }
         if (fit.sampling.filter() == Filter::Nearest)
             return fits;
     }

@@ -59,25 +59,42 @@ struct Names<Behaviour> {
                                          {LetterboxAffine, "letterbox-affine"}});
 };
 
-enum class Flip { None, Horizontal, Vertical, Both };
+/// After the resize, unless it says "first". The order shows in nearest and in OpenCV's rounding.
+enum class Flip { None, Horizontal, Vertical, Both, HorizontalFirst, VerticalFirst, BothFirst };
 
 template <>
 struct Names<Flip> {
-    static constexpr auto all = std::to_array<Named<Flip>>({{Flip::None, "none"},
-                                                            {Flip::Horizontal, "horizontal"},
-                                                            {Flip::Vertical, "vertical"},
-                                                            {Flip::Both, "both"}});
+    using enum Flip;
+    static constexpr auto all = std::to_array<Named<Flip>>({{None, "none"},
+                                                            {Horizontal, "horizontal"},
+                                                            {Vertical, "vertical"},
+                                                            {Both, "both"},
+                                                            {HorizontalFirst, "horizontal-first"},
+                                                            {VerticalFirst, "vertical-first"},
+                                                            {BothFirst, "both-first"}});
 };
 
+constexpr bool comesFirst(Flip flip) {
+    return flip > Flip::Both;
+}
+
+/// The same axes, flipped at the other end of the resize.
+constexpr Flip inOtherOrder(Flip flip) {
+    using enum Flip;
+    constexpr std::array kOthers{None,       HorizontalFirst, VerticalFirst, BothFirst,
+                                 Horizontal, Vertical,        Both};
+    return kOthers[static_cast<int>(flip)];
+}
+
 constexpr bool reversesX(Flip flip) {
-    return flip == Flip::Horizontal || flip == Flip::Both;
+    return flip != Flip::None && flip != Flip::Vertical && flip != Flip::VerticalFirst;
 }
 
 constexpr bool reversesY(Flip flip) {
-    return flip == Flip::Vertical || flip == Flip::Both;
+    return flip != Flip::None && flip != Flip::Horizontal && flip != Flip::HorizontalFirst;
 }
 
-/// A part of the source is resized, then flipped, and becomes a part of the output. `to` may reach
+/// A part of the source is resized and flipped, and becomes a part of the output. `to` may reach
 /// beyond the output, which is then a crop.
 struct Placement {
     Box from;

@@ -4,6 +4,7 @@
 #include "app/resize/separable.h"
 #include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/parallel.h"
 #include "gpu/core/tensor.h"
 #include "gpu/core/validate.h"
 
@@ -75,14 +76,12 @@ void fillWith(const Fill& fill, const MutableTensorView& output) {
     });
 }
 
-void flipInPlace(Flip flip, const MutableTensorView& pixels) {
-    if (flip == Flip::None)
-        return;
-    const Tensor copy = Tensor::copyOf(pixels, pixels.packing());
-    const TensorView before = copy.view();
+Tensor flippedCopy(const TensorView& before, Flip flip) {
+    Tensor copy(before.type, before.shape, before.packing());
+    const MutableTensorView& pixels = copy.mutableView();
     const Index height = pixels.shape.height;
     withPixelType(pixels.type, [&]<class T>(T) {
-        for (Index y = 0; y < height; ++y) {
+        parallelRows(pixels.shape, [&](Index, Index y) {
             for (Index channel = 0; channel < pixels.shape.channels; ++channel) {
                 const T* in = before.values<T>() +
                               before.offset(0, channel, reversesY(flip) ? height - 1 - y : y, 0);
@@ -92,8 +91,37 @@ void flipInPlace(Flip flip, const MutableTensorView& pixels) {
                         in[(reversesX(flip) ? pixels.shape.width - 1 - x : x) *
                            before.strides.column];
             }
-        }
+        });
     });
+    return copy;
+}
+
+void resizeThenFlip(const TensorView& source, const Resize& resize, const Window& window,
+                    const MutableTensorView& output) {
+    const auto firstFrom = [&](Index edge, Index origin, Index count) {
+        return std::min(ceilDiv(std::max<Index>(edge - origin, 0), window.step), count);
+    };
+    const Box& to = resize.to;
+    const Box covered{
+        firstFrom(to.x0, window.x, window.width), firstFrom(to.y0, window.y, window.height),
+        firstFrom(to.x1, window.x, window.width), firstFrom(to.y1, window.y, window.height)};
+    if (covered.size() != window.size())
+        fillWith(resize.fill, output);
+    if (covered.empty())
+        return;
+    const Window inResized{reversesX(resize.flip) ? to.x1 - 1 - window.pixelX(covered.x1 - 1)
+                                                  : window.pixelX(covered.x0) - to.x0,
+                           reversesY(resize.flip) ? to.y1 - 1 - window.pixelY(covered.y1 - 1)
+                                                  : window.pixelY(covered.y0) - to.y0,
+                           covered.size().width, covered.size().height, window.step};
+    const TensorView from = source.crop(Window::of(resize.from));
+    const MutableTensorView into = output.crop(Window::of(covered));
+    if (const BehaviourTraits& traits = traitsOf(resize.behaviour); traits.library == OpenCv)
+        resizeWithOpenCv(from, traits.filter, to.size(), inResized, into);
+    else
+        resizeSeparably(from, resize.behaviour, to.size(), inResized, into);
+    if (resize.flip != Flip::None)
+        copyValues(flippedCopy(into, resize.flip).view(), into);
 }
 
 } // namespace
@@ -150,8 +178,7 @@ Affine flipMatrix(Flip flip, const Box& frame) {
 }
 
 std::string_view flipText(Flip flip) {
-    constexpr std::array kTexts{"neither way", "left to right", "top to bottom", "both ways"};
-    return kTexts[static_cast<int>(flip)];
+    return !reversesY(flip) ? "left to right" : reversesX(flip) ? "both ways" : "top to bottom";
 }
 
 Affine outputToSourceOf(const Placement& placement, Anchoring anchoring) {
@@ -171,7 +198,8 @@ Affine outputToSourceOf(const Placement& placement, Anchoring anchoring) {
     };
     const auto [scaleX, shiftX] = along(from.x0, from.x1, to.x0, to.x1);
     const auto [scaleY, shiftY] = along(from.y0, from.y1, to.y0, to.y1);
-    return Affine{{scaleX, 0, shiftX, 0, scaleY, shiftY}} * flipMatrix(flip, to);
+    const Affine plain{{scaleX, 0, shiftX, 0, scaleY, shiftY}};
+    return comesFirst(flip) ? flipMatrix(flip, from) * plain : plain * flipMatrix(flip, to);
 }
 
 Warp nearestWarp(const Resize& resize, Size output) {
@@ -184,29 +212,14 @@ Warp nearestWarp(const Resize& resize, Size output) {
 
 void runResize(const TensorView& source, const Resize& resize, const Window& window,
                const MutableTensorView& output) {
-    const auto firstFrom = [&](Index edge, Index origin, Index count) {
-        return std::min(ceilDiv(std::max<Index>(edge - origin, 0), window.step), count);
-    };
-    const Box& to = resize.to;
-    const Box covered{
-        firstFrom(to.x0, window.x, window.width), firstFrom(to.y0, window.y, window.height),
-        firstFrom(to.x1, window.x, window.width), firstFrom(to.y1, window.y, window.height)};
-    if (covered.size() != window.size())
-        fillWith(resize.fill, output);
-    if (covered.empty())
-        return;
-    const Window inResized{reversesX(resize.flip) ? to.x1 - 1 - window.pixelX(covered.x1 - 1)
-                                                  : window.pixelX(covered.x0) - to.x0,
-                           reversesY(resize.flip) ? to.y1 - 1 - window.pixelY(covered.y1 - 1)
-                                                  : window.pixelY(covered.y0) - to.y0,
-                           covered.size().width, covered.size().height, window.step};
-    const TensorView from = source.crop(Window::of(resize.from));
-    const MutableTensorView into = output.crop(Window::of(covered));
-    if (const BehaviourTraits& traits = traitsOf(resize.behaviour); traits.library == OpenCv)
-        resizeWithOpenCv(from, traits.filter, to.size(), inResized, into);
-    else
-        resizeSeparably(from, resize.behaviour, to.size(), inResized, into);
-    flipInPlace(resize.flip, into);
+    if (comesFirst(resize.flip)) {
+        const Tensor flipped = flippedCopy(source.crop(Window::of(resize.from)), resize.flip);
+        return resizeThenFlip(
+            flipped.view(),
+            {{Box::whole(flipped.size()), resize.to}, resize.behaviour, resize.fill}, window,
+            output);
+    }
+    resizeThenFlip(source, resize, window, output);
 }
 
 double resizeTolerance(const Resize& resize, const TensorView& source, double magnitude) {

@@ -57,7 +57,7 @@ Resize planResize(Behaviour behaviour, Size source, Size output, const std::opti
 
 /// Flips pixel coordinates within `frame`. It is its own inverse.
 Affine flipMatrix(Flip flip, const Box& frame);
-/// "left to right" and so on.
+/// "left to right" and so on. Not for Flip::None.
 std::string_view flipText(Flip flip);
 
 Affine outputToSourceOf(const Placement& placement, Anchoring anchoring);

@@ -12,7 +12,7 @@ namespace {
 std::string_view flipCode(Flip flip, bool torch) {
     constexpr std::array kForTorch{"", ".flip(-1)", ".flip(-2)", ".flip(-2, -1)"};
     constexpr std::array kForNumPy{"", "[:, ::-1]", "[::-1]", "[::-1, ::-1]"};
-    return (torch ? kForTorch : kForNumPy)[static_cast<int>(flip)];
+    return (torch ? kForTorch : kForNumPy)[(reversesX(flip) ? 1 : 0) + (reversesY(flip) ? 2 : 0)];
 }
 
 } // namespace
@@ -38,13 +38,15 @@ std::string resizeCode(const Resize& resize, Size source, Size output) {
         return concat(torch ? "[..., " : "[", box.y0, ':', box.y1, ", ", box.x0, ':', box.x1, ']');
     };
     const Box& to = resize.to;
+    const std::string_view flip = flipCode(resize.flip, torch);
     std::string call =
         resizeCall(resize.behaviour, to.size(),
-                   resize.from == Box::whole(source) ? "image" : "image" + part(resize.from));
+                   concat("image", resize.from == Box::whole(source) ? "" : part(resize.from),
+                          comesFirst(resize.flip) ? flip : ""));
     if (library == Library::Pillow)
         call = "np.asarray(" + call + ')';
-    if (resize.flip != Flip::None)
-        call += flipCode(resize.flip, torch);
+    if (!comesFirst(resize.flip))
+        call += flip;
     const std::string start = concat(kImports[static_cast<int>(library)], "\n# image is ",
                                      torch ? "a float tensor: batch x channels x height x width.\n"
                                            : "height x width x channels.\n");

@@ -132,13 +132,18 @@ TEST_F(Behaviours, AWindowOfAResizeIsThatCropOfTheWhole) {
     }
 }
 
-TEST_F(Behaviours, AFlipComesAfterTheResizeAndBeforeThePlace) {
-    // Of 10 20 30 40, floor(x × 4/3) takes 10 20 30. Flipping first would give 40 30 20.
+TEST_F(Behaviours, AFlipComesAfterTheResizeOrFirst) {
+    // Of 10 20 30 40, floor(x × 4/3) takes 10 20 30.
     ASSERT_EQ(run("warp row.png --like torch-nearest --flip horizontal --place=-1,0,2,1 --size 3x1 "
                   "--fill 7 -o a.npy")
                   .status,
               0);
     EXPECT_EQ(load("a.npy"), Values({20, 10, 7}));
+    ASSERT_EQ(
+        run("warp row.png --like torch-nearest --flip horizontal-first --size 3x1 -o first.npy")
+            .status,
+        0);
+    EXPECT_EQ(load("first.npy"), Values({40, 30, 20}));
     ASSERT_EQ(run("warp row.png --like letterbox-affine --flip both -o b.npy").status, 0);
     EXPECT_EQ(load("b.npy"), Values({40, 30, 20, 10}));
     EXPECT_THAT(run("warp row.png --like torch-area --flip left -o c.npy").err,

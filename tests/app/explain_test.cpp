@@ -194,6 +194,16 @@ TEST_F(Explaining, NamesAResizeThatWasThenFlippedAndReplaysIt) {
     }
 }
 
+TEST_F(Explaining, TellsAFlipBeforeOpenCvsResizeFromOneAfter) {
+    cv::Mat mirrored;
+    cv::flip(source, mirrored, 1);
+    const Json answer = explained(resizedTo(mirrored, {80, 190}, cv::INTER_AREA));
+    EXPECT_EQ(answer["behaviours"], Json{"opencv-area"});
+    EXPECT_EQ(answer["findings"][0]["text"],
+              "The source is flipped left to right, then resized to 80x190, as by opencv-area.");
+    EXPECT_THAT(answer["findings"][0]["code"], HasSubstr("cv2.resize(image[:, ::-1], (80, 190)"));
+}
+
 TEST_F(Explaining, NamesAFlipThatWasNotMeant) {
     cv::Mat upsideDown;
     cv::flip(source, upsideDown, 0);

@@ -114,6 +114,8 @@ def torch_warp(source: Array, size: Size, truth: Truth) -> Array:
     import torch
     from torch.nn import functional
 
+    if truth.padding == "wrap" or any(truth.fill or ()):  # PyTorch has neither
+        return opencv_warp(source, size, truth)
     aligned = truth.padding == "reflect101"
     theta = to_unit(size_of(source), aligned) @ truth.matrix @ np.linalg.inv(to_unit(size, aligned))
     grid = functional.affine_grid(

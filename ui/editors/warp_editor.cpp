@@ -132,7 +132,7 @@ void WarpEditor::addBehaviour() {
             "it."},
            &WarpSettings::place);
     showNextWhen([](const Document& document) { return !usesMatrix(document); });
-    addChoice({"Flip", "flip", "Mirrors the picture after it is resized, as augmentation does"},
+    addChoice({"Flip", "flip", "Mirrors the picture after it is resized or, with -first, before"},
               bindTo([](auto& document) -> auto& { return document.warp.flip; }));
 }
 
