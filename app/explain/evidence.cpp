@@ -8,6 +8,31 @@ namespace {
 
 constexpr Index kSampledPixels = 3000;
 
+Box contentOf(const Evidence& evidence) {
+    const Size size = evidence.theirs.size();
+    Box content{size.width, size.height, 0, 0};
+    const Pixel bar{size.width - 1, size.height - 1};
+    const auto differs = [&](Pixel pixel) {
+        for (Index channel = 0; channel < evidence.channels(); ++channel) {
+            if (evidence.theirValue(channel, pixel) != evidence.theirValue(channel, bar))
+                return true;
+        }
+        return false;
+    };
+    for (Index y = 0; y < size.height; ++y) {
+        Index first = 0;
+        Index end = size.width;
+        while (first < end && !differs({first, y}))
+            ++first;
+        while (end > first && !differs({end - 1, y}))
+            --end;
+        if (first < end)
+            content = {std::min(content.x0, first), std::min(content.y0, y),
+                       std::max(content.x1, end), y + 1};
+    }
+    return content;
+}
+
 } // namespace
 
 Evidence::Evidence(const Tensor& sourcePixels, const Tensor& outputPixels, const Image& outputFile,
@@ -17,7 +42,8 @@ Evidence::Evidence(const Tensor& sourcePixels, const Tensor& outputPixels, const
       theirRange(finiteRange(theirs.view())),
       level(hasIntegerSource() ? 1 : (sourceRange.highest - sourceRange.lowest) / 255),
       theirsAreWhole(!outputFile.storedType.isFloat()), theirStorageError(storageError(outputFile)),
-      outputSize(theirs.size()), sample(spreadOver(theirs.size(), kSampledPixels)) {}
+      outputSize(theirs.size()), sample(spreadOver(theirs.size(), kSampledPixels)),
+      content(contentOf(*this)) {}
 
 Window spreadOver(Size size, Index count) {
     const double ratio = static_cast<double>(size.area()) / static_cast<double>(count);

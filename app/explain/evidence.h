@@ -35,6 +35,8 @@ struct Evidence {
     Size outputSize;
     /// A few thousand pixels, on which candidates are tried before all are checked.
     Window sample;
+    /// What is left of the output without the plain bars at its edges.
+    Box content;
 };
 
 /// About `count` pixels, evenly spread.

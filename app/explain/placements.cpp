@@ -3,32 +3,6 @@
 namespace warplens::explain {
 namespace {
 
-/// What is left of the output without the plain bars at its edges.
-Box contentOf(const Evidence& evidence) {
-    const Size size = evidence.theirs.size();
-    Box content{size.width, size.height, 0, 0};
-    const Pixel bar{size.width - 1, size.height - 1};
-    const auto differs = [&](Pixel pixel) {
-        for (Index channel = 0; channel < evidence.channels(); ++channel) {
-            if (evidence.theirValue(channel, pixel) != evidence.theirValue(channel, bar))
-                return true;
-        }
-        return false;
-    };
-    for (Index y = 0; y < size.height; ++y) {
-        Index first = 0;
-        Index end = size.width;
-        while (first < end && !differs({first, y}))
-            ++first;
-        while (end > first && !differs({end - 1, y}))
-            --end;
-        if (first < end)
-            content = {std::min(content.x0, first), std::min(content.y0, y),
-                       std::max(content.x1, end), y + 1};
-    }
-    return content;
-}
-
 Flip flipIn(const Affine& matrix) {
     if (matrix.m[0] < 0)
         return matrix.m[4] < 0 ? Flip::Both : Flip::Horizontal;
@@ -43,20 +17,18 @@ Box flipped(Box box, Flip flip, Size frame) {
     return box;
 }
 
-Point originOf(const Box& box) {
-    return {static_cast<double>(box.x0), static_cast<double>(box.y0)};
+Affine fromInside(const Box& box) {
+    return Affine::translation(static_cast<double>(box.x0), static_cast<double>(box.y0));
 }
 
 double distanceWithin(const Box& box, const Affine& a, const Affine& b) {
-    const Affine into = Affine::translation(originOf(box).x, originOf(box).y);
-    return distanceBetween(a * into, b * into, box.size());
+    return distanceBetween(a * fromInside(box), b * fromInside(box), box.size());
 }
 
 /// Takes the turn and the shear out of `matrix`, leaving the centre of `box` where it is.
 Affine uprightAbout(const Box& box, const Affine& matrix) {
     const auto& m = matrix.m;
-    const Point centre{originOf(box).x + centreOf(box.size()).x,
-                       originOf(box).y + centreOf(box.size()).y};
+    const Point centre = fromInside(box)(centreOf(box.size()));
     return {{m[0], 0, m[2] + m[1] * centre.y, 0, m[4], m[5] + m[3] * centre.x}};
 }
 
@@ -69,8 +41,8 @@ std::vector<Placement> usualPlacements(const Evidence& evidence) {
     std::vector<Placement> placements{{source, Box::whole(output)}};
     addOnce(placements, {source, boxed});
     addOnce(placements, {source, Box::whole(boxed.size())});
-    if (const Box content = contentOf(evidence); !content.empty())
-        addOnce(placements, {source, content});
+    if (!evidence.content.empty())
+        addOnce(placements, {source, evidence.content});
     return placements;
 }
 
@@ -80,7 +52,7 @@ std::vector<Placement> placementsNear(const Evidence& evidence, const Affine& ma
     const Size output = evidence.outputSize;
     const double shrink = std::max(std::abs(matrix.m[0]), std::abs(matrix.m[4]));
     // An estimate is only good where there was a picture to fit it to, and not out in the bars.
-    const Box content = contentOf(evidence);
+    const Box& content = evidence.content;
     const Affine upright = uprightAbout(content, matrix);
     if (distanceWithin(content, matrix, upright) > std::max(1.0, shrink))
         return {};
