@@ -1,7 +1,8 @@
 // Full-resolution work runs in bands of rows, so that it can report progress and stop.
 #pragma once
 
-#include "gpu/backend/backend.h"
+#include "app/document/job.h"
+#include "app/resize/resize.h"
 
 #include <algorithm>
 
@@ -13,11 +14,15 @@ inline Index cpuBandRows(const Shape& shape) {
 }
 
 /// A whole number of CPU bands. A GPU gets tall ones, or its times would be launch overhead.
-inline Index bandRows(const Shape& shape, PixelType type, const Backend* backend) {
+inline Index bandRows(const Job& job, const Backend* backend) {
+    const Shape shape = job.outputShape();
+    // cv::resize has no windows, so each band would cost as much as the whole.
+    if (job.resize() && traitsOf(job.resize()->behaviour).library == Library::OpenCv)
+        return cpuBandRows(shape) * ceilDiv(shape.height, cpuBandRows(shape));
     const bool onGpu = backend && backend->kind() == BackendKind::Cuda;
     // A grid adds two floats for each pixel.
-    const Index bandBytes =
-        cpuBandRows(shape) * shape.width * std::max<Index>(shape.channels * bytesPerValue(type), 8);
+    const Index bandBytes = cpuBandRows(shape) * shape.width *
+                            std::max<Index>(shape.channels * bytesPerValue(job.outputType()), 8);
     return cpuBandRows(shape) * (onGpu ? std::max<Index>(1, (Index{64} << 20) / bandBytes) : 1);
 }
 

@@ -14,8 +14,8 @@ public:
 
     Piece read(const Window& band, Index item) {
         if (band.y == 0 || band.y >= m_held.window.y + m_held.window.height) {
-            const Job& job = m_comparison.job();
-            const Index rows = bandRows(job.outputShape(), job.outputType(), m_backend);
+            const Job& job = m_comparison.job(m_side);
+            const Index rows = bandRows(job, m_backend);
             m_held = {};
             m_held = m_comparison.evaluate(m_side, m_backend,
                                            bandAt(band.y, rows, job.outputShape().size()), item);

@@ -34,7 +34,7 @@ Timing exportImage(const Job& job, Backend& backend, const Destination& destinat
     AtomicFile file(destination.path, destination.overwrite);
 
     Timing timing;
-    const Index rows = bandRows(shape, type, &backend);
+    const Index rows = bandRows(job, &backend);
     for (Index item = 0; item < shape.batch; ++item) {
         for (Index top = 0; top < shape.height; top += rows) {
             progress(kComputingShare * shareOf(item, top, shape));

@@ -96,34 +96,6 @@ Tensor flippedCopy(const TensorView& before, Flip flip) {
     return copy;
 }
 
-void resizeThenFlip(const TensorView& source, const Resize& resize, const Window& window,
-                    const MutableTensorView& output) {
-    const auto firstFrom = [&](Index edge, Index origin, Index count) {
-        return std::min(ceilDiv(std::max<Index>(edge - origin, 0), window.step), count);
-    };
-    const Box& to = resize.to;
-    const Box covered{
-        firstFrom(to.x0, window.x, window.width), firstFrom(to.y0, window.y, window.height),
-        firstFrom(to.x1, window.x, window.width), firstFrom(to.y1, window.y, window.height)};
-    if (covered.size() != window.size())
-        fillWith(resize.fill, output);
-    if (covered.empty())
-        return;
-    const Window inResized{reversesX(resize.flip) ? to.x1 - 1 - window.pixelX(covered.x1 - 1)
-                                                  : window.pixelX(covered.x0) - to.x0,
-                           reversesY(resize.flip) ? to.y1 - 1 - window.pixelY(covered.y1 - 1)
-                                                  : window.pixelY(covered.y0) - to.y0,
-                           covered.size().width, covered.size().height, window.step};
-    const TensorView from = source.crop(Window::of(resize.from));
-    const MutableTensorView into = output.crop(Window::of(covered));
-    if (const BehaviourTraits& traits = traitsOf(resize.behaviour); traits.library == OpenCv)
-        resizeWithOpenCv(from, traits.filter, to.size(), inResized, into);
-    else
-        resizeSeparably(from, resize.behaviour, to.size(), inResized, into);
-    if (resize.flip != Flip::None)
-        copyValues(flippedCopy(into, resize.flip).view(), into);
-}
-
 } // namespace
 
 const BehaviourTraits& traitsOf(Behaviour behaviour) {
@@ -212,14 +184,33 @@ Warp nearestWarp(const Resize& resize, Size output) {
 
 void runResize(const TensorView& source, const Resize& resize, const Window& window,
                const MutableTensorView& output) {
-    if (comesFirst(resize.flip)) {
-        const Tensor flipped = flippedCopy(source.crop(Window::of(resize.from)), resize.flip);
-        return resizeThenFlip(
-            flipped.view(),
-            {{Box::whole(flipped.size()), resize.to}, resize.behaviour, resize.fill}, window,
-            output);
-    }
-    resizeThenFlip(source, resize, window, output);
+    const auto firstFrom = [&](Index edge, Index origin, Index count) {
+        return std::min(ceilDiv(std::max<Index>(edge - origin, 0), window.step), count);
+    };
+    const Box& to = resize.to;
+    const Box covered{
+        firstFrom(to.x0, window.x, window.width), firstFrom(to.y0, window.y, window.height),
+        firstFrom(to.x1, window.x, window.width), firstFrom(to.y1, window.y, window.height)};
+    if (covered.size() != window.size())
+        fillWith(resize.fill, output);
+    if (covered.empty())
+        return;
+    const Flip first = comesFirst(resize.flip) ? resize.flip : Flip::None;
+    const Flip last = comesFirst(resize.flip) ? Flip::None : resize.flip;
+    const Window inResized{reversesX(last) ? to.x1 - 1 - window.pixelX(covered.x1 - 1)
+                                           : window.pixelX(covered.x0) - to.x0,
+                           reversesY(last) ? to.y1 - 1 - window.pixelY(covered.y1 - 1)
+                                           : window.pixelY(covered.y0) - to.y0,
+                           covered.size().width, covered.size().height, window.step};
+    const TensorView from = source.crop(Window::of(resize.from));
+    const MutableTensorView into = output.crop(Window::of(covered));
+    if (const BehaviourTraits& traits = traitsOf(resize.behaviour); traits.library == OpenCv)
+        resizeWithOpenCv(first == Flip::None ? from : flippedCopy(from, first).view(),
+                         traits.filter, to.size(), inResized, into);
+    else
+        resizeSeparably(from, first, resize.behaviour, to.size(), inResized, into);
+    if (last != Flip::None)
+        copyValues(flippedCopy(into, last).view(), into);
 }
 
 double resizeTolerance(const Resize& resize, const TensorView& source, double magnitude) {

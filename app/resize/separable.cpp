@@ -122,6 +122,13 @@ void roundWeightsAsPillow(std::vector<Contributions>& plan) {
     }
 }
 
+void mirrorTaps(std::vector<Contributions>& plan, Index length) {
+    for (Contributions& taps : plan) {
+        for (WeightedIndex& tap : taps)
+            tap.index = length - 1 - tap.index;
+    }
+}
+
 template <class T>
 double roundedTo(double value) {
     if constexpr (std::is_integral_v<T>)
@@ -145,12 +152,17 @@ View transposed(View view) {
     return view;
 }
 
-void resizeRowsThenColumns(const TensorView& source, Behaviour behaviour, Size size,
-                           const Window& window, const MutableTensorView& output) {
+void resizeRowsThenColumns(const TensorView& source, bool mirrorsX, bool mirrorsY,
+                           Behaviour behaviour, Size size, const Window& window,
+                           const MutableTensorView& output) {
     auto columns =
         planAxis(behaviour, source.shape.width, size.width, window.x, window.width, window.step);
     auto rows =
         planAxis(behaviour, source.shape.height, size.height, window.y, window.height, window.step);
+    if (mirrorsX)
+        mirrorTaps(columns, source.shape.width);
+    if (mirrorsY)
+        mirrorTaps(rows, source.shape.height);
     const bool isPillow = traitsOf(behaviour).library == Library::Pillow;
     if (isPillow && source.type == PixelType::U8) {
         roundWeightsAsPillow(columns);
@@ -196,15 +208,17 @@ void resizeRowsThenColumns(const TensorView& source, Behaviour behaviour, Size s
 
 } // namespace
 
-void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, const Window& window,
-                     const MutableTensorView& output) {
+void resizeSeparably(const TensorView& source, Flip first, Behaviour behaviour, Size size,
+                     const Window& window, const MutableTensorView& output) {
     if (behaviour >= Behaviour::PillowBilinear && behaviour <= Behaviour::PillowLanczos &&
         pillowStartsWithColumns(source.size(), size))
-        resizeRowsThenColumns(transposed(source), behaviour, {size.height, size.width},
+        resizeRowsThenColumns(transposed(source), reversesY(first), reversesX(first), behaviour,
+                              {size.height, size.width},
                               {window.y, window.x, window.height, window.width, window.step},
                               transposed(output));
     else
-        resizeRowsThenColumns(source, behaviour, size, window, output);
+        resizeRowsThenColumns(source, reversesX(first), reversesY(first), behaviour, size, window,
+                              output);
 }
 
 } // namespace warplens

@@ -5,8 +5,8 @@
 namespace warplens {
 
 /// PyTorch's and Pillow's resizes to `size`: one pass along the rows and one down the columns. Only
-/// `window` is computed.
-void resizeSeparably(const TensorView& source, Behaviour behaviour, Size size, const Window& window,
-                     const MutableTensorView& output);
+/// `window` is computed. The source is read as if it were flipped by `first`.
+void resizeSeparably(const TensorView& source, Flip first, Behaviour behaviour, Size size,
+                     const Window& window, const MutableTensorView& output);
 
 } // namespace warplens

@@ -132,6 +132,24 @@ TEST_F(Behaviours, AWindowOfAResizeIsThatCropOfTheWhole) {
     }
 }
 
+TEST_F(Behaviours, FlippingFirstIsResizingAFlippedSource) {
+    const Tensor source = Dice(7).noise(PixelType::U8, {1, 3, 30, 41}, Packing::Interleaved);
+    for (const auto& [flip, axis] :
+         {std::pair(Flip::HorizontalFirst, 1), {Flip::VerticalFirst, 0}, {Flip::BothFirst, -1}}) {
+        const Tensor flipped = Tensor::copyOf(source.view(), Packing::Interleaved);
+        cv::Mat pixels = matOver(flipped.view());
+        cv::flip(pixels, pixels, axis);
+        for (const Behaviour behaviour : plainResizes()) {
+            // Pillow starts with the rows for one size, and with the columns for the other.
+            for (const Size size : {Size{17, 23}, {50, 11}}) {
+                EXPECT_EQ(valuesOf(resized(source, behaviour, size, {}, flip).view()),
+                          valuesOf(resized(flipped, behaviour, size).view()))
+                    << nameOf(behaviour) << ' ' << nameOf(flip) << ' ' << size;
+            }
+        }
+    }
+}
+
 TEST_F(Behaviours, AFlipComesAfterTheResizeOrFirst) {
     // Of 10 20 30 40, floor(x × 4/3) takes 10 20 30.
     ASSERT_EQ(run("warp row.png --like torch-nearest --flip horizontal --place=-1,0,2,1 --size 3x1 "
