@@ -17,3 +17,5 @@ foreach(tests app_tests engine_tests)
     # One process each: loading the libraries takes longer than most of these tests.
     add_test(NAME ${tests} COMMAND ${tests})
 endforeach()
+# It counts the pictures of a timed drag, so it must not share the cores.
+set_tests_properties(engine_tests PROPERTIES RUN_SERIAL ON)

@@ -95,8 +95,12 @@ void WindowFixture::settle() {
         qFatal("the window never settled");
     // With no window manager, nothing else gives the focus back after a dialog or a menu.
     if (window->isVisible() && QApplication::focusWindow() != window->windowHandle()) {
-        window->activateWindow();
-        QTRY_COMPARE(QApplication::focusWindow(), window->windowHandle());
+        // A dialog that closes late takes the focus with it, so ask until it stays.
+        const auto askForFocus = [&] {
+            window->activateWindow();
+            return QApplication::focusWindow();
+        };
+        QTRY_COMPARE(askForFocus(), window->windowHandle());
     }
 }
 
