@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from bridge import Bridge
 from gpu_peers import peers_for
-from sweep_cases import Case, case_of
+from sweep_cases import case_of
 from timer import Timer
 
 LARGE_PIXELS = 1_000_000
@@ -22,6 +22,7 @@ MOST_PEER_DIFFERENCE = 0.08
 
 @dataclass
 class Row:
+    number: int
     case: str
     pixels: int
     right: bool
@@ -34,10 +35,11 @@ class Row:
     def __str__(self) -> str:
         peers = ", ".join(f"{name} {time:.1f}" for name, time in self.peers.items())
         verdict = (f"{self.speedup():.2f}x" if self.peers else "alone") if self.right else "WRONG"
-        return f"{verdict:>6}  {self.case}: {self.ours:.1f} us; {peers}"
+        return f"{self.number:3} {verdict:>6}  {self.case}: {self.ours:.1f} us; {peers}"
 
 
-def measure(case: Case, bridge: Bridge, timer: Timer) -> Row:
+def measure(seed: int, number: int, bridge: Bridge, timer: Timer) -> Row:
+    case = case_of(seed, number)
     job = case.job()
     ours = timer.microseconds(bridge.contender(job, "benchRun"))
     mismatches, _ = bridge.check(job, job.output)
@@ -52,7 +54,11 @@ def measure(case: Case, bridge: Bridge, timer: Timer) -> Row:
             peers[name] = timer.microseconds(peer)
         else:
             print(f"        {name} is left out below: it differs by {difference:.2f} of the range")
-    return Row(str(case), job.output[:, 0].numel(), mismatches == 0, ours, peers)
+    return Row(number, str(case), job.output[:, 0].numel(), mismatches == 0, ours, peers)
+
+
+def mean_speedup(rows: list[Row]) -> float:
+    return statistics.geometric_mean(row.speedup() for row in rows)
 
 
 def summarise(rows: list[Row]) -> bool:
@@ -63,10 +69,10 @@ def summarise(rows: list[Row]) -> bool:
     print(*compared[:5], sep="\n")
     print("Geometric mean of the speed-up over the fastest peer, from a megapixel up:")
     for kind in ("warp", "grid", "slice", ""):
-        if speedups := [row.speedup() for row in large if row.case.startswith(kind)]:
-            mean = statistics.geometric_mean(speedups)
-            print(f"  {kind or 'all':5} {mean:.2f}x in {len(speedups)} cases")
-    return not wrong and mean >= LEAST_MEAN_SPEEDUP and compared[0].speedup() >= LEAST_SPEEDUP
+        if chosen := [row for row in large if row.case.startswith(kind)]:
+            print(f"  {kind or 'all':5} {mean_speedup(chosen):.2f}x in {len(chosen)} cases")
+    mean_holds = not large or mean_speedup(large) >= LEAST_MEAN_SPEEDUP
+    return not wrong and mean_holds and all(row.speedup() >= LEAST_SPEEDUP for row in compared)
 
 
 def main() -> int:
@@ -74,6 +80,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="the build folder, such as build/release")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cases", type=int, default=240)
+    parser.add_argument("--only", type=int, nargs="+", metavar="N", help="run these cases alone")
     parser.add_argument("--json", type=Path, help="save the times here, for chart.py")
     arguments = parser.parse_args()
 
@@ -81,8 +88,8 @@ def main() -> int:
     bridge = Bridge(arguments.build)
     timer = Timer()
     rows = []
-    for number in range(arguments.cases):
-        rows.append(measure(case_of(arguments.seed, number), bridge, timer))
+    for number in arguments.only or range(arguments.cases):
+        rows.append(measure(arguments.seed, number, bridge, timer))
         print(rows[-1], flush=True)
     if arguments.json:
         arguments.json.write_text(json.dumps([asdict(row) for row in rows], indent=1))
