@@ -31,6 +31,11 @@ struct BoxImages {
     Axis x;
     Axis y;
     ChannelFill fill;
+    /// Whether the fill can stand in a box as pixels do. A float's blend would not be exactly it.
+    bool stagesFill;
+    /// Whether a box across an edge is worth gathering. Under a strong shrink it has more pixels
+    /// than the tile has taps.
+    bool gathersBoxes = true;
 
     static bool suit(const TensorView& source, const TensorView& output) {
         const Index channels = source.shape.channels;
@@ -101,7 +106,8 @@ inline BoxImages BoxImages::of(const TensorView& source, const MutableTensorView
             0,
             x,
             y,
-            fill};
+            fill,
+            source.type == PixelType::F32 ? fill.isZero() : fill.isWhole()};
 }
 
 /// The positions that a tile's taps take along one axis, before padding.
@@ -112,35 +118,48 @@ struct TapSpan {
 
 /// The source pixels that a TapSpan reads. Padding may run them backwards, or hold them still.
 struct SourceSpan {
+    TapSpan taps;
     bool isFill;
+    bool isHeld;     ///< every tap reads one pixel at the border
     bool isStraight; ///< it crosses no edge, so that the rest applies
     int lowest;
     int startInBox;
     int direction;
 
-    __device__ SourceSpan(const Axis& axis, TapSpan taps) {
+    __device__ SourceSpan(const Axis& axis, TapSpan taps) : taps(taps) {
         const int last = taps.start + taps.extent - 1;
         const int from = axis.indexAt(axis.phaseOf(taps.start));
         const int to = axis.indexAt(axis.phaseOf(last));
-        isFill = axis.padding == WarpPadding::Constant && (taps.start >= axis.length || last < 0);
+        const bool fills = axis.padding == WarpPadding::Constant;
+        isFill = fills && (taps.start >= axis.length || last < 0);
+        isHeld = !fills && axis.period == 0 && from == to;
         direction = (to > from) - (to < from);
         lowest = min(from, to);
         startInBox = from - lowest;
-        isStraight = axis.padding == WarpPadding::Constant ? from == taps.start && to == last
-                     : direction == 0                      ? axis.period == 0
-                                                           : abs(to - from) == taps.extent - 1 &&
-                                            (direction > 0 || axis.padding != WarpPadding::Wrap);
+        isStraight = fills ? from == taps.start && to == last
+                           : isHeld || (abs(to - from) == taps.extent - 1 &&
+                                        (direction > 0 || axis.padding != WarpPadding::Wrap));
+    }
+
+    /// The pixels that a box needs along this axis.
+    [[nodiscard]] __device__ int boxExtent() const { return isHeld ? 1 : taps.extent; }
+
+    /// As it lies in a box that is staged with its padding applied.
+    __device__ void unfold() {
+        startInBox = 0;
+        direction = isHeld ? 0 : 1;
     }
 };
 
-enum class TilePath { FromBox, FromFoldedBox, Fill, FromGlobal };
+enum class TilePath { CopiedBox, PaddedBox, Fill, FromGlobal, FromGlobalAndFill };
 
 /// One thread works this out for its block, as it costs as much as several pixels do.
 struct alignas(16) TilePlan {
-    const std::uint8_t* source; ///< the box's first byte, or the image's for FromGlobal
+    const std::uint8_t* source; ///< the first byte of a CopiedBox, or else the image's
     std::uint8_t* output;
     SharedRows boxRows;
-    int boxHeight;
+    TapSpan boxAcross;
+    TapSpan boxDown;
     /// The first tap of position (x, y) is at `origin + y·rowStep + x·columnStep` in shared memory,
     /// modulo 2^32.
     unsigned origin;
@@ -151,45 +170,50 @@ struct alignas(16) TilePlan {
     int plane;
     TilePath path;
 
-    /// `boxRows` must hold `across`, unless `mayStage` is false.
+    /// `boxRows` must hold the box, unless `mayStage` is false.
     template <int Taps>
     __device__ static TilePlan of(const BoxImages& images, unsigned item, unsigned plane,
-                                  TapSpan across, TapSpan down, const SharedRows& boxRows,
+                                  SourceSpan x, SourceSpan y, const SharedRows& boxRows,
                                   bool mayStage) {
         const int tileX = blockIdx.x * images.tileWidth;
         const int tileY = blockIdx.y * images.tileHeight;
-        const SourceSpan x(images.x, across);
-        const SourceSpan y(images.y, down);
         const std::uint8_t* image =
             images.source + item * images.sourceItem + plane * images.sourcePlane;
         const std::uint8_t* corner =
             image + y.lowest * images.sourcePitch + Index{x.lowest} * images.pixelBytes;
-        const int boxHeight = y.direction == 0 ? 1 : down.extent;
-        const std::uint8_t* end = corner + (boxHeight - 1) * images.sourcePitch +
-                                  Index{across.extent} * images.pixelBytes;
-        const bool stages = mayStage && x.isStraight && y.isStraight &&
-                            corner - SharedRows::kOverread >= images.source &&
-                            end + SharedRows::kOverread <= images.sourceEnd;
+        const std::uint8_t* end =
+            corner + (y.boxExtent() - 1) * images.sourcePitch + boxRows.chunksPerRow * kChunk;
+        const bool straight = x.isStraight && y.isStraight;
+        const bool readsFill = !straight && images.x.padding == WarpPadding::Constant;
+        const bool copies =
+            mayStage && straight && corner - kChunk >= images.source && end <= images.sourceEnd;
+        const bool gathers = mayStage && images.gathersBoxes && (images.stagesFill || !readsFill);
+        if (!copies) {
+            x.unfold();
+            y.unfold();
+        }
 
-        const auto term = [](const SourceSpan& span, TapSpan taps, unsigned step) {
-            return (span.startInBox - span.direction * (taps.start + (Taps == 4))) * step;
+        const auto term = [](const SourceSpan& span, unsigned step) {
+            return (span.startInBox - span.direction * (span.taps.start + (Taps == 4))) * step;
         };
-        return {stages ? corner : image,
+        return {copies ? corner : image,
                 images.output + item * images.outputItem + plane * images.outputPlane +
                     tileY * images.tileRows.globalPitch + Index{tileX} * images.pixelBytes,
                 boxRows,
-                boxHeight,
-                images.tileBytes + misalignment(corner) + term(y, down, boxRows.pitch) +
-                    term(x, across, images.pixelBytes),
+                {x.taps.start, x.boxExtent()},
+                {y.taps.start, y.boxExtent()},
+                images.tileBytes + (copies ? misalignment(corner) : 0) + term(y, boxRows.pitch) +
+                    term(x, images.pixelBytes),
                 y.direction * boxRows.pitch,
                 x.direction * images.pixelBytes,
                 min(images.tileWidth, images.width - tileX),
                 min(images.tileHeight, images.height - tileY),
                 static_cast<int>(plane),
                 x.isFill || y.isFill ? TilePath::Fill
-                : !stages            ? TilePath::FromGlobal
-                : x.direction == 1   ? TilePath::FromBox
-                                     : TilePath::FromFoldedBox};
+                : copies             ? TilePath::CopiedBox
+                : gathers            ? TilePath::PaddedBox
+                : readsFill          ? TilePath::FromGlobalAndFill
+                                     : TilePath::FromGlobal};
     }
 };
 

@@ -3,11 +3,12 @@
 // Turned, a warp's taps lie in many cache lines, and narrow pixels make narrow stores; either
 // limits a plain kernel long before memory does. So a block copies the source box of its output
 // tile into shared memory, samples from there into a shared copy of the tile, and writes that out.
-// Both copies move 16 bytes a thread. A tile across an edge of the source reads its taps from
-// global memory.
+// Both copies move 16 bytes a thread. A box across an edge of the source is gathered pixel by
+// pixel, with its padding applied. A tile whose box does not fit reads its taps from global memory.
 #pragma once
 
 #include "gpu/cuda/box_plan.cuh"
+#include "gpu/cuda/narrow_view.cuh"
 
 #if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 4
 #define __maxnreg__(registers)
@@ -62,6 +63,40 @@ __device__ void walkTile(const BoxImages& images, const TilePlan& plan, std::uin
     }
 }
 
+/// The whole block calls this. A warp takes 32 columns of several rows at a time.
+template <class Values>
+__device__ void gatherBox(const BoxImages& images, const TilePlan& plan, std::uint8_t* box) {
+    using T = typename Values::Value;
+    constexpr int kInFlight = Values::kChannels == 1 ? 8 : 4;
+    const Values fill = Values::filled(images.fill, plan.plane);
+    const TapSpan columns = plan.boxAcross;
+    const TapSpan rows = plan.boxDown;
+    const int pitch = plan.boxRows.pitch;
+    const bool fills = images.x.padding == WarpPadding::Constant;
+#pragma unroll 1
+    for (int column = threadIdx.x % 32; column < columns.extent; column += 32) {
+        const int x = images.x.pad(columns.start + column);
+        const std::uint8_t* top = plan.source + Index{x} * Index{sizeof(Values)};
+#pragma unroll 1
+        for (int first = threadIdx.x / 32 * kInFlight; first < rows.extent;
+             first += blockDim.x / 32 * kInFlight) {
+            Values pixels[kInFlight];
+            int phase = images.y.phaseOf(rows.start + first);
+#pragma unroll
+            for (int k = 0; k < kInFlight; ++k, phase = images.y.lessOnePeriod(phase + 1)) {
+                const auto* pixel = top + unsigned(images.y.indexAt(phase)) * images.sourcePitch;
+                pixels[k] = Values::readOnlyIf((x >= 0) & (!fills | images.y.holds(phase)),
+                                               reinterpret_cast<const T*>(pixel), 1, fill);
+            }
+#pragma unroll
+            for (int k = 0; k < kInFlight; ++k) {
+                if (first + k < rows.extent)
+                    reinterpret_cast<Values*>(box + (first + k) * pitch)[column] = pixels[k];
+            }
+        }
+    }
+}
+
 /// The whole block calls this, after a barrier that follows the plan.
 /// `coordinates.rowsRead(column)` leaves out chunks of the box that no tap can reach.
 template <class Values, int Taps, class Coordinates>
@@ -76,27 +111,46 @@ __device__ void makeTile(const BoxImages& images, const TilePlan& plan, std::uin
         const Values fill = Values::filled(images.fill, plan.plane);
         walkTile<kMostPatchesAtOnce, Values>(images, plan, shared, coordinates,
                                              [&](auto, auto) { return fill; });
-    } else if (path == TilePath::FromGlobal) {
+    } else if (path == TilePath::FromGlobal || path == TilePath::FromGlobalAndFill) {
         const auto* image = reinterpret_cast<const T*>(plan.source);
-        float fill[kChannels];
-#pragma unroll
-        for (int c = 0; c < kChannels; ++c)
-            fill[c] = images.fill[plan.plane + c];
-        walkTile<(kBatch + 1) / 2, Values>(images, plan, shared, coordinates, [&](auto x, auto y) {
-            return blendPaddedTaps<Values>(
-                AxisTaps<Taps, unsigned>(x.whole, images.x, kChannels),
-                AxisTaps<Taps, std::size_t>(y.whole, images.y, images.sourcePitch / sizeof(T)), x,
-                y, fill, [&](std::size_t row, unsigned column) {
-                    return Values::readOnly(image + row + column);
+        const auto read = [&](std::size_t row, unsigned column) {
+            return Values::readOnly(settled(image + row) + column);
+        };
+        const auto fromGlobal = [&](const auto& blendAt) {
+            walkTile<(kBatch + 1) / 2, Values>(
+                images, plan, shared, coordinates, [&](auto x, auto y) {
+                    return blendAt(AxisTaps<Taps, unsigned>(x.whole, images.x, kChannels),
+                                   AxisTaps<Taps, std::size_t>(y.whole, images.y,
+                                                               images.sourcePitch / sizeof(T)),
+                                   x, y);
                 });
-        });
+        };
+        if (path == TilePath::FromGlobal) {
+            fromGlobal([&](const auto& columns, const auto& rows, auto x, auto y) {
+                return blendTaps<Values, Taps>(
+                    x, y, [&](int j, int i) { return read(rows.offset[j], columns.offset[i]); });
+            });
+        } else {
+            float fill[kChannels];
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                fill[c] = images.fill[plan.plane + c];
+            fromGlobal([&](const auto& columns, const auto& rows, auto x, auto y) {
+                return blendPaddedTaps<Values>(columns, rows, x, y, fill, read);
+            });
+        }
     } else {
-        const SharedRows boxRows = plan.boxRows;
-        // With narrow pixels a chunk is too coarse for leaving some out to pay.
-        const bool trims = sizeof(Values) >= 4 && path == TilePath::FromBox && plan.rowStep > 0;
-        boxRows.load(plan.source, plan.boxHeight, shared + images.tileBytes, [&](int column) {
-            return trims ? coordinates.rowsRead(column) : RowRange::all();
-        });
+        std::uint8_t* box = shared + images.tileBytes;
+        if (path == TilePath::PaddedBox) {
+            gatherBox<Values>(images, plan, box);
+        } else {
+            const SharedRows boxRows = plan.boxRows;
+            // With narrow pixels a chunk is too coarse for leaving some out to pay.
+            const bool trims = sizeof(Values) >= 4 && plan.columnStep > 0 && plan.rowStep > 0;
+            boxRows.load(plan.source, plan.boxDown.extent, box, [&](int column) {
+                return trims ? coordinates.rowsRead(column) : RowRange::all();
+            });
+        }
         __syncthreads();
         const unsigned origin = plan.origin;
         const int rowStep = plan.rowStep;
@@ -116,7 +170,7 @@ __device__ void makeTile(const BoxImages& images, const TilePlan& plan, std::uin
             });
         };
         // A step that the compiler knows becomes part of each load.
-        if (Taps > 1 && path == TilePath::FromBox)
+        if (Taps > 1 && plan.columnStep > 0)
             fromBox(std::integral_constant<int, sizeof(Values)>{});
         else
             fromBox(plan.columnStep);

@@ -6,6 +6,7 @@
 #include "gpu/cuda/box_sampler.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/narrow_view.cuh"
+#include "gpu/cuda/sampling.h"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
@@ -17,8 +18,6 @@ constexpr int kSide = kPatchWidth * kMostPatchesAtOnce;
 /// So that the rows of a patch lie in different banks.
 constexpr int kPointsPitch = kSide + kPatchWidth;
 constexpr int kPlanesPerBlock = 4;
-/// A float plane shrunk to two thirds at any angle; more would cost resident blocks.
-constexpr int kBoxBytes = 24 << 10;
 /// The rest stays cache, which the tiles whose boxes do not fit depend on.
 constexpr int kPercentSharedMemory = 70;
 
@@ -60,11 +59,9 @@ struct Reach {
     }
 };
 
-/// Clears `fitsBox` if the span is too long for any box.
-__device__ TapSpan spanOf(int2 reach, bool& fitsBox) {
-    const unsigned length = static_cast<unsigned>(reach.y) - reach.x;
-    fitsBox = fitsBox && length < 4096;
-    return {reach.x - 1, static_cast<int>(length + kTaps)};
+/// Whether the reach is short enough to count with.
+__device__ bool isBounded(int2 reach) {
+    return static_cast<unsigned>(reach.y) - reach.x < 4096;
 }
 
 struct TileCoordinates {
@@ -102,16 +99,15 @@ __global__ void __maxnreg__(registersPerThread(Values::kChannels, kTaps))
 
     // Points past the window repeat its last ones.
     const int column = threadIdx.x % kSide;
-    const float* grid = a.grid.data + item * a.grid.item +
-                        min(blockIdx.x * kSide + column, images.width - 1) * a.grid.column;
     constexpr int kRowsApart = kThreads / kSide;
     const int firstRow = threadIdx.x / kSide;
     float2 read[kSide / kRowsApart];
-#pragma unroll
-    for (int k = 0; k < kSide / kRowsApart; ++k)
-        read[k] = a.grid.at(grid +
-                            min(blockIdx.y * kSide + firstRow + k * kRowsApart, images.height - 1) *
-                                a.grid.row);
+    a.grid.read(
+        settled(a.grid.item(item)), min(blockIdx.x * kSide + column, images.width - 1),
+        [&](int k) {
+            return min(blockIdx.y * kSide + firstRow + k * kRowsApart, images.height - 1);
+        },
+        read);
 #pragma unroll
     for (int k = 0; k < kSide / kRowsApart; ++k) {
         const float2 at{a.x.coordinate<kTaps>(read[k].x), a.y.coordinate<kTaps>(read[k].y)};
@@ -124,14 +120,17 @@ __global__ void __maxnreg__(registersPerThread(Values::kChannels, kTaps))
     __syncthreads();
 
     if (threadIdx.x < planes) {
-        bool fits = true;
-        TapSpan x = spanOf(reaches[0], fits);
-        TapSpan y = spanOf(reaches[1], fits);
-        if (!fits)
-            x = y = {0, 1}; // inside the image, so that the tile is not taken for fill
+        const bool bounded = isBounded(reaches[0]) && isBounded(reaches[1]);
+        // A span across the edge promises nothing about the taps.
+        const auto spanOf = [&](int2 reach) {
+            return bounded ? TapSpan{reach.x - 1, reach.y - reach.x + kTaps} : TapSpan{-1, kTaps};
+        };
+        const SourceSpan x(images.x, spanOf(reaches[0]));
+        const SourceSpan y(images.y, spanOf(reaches[1]));
         const auto boxRows =
-            SharedRows::of(x.extent * sizeof(Values), images.sourcePitch, false, kThreads);
-        fits = fits && boxRows.rowsPerPass > 0 && boxRows.bytes(y.extent) <= images.boxBytes;
+            SharedRows::of(x.boxExtent() * sizeof(Values), images.sourcePitch, false, kThreads);
+        const bool fits =
+            bounded && boxRows.rowsPerPass > 0 && boxRows.bytes(y.boxExtent()) <= images.boxBytes;
         plans[threadIdx.x] =
             TilePlan::of<kTaps>(images, item, firstPlane + threadIdx.x, x, y, boxRows, fits);
     }
@@ -141,6 +140,14 @@ __global__ void __maxnreg__(registersPerThread(Values::kChannels, kTaps))
         makeTile<Values, kTaps>(images, plans[plane], reinterpret_cast<std::uint8_t*>(shared),
                                 TileCoordinates{points});
     }
+}
+
+/// Room for a tile's box at any angle, if the grid shrinks about as much as it seems to. More would
+/// cost resident blocks.
+int boxBytesFor(const TensorView& source, const GridSample& sample) {
+    const double bytes =
+        std::max(apparentShrink(source, sample), 1.0) * static_cast<double>(pixelBytes(source));
+    return (bytes < 4 ? 16 : 24) << 10;
 }
 
 } // namespace
@@ -156,7 +163,7 @@ bool tryBoxedGrid(const TensorView& source, const GridSample& sample, const Wind
     Arguments a{BoxImages::of(source, output, {kSide, kSide}, kThreads, x.taps, y.taps, {}),
                 GridView::of(grid), x, y};
     a.planeGroups = static_cast<unsigned>(ceilDiv(a.images.planes, kPlanesPerBlock));
-    a.images.boxBytes = kBoxBytes;
+    a.images.boxBytes = boxBytesFor(source, sample);
     withBoxedPixels(source, output, [&](auto values) {
         const auto kernel = boxedGridKernel<decltype(values)>;
         check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,

@@ -3,8 +3,8 @@
 #include "gpu/cuda/bank_conflicts.h"
 #include "gpu/cuda/box_sampler.cuh"
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/ranking.h"
 #include "gpu/cuda/read_ahead.cuh"
+#include "gpu/cuda/sampling.h"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
@@ -113,8 +113,9 @@ __global__ void __maxnreg__(registersPerThread(Values::kChannels, Taps))
         const std::int64_t v = a.v.coordinate.at(tileX, tileY);
         const auto [item, plane] = itemAndPlane(a.images.planes);
         atTile = {u, v};
-        plan = TilePlan::of<Taps>(a.images, item, plane, a.u.span<Taps>(u), a.v.span<Taps>(v),
-                                  a.boxRows, a.images.boxBytes > 0);
+        plan =
+            TilePlan::of<Taps>(a.images, item, plane, {a.images.x, a.u.span<Taps>(u)},
+                               {a.images.y, a.v.span<Taps>(v)}, a.boxRows, a.images.boxBytes > 0);
     }
     // The first warp is busy with the plan. Bicubic has arithmetic enough to wait behind.
     if constexpr (Taps < 4)
@@ -189,6 +190,7 @@ bool tryBoxedWarp(const TensorView& source, const Warp& warp, const Window& wind
     Arguments a{};
     LaunchShape launched;
     const int taps = tapsPerAxis(warp.mode);
+    const auto sampling = Sampling::of(source, warp, window.size(), window.step);
     const auto layOut = [&](const Layout& layout) {
         const auto& [tile, threads, leastResidentBlocks] = layout;
         a.images = BoxImages::of(source, output, tile, threads, Axis::of(shape.width, warp.padding),
@@ -201,14 +203,13 @@ bool tryBoxedWarp(const TensorView& source, const Warp& warp, const Window& wind
         launched = {a.images.tiles(shape.batch * a.images.planes),
                     {static_cast<unsigned>(threads)}};
         const Index tiles = Index{launched.blocks.x} * launched.blocks.y * launched.blocks.z;
-        // Tiles across an edge are slow, the more so with more taps. They must not be the tail.
-        const bool fillsDevice = !device.holdsAtOnce(tiles * threads * 2 / taps);
+        const bool fillsDevice = !device.holdsAtOnce(tiles * threads * 2);
         return a.boxRows.rowsPerPass > 0 && (fillsDevice || tile.width == 32) &&
                a.images.tileBytes + a.boxRows.bytes(a.v.extent) <=
                    device.sharedBytesPerBlock / leastResidentBlocks;
     };
     const auto* boxed =
-        isSparse(warp, window.step) ? kLayouts.end() : std::ranges::find_if(kLayouts, layOut);
+        sampling.isSparse(taps) ? kLayouts.end() : std::ranges::find_if(kLayouts, layOut);
     if (boxed != kLayouts.end()) {
         a.boxRows.pitch = bestPitch(a.boxRows.chunksPerRow * kChunk + a.boxRows.pitch % kChunk,
                                     std::numeric_limits<int>::max(), [&](int pitch) {
@@ -216,8 +217,9 @@ bool tryBoxedWarp(const TensorView& source, const Warp& warp, const Window& wind
                                     });
         findSlabs(a, boxed->tile, taps);
         // Under a stronger shrink it costs more than it saves.
-        if (std::abs(warp.outputToSource.determinant()) <= 1.5)
+        if (sampling.shrink <= 1.5)
             a.ahead = BoxAhead::of(*fixed, boxed->tile, launched.blocks, source, device);
+        a.images.gathersBoxes = sampling.shrink <= taps * taps / 2.0;
         a.images.boxBytes = static_cast<int>(a.boxRows.bytes(a.v.extent));
     } else {
         layOut(withoutBox(pixelBytes(source)));

@@ -42,13 +42,14 @@ struct Axis {
                                                                 : 0;
         if (period == 0)
             return {length, padding, 0, 0, 0, length - 1, 0};
+        const bool wraps = padding == WarpPadding::Wrap;
         return {length,
                 padding,
                 period,
                 static_cast<unsigned>(ceilDiv(kFarthestTap + 4, period) * period),
                 0xFFFFFFFF / static_cast<unsigned>(period),
-                period - (padding == WarpPadding::Reflect ? 1 : 0),
-                1};
+                period - (padding == WarpPadding::Reflect101 ? 0 : 1),
+                wraps ? 0 : 1};
     }
 
     [[nodiscard]] WARPLENS_PORTABLE bool holds(int position) const {
@@ -66,7 +67,9 @@ struct Axis {
         return static_cast<int>(less < phase ? less : phase);
     }
     [[nodiscard]] WARPLENS_PORTABLE int indexAt(int phase) const {
-        return phase >= length ? mirror - slope * phase : phase < 0 ? 0 : phase;
+        const int mirrored = mirror - slope * phase;
+        const int index = mirrored < phase ? mirrored : phase;
+        return index < 0 ? 0 : index;
     }
 
     /// The index that a tap reads, or −1 for the fill.
@@ -96,75 +99,84 @@ WARPLENS_PORTABLE AxisPosition warpPosition(const double* row, double x, double 
 }
 
 /// One source axis as `grid_sample` sees it.
+///
+/// Narrow pixels cost more instructions here than in their taps, so the options are folded into
+/// constants, and only a reflection branches.
 struct GridAxis {
+    static constexpr auto kLimit = static_cast<float>(kFarthestTap);
+
     Axis taps;
-    GridPadding padding;
-    bool alignCorners;
-    float length;
+    bool padsCoordinate;
+    bool reflects;
     float halfSpan;
     float centre;
+    float low;       ///< the coordinate of −1
     float perPeriod; ///< of the reflection, inverted
+    float least;
+    float greatest;
 
     static GridAxis of(Index pixels, const GridOptions& options) {
         // Bicubic pads each tap. The other modes pad the coordinate, and read 0 past the edge.
-        WarpPadding tapPadding = WarpPadding::Constant;
-        if (options.mode == Interpolation::Bicubic && options.padding != GridPadding::Zeros)
-            tapPadding = options.padding == GridPadding::Border ? WarpPadding::Border
-                         : options.alignCorners                 ? WarpPadding::Reflect101
-                                                                : WarpPadding::Reflect;
+        const bool pads = options.padding != GridPadding::Zeros;
+        const bool padsCoordinate = pads && options.mode != Interpolation::Bicubic;
+        const WarpPadding tapPadding = !pads || padsCoordinate ? WarpPadding::Constant
+                                       : options.padding == GridPadding::Border
+                                           ? WarpPadding::Border
+                                       : options.alignCorners ? WarpPadding::Reflect101
+                                                              : WarpPadding::Reflect;
         const auto length = static_cast<float>(pixels);
         const float span = options.alignCorners ? length - 1 : length;
         return {Axis::of(pixels, tapPadding),
-                options.padding,
-                options.alignCorners,
-                length,
+                padsCoordinate,
+                padsCoordinate && options.padding == GridPadding::Reflection,
                 span / 2,
                 (length - 1) / 2,
-                span > 0 ? 0.5F / span : 0};
+                options.alignCorners ? 0 : -0.5F,
+                span > 0 ? 0.5F / span : 0,
+                padsCoordinate ? 0 : -kLimit,
+                padsCoordinate ? length - 1 : kLimit};
     }
 
     template <int Taps>
     [[nodiscard]] WARPLENS_PORTABLE float unnormalise(float g) const {
-        // Keeps a huge finite value from overflowing into a different class.
-        if (std::fabs(g) > 1e29F && std::isfinite(g))
-            g = std::copysign(1e29F, g);
         if constexpr (Taps > 1)
             return std::fma(g, halfSpan, centre);
-        // Near a tie the pixel depends on each rounding, so nearest keeps PyTorch's order.
-        return alignCorners ? roundedProduct((g + 1) / 2, length - 1)
-                            : (roundedProduct(g + 1, length) - 1) / 2;
+        // Near a tie the pixel depends on each rounding, so nearest keeps PyTorch's. Halving is
+        // exact, wherever it comes.
+        return roundedProduct(g + 1, halfSpan) + low;
     }
 
-    [[nodiscard]] WARPLENS_PORTABLE float padCoordinate(float u) const {
-        const float low = centre - halfSpan;
-        if (padding == GridPadding::Reflection && (u < low || u > centre + halfSpan)) {
-            // The distance to the nearest whole period.
-            const float periods = std::nearbyint((u - low) * perPeriod);
-            u = low + std::fabs(std::fma(periods, -4 * halfSpan, u - low));
-        }
-        // fmax sends NaN to the first pixel, as PyTorch's CPU code does.
-        return std::fmin(std::fmax(u, 0.0F), length - 1);
+    [[nodiscard]] WARPLENS_PORTABLE float reflect(float u) const {
+        // The distance to the nearest whole period.
+        const float periods = std::nearbyint((u - low) * perPeriod);
+        const float reflected = low + std::fabs(std::fma(periods, -4 * halfSpan, u - low));
+        return u < low || u > centre + halfSpan ? reflected : u;
     }
 
-    /// In source pixels.
-    template <int Taps>
+    /// In source pixels, within kFarthestTap, or NaN if the result must be. `Reflects` is
+    /// `reflects`.
+    template <int Taps, bool Reflects = false>
     [[nodiscard]] WARPLENS_PORTABLE float coordinate(float g) const {
         const float u = unnormalise<Taps>(g);
-        return Taps < 4 && padding != GridPadding::Zeros ? padCoordinate(u) : u;
+        // fmax sends NaN to the first pixel, as PyTorch's CPU code does. Past the limit a bicubic
+        // reflection may read any pixel.
+        const float held = std::fmin(std::fmax(Reflects ? reflect(u) : u, least), greatest);
+        // Zero times `g` is NaN unless it is finite, even where `u` has overflowed.
+        return Taps == 4 || (Taps == 2 && !Reflects && !padsCoordinate) ? std::fma(g, 0.0F, held)
+                                                                        : held;
     }
 
     template <int Taps>
     [[nodiscard]] WARPLENS_PORTABLE static AxisPosition split(float u) {
-        constexpr auto kLimit = static_cast<float>(kFarthestTap);
-        const float whole = Taps == 1 ? std::nearbyint(u) : std::floor(u);
-        // Infinity minus itself is the NaN that a coordinate that is not finite must give. So far
-        // out, a reflection may read any pixel.
-        return {static_cast<int>(std::fmin(std::fmax(whole, -kLimit), kLimit)), u - whole};
+        if constexpr (Taps == 1)
+            return {nearestInt(u), 0};
+        const int whole = floorInt(u);
+        return {whole, u - static_cast<float>(whole)};
     }
 
     template <int Taps>
     [[nodiscard]] WARPLENS_PORTABLE AxisPosition position(float g) const {
-        return split<Taps>(coordinate<Taps>(g));
+        return split<Taps>(Taps < 4 && reflects ? coordinate<Taps, true>(g) : coordinate<Taps>(g));
     }
 };
 

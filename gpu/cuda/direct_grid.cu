@@ -2,62 +2,65 @@
 // give the same bits.
 
 #include "gpu/cuda/direct_sampler.cuh"
+#include "gpu/cuda/grid_positions.cuh"
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/ranking.h"
 #include "gpu/cuda/read_ahead.cuh"
+#include "gpu/cuda/sampling.h"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
 namespace {
 
-template <class T>
+template <class Shape>
 struct Arguments {
-    DirectImages<T> images;
+    DirectImages<typename Shape::Value> images;
     GridView grid;
-    GridAxis x;
-    GridAxis y;
-    ChannelFill zeros;
+    GridAxes<Shape::kTaps> axes;
     RunAhead points;
 };
 
-template <class T, class Shape>
-__global__ void __launch_bounds__(256) directGridKernel(const __grid_constant__ Arguments<T> a) {
+template <class Shape>
+__global__ void __launch_bounds__(256)
+    directGridKernel(const __grid_constant__ Arguments<Shape> a) {
+    static_assert(sizeof a <= kMostQuickArgumentBytes);
     const DirectPlace place = a.images.template place<Shape>();
     if (!a.images.holds(place))
         return;
-    const float* grid = a.grid.data + place.item * a.grid.item;
-    if (threadIdx.x + threadIdx.y == 0)
+    const float* grid = settled(a.grid.item(place.item));
+    if (Shape::kTaps > 1 && threadIdx.x + threadIdx.y == 0)
         a.points.request(grid, blockInLayer());
-    grid += place.column * a.grid.column;
     float2 points[Shape::kRows];
-#pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) {
-        const float* point = grid + min(place.row(r), a.images.height - 1) * a.grid.row;
-        points[r] = a.grid.at(point);
-    }
-    AxisPosition xs[Shape::kRows];
-    AxisPosition ys[Shape::kRows];
-#pragma unroll
-    for (int r = 0; r < Shape::kRows; ++r) {
-        xs[r] = a.x.template position<Shape::kTaps>(points[r].x);
-        ys[r] = a.y.template position<Shape::kTaps>(points[r].y);
-    }
-    sampleColumn<T, Shape>(a.images, a.x.taps, a.y.taps, a.zeros, xs, ys, place);
+    a.grid.read(
+        grid, place.column, [&](int r) { return min(place.row(r), a.images.height - 1); }, points);
+    const GridPositions<Shape::kTaps, Shape::kRows> at(a.axes, points);
+    DirectSampler<Shape, AxisPosition>(a.images, place, at.across, at.down, at.x, at.y)
+        .sample(ZeroFill{});
 }
 
+/// The host cannot see how a grid turns, so these suit most angles.
 DirectLayout layoutFor(const TensorView& source, const GridSample& sample,
                        const TensorView& output) {
     const Interpolation mode = sample.options.mode;
     if (const auto layout = DirectLayout::forFeatures(source, mode))
         return *layout;
+    const double shrink = apparentShrink(source, sample);
+    const bool wideColours =
+        source.strides.column > 1 && source.type != PixelType::U8 && !hasWholePixels(source);
+    if (mode == Interpolation::Bicubic) {
+        const bool splits = wideColours && shrink > 2.5;
+        return {source.strides.column == 1 ? DirectLayout::kSteep : DirectLayout::kSquat, splits};
+    }
+    if (mode == Interpolation::Bilinear)
+        return {DirectLayout::kSquat, wideColours && shrink > 1.1};
+
+    const bool splits =
+        wideColours ? shrink > 0.9
+                    : source.type == PixelType::F32 && source.strides.column == 1 && shrink > 3;
     // With one tap for each pixel, the grid's loads and the stores count for more.
-    if (mode == Interpolation::Nearest && output.shape.width >= 64 &&
-        (source.hasInterleavedRows() || source.type == PixelType::F32 ||
-         !rowsAlignToSectors(output)))
-        return {DirectLayout::kWide};
-    return {DirectLayout::kSquat, mode == Interpolation::Bicubic && source.strides.column == 3 &&
-                                      source.type != PixelType::U8 &&
-                                      apparentShrink(source, sample) > 2.5};
+    const bool stores =
+        source.hasInterleavedRows() || source.type == PixelType::F32 || !rowsAlignToSectors(output);
+    return {stores && output.shape.width >= 64 ? DirectLayout::kWide : DirectLayout::kLevel,
+            splits};
 }
 
 } // namespace
@@ -68,22 +71,21 @@ bool tryDirectGrid(const TensorView& source, const GridSample& sample, const Win
     if (!suitsDirect(source, output) || !itemFitsInt(grid))
         return false;
     const DirectLayout layout = layoutFor(source, sample, output);
-    // Narrow pixels gain nothing from it.
-    const bool readsAhead = pixelBytes(source) > 2;
-    withDirectShape(source, output, sample.options.mode, layout, [&](auto zero, auto shape) {
-        using T = decltype(zero);
+    const DeviceLimits device = DeviceLimits::current();
+    // Nearest gains nothing from it, and bilinear only for a grid larger than the cache.
+    const bool readsAhead = sample.options.mode == Interpolation::Bicubic ||
+                            grid.items(0, 1).spanBytes() > device.cacheBytes;
+    withDirectShape(source, output, sample.options.mode, layout, [&](auto shape) {
         using Shape = decltype(shape);
-        const auto images = DirectImages<T>::of(source, output, Shape::kChannels);
-        const LaunchShape launched = images.launchShape(layout.block, Shape::kRows);
-        launch(directGridKernel<T, Shape>, launched, 0, stream,
-               Arguments<T>{images,
-                            GridView::of(grid),
-                            GridAxis::of(source.shape.width, sample.options),
-                            GridAxis::of(source.shape.height, sample.options),
-                            {},
-                            readsAhead
-                                ? RunAhead::ofGrid(grid, launched.blocks, DeviceLimits::current())
-                                : RunAhead{}});
+        const auto images =
+            DirectImages<typename Shape::Value>::of(source, output, Shape::kChannels);
+        const LaunchShape launched =
+            images.launchShape(source.shape.batch, layout.block, Shape::kRows);
+        launch(directGridKernel<Shape>, launched, 0, stream,
+               Arguments<Shape>{images, GridView::of(grid),
+                                GridAxes<Shape::kTaps>::of(source.size(), sample.options),
+                                readsAhead ? RunAhead::ofGrid(grid, launched.blocks, device)
+                                           : RunAhead{}});
     });
     return true;
 }

@@ -3,10 +3,38 @@
 #include "gpu/cuda/direct_sampler.cuh"
 #include "gpu/cuda/fixed_warp.h"
 #include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/sampling.h"
 #include "gpu/cuda/tuned.h"
 
 namespace warplens::cuda {
 namespace {
+
+/// The fill as pixel values, repeated over the channels.
+template <class T>
+struct PixelFill {
+    static constexpr unsigned kCapacity = 16 / sizeof(T);
+
+    T values[kCapacity];
+
+    /// Nothing if it has too many values, or a fraction that the pixels cannot hold.
+    static std::optional<PixelFill> of(const Warp& warp) {
+        if (warp.padding != WarpPadding::Constant)
+            return PixelFill{};
+        const Fill& fill = warp.fill;
+        if (fill.size() > kCapacity)
+            return std::nullopt;
+        PixelFill result;
+        for (unsigned i = 0; i < kCapacity; ++i) {
+            const auto value = static_cast<float>(fill[i % fill.size()]);
+            if (std::is_integral_v<T> && value != std::floor(value))
+                return std::nullopt;
+            result.values[i] = static_cast<T>(value);
+        }
+        return result;
+    }
+
+    __device__ T operator[](unsigned channel) const { return values[channel % kCapacity]; }
+};
 
 template <class T>
 struct Arguments {
@@ -14,11 +42,18 @@ struct Arguments {
     FixedWarp warp;
     Axis x;
     Axis y;
-    ChannelFill fill;
+    PixelFill<T> fill;
 };
+static_assert(sizeof(Arguments<float>) <= kMostQuickArgumentBytes);
 
-template <class T, class Shape>
-__global__ void __launch_bounds__(256) directWarpKernel(const __grid_constant__ Arguments<T> a) {
+/// Left alone, 64 separate loads take over 100 registers. 0 leaves it to the compiler.
+template <class Shape>
+constexpr int kLeastResidentBlocks =
+    Shape::kTaps == 4 && Shape::kChannels == 4 && !Shape::Values::kWhole ? 3 : 0;
+
+template <class Shape>
+__global__ void __launch_bounds__(256, kLeastResidentBlocks<Shape>)
+    directWarpKernel(const __grid_constant__ Arguments<typename Shape::Value> a) {
     const DirectPlace place = a.images.template place<Shape>();
     if (!a.images.holds(place))
         return;
@@ -29,7 +64,7 @@ __global__ void __launch_bounds__(256) directWarpKernel(const __grid_constant__ 
         xs[r] = FixedPosition::of(a.warp.u.at(place.column, place.row(r)));
         ys[r] = FixedPosition::of(a.warp.v.at(place.column, place.row(r)));
     }
-    sampleColumn<T, Shape>(a.images, a.x, a.y, a.fill, xs, ys, place);
+    DirectSampler<Shape, FixedPosition>(a.images, place, a.x, a.y, xs, ys).sample(a.fill);
 }
 
 DirectLayout layoutFor(const TensorView& source, const Warp& warp, const Window& window,
@@ -41,22 +76,23 @@ DirectLayout layoutFor(const TensorView& source, const Warp& warp, const Window&
                                  !rowsAlignToSectors(output);
         return *layout;
     }
-    const auto step = static_cast<double>(window.step);
+    const auto [shrink, slope, cover] = Sampling::of(source, warp, window.size(), window.step);
     const auto& m = warp.outputToSource.m;
-    // The source rows that a step along the output's row crosses.
-    const double slope = std::abs(m[3]) * step;
     const int taps = tapsPerAxis(warp.mode);
     const bool steep = std::abs(m[3]) > std::abs(m[0]) * (taps == 4 ? 0.5 : 3);
+    const bool ragged = !rowsAlignToSectors(output);
     if (slope * taps < 1 && !(steep && slope > 0.4)) {
-        const bool stores = taps == 1 || (taps == 2 && !rowsAlignToSectors(output));
+        const bool stores = taps == 1 || (taps == 2 && ragged);
         return {stores && window.width >= 64 ? DirectLayout::kWide : DirectLayout::kLevel};
     }
-    const bool shrinks = std::abs(warp.outputToSource.determinant()) * step * step > 2;
-    if (taps == 1) {
-        const bool repeats = warp.padding > WarpPadding::Border;
+    const bool repeats = repeatsSource(warp.padding);
+    // An output that is mostly fill or border has little to do but store.
+    if (!repeats && cover > 4 && taps < 4 && ragged)
+        return {DirectLayout::kLevel};
+    const bool shrinks = shrink > 2;
+    if (taps == 1)
         return {steep ? DirectLayout::kSquat : DirectLayout::kLevel,
-                shrinks && repeats && !hasWholePixels(source)};
-    }
+                shrinks && (repeats || cover < 1.5) && !hasWholePixels(source)};
     if (steep && source.strides.column == 1 && (shrinks || taps == 4))
         return {DirectLayout::kSteep};
     return {DirectLayout::kSquat,
@@ -68,20 +104,24 @@ DirectLayout layoutFor(const TensorView& source, const Warp& warp, const Window&
 bool tryDirectWarp(const TensorView& source, const Warp& warp, const Window& window,
                    const MutableTensorView& output, Stream stream) {
     const auto fixed = FixedWarp::of(warp, window);
-    if (!fixed || warp.fill.size() > ChannelFill::kCapacity || !suitsDirect(source, output))
+    if (!fixed || !suitsDirect(source, output))
         return false;
     const DirectLayout layout = layoutFor(source, warp, window, output);
-    withDirectShape(source, output, warp.mode, layout, [&](auto zero, auto shape) {
-        using T = decltype(zero);
+    bool launched = false;
+    withDirectShape(source, output, warp.mode, layout, [&](auto shape) {
         using Shape = decltype(shape);
+        using T = typename Shape::Value;
+        const auto fill = PixelFill<T>::of(warp);
+        if (!fill)
+            return;
         const auto images = DirectImages<T>::of(source, output, Shape::kChannels);
-        const LaunchShape launched = images.launchShape(layout.block, Shape::kRows);
-        launch(directWarpKernel<T, Shape>, launched, 0, stream,
+        launch(directWarpKernel<Shape>,
+               images.launchShape(source.shape.batch, layout.block, Shape::kRows), 0, stream,
                Arguments<T>{images, *fixed, Axis::of(source.shape.width, warp.padding),
-                            Axis::of(source.shape.height, warp.padding),
-                            ChannelFill::of(warp.fill, 0, source.shape.channels)});
+                            Axis::of(source.shape.height, warp.padding), *fill});
+        launched = true;
     });
-    return true;
+    return launched;
 }
 
 } // namespace warplens::cuda

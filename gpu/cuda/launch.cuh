@@ -7,6 +7,10 @@
 
 namespace warplens::cuda {
 
+/// With more bytes of arguments, about half of all launches start 0.4 to 0.8 µs later. That is a
+/// sixth of the time of small work, so the kernels that take it stay within this.
+constexpr std::size_t kMostQuickArgumentBytes = 192;
+
 /// The one place where a kernel is launched.
 template <class Arguments>
 void launch(void (*kernel)(Arguments), const LaunchShape& shape, std::size_t sharedBytes,

@@ -10,7 +10,8 @@ namespace warplens::cuda {
 
 inline bool itemFitsInt(const TensorView& view) {
     return view.items(0, 1).spanBytes() / bytesPerValue(view.type) <
-           std::numeric_limits<int>::max();
+               std::numeric_limits<int>::max() &&
+           (view.shape.batch == 1 || view.strides.batch <= std::numeric_limits<unsigned>::max());
 }
 
 /// Whether a grid's points can be read as float2.
@@ -27,11 +28,19 @@ inline bool isPlanarBilinear(const TensorView& source, const GridOptions& option
            itemFitsInt(grid) && itemFitsInt(output);
 }
 
+/// Keeps the compiler from working a pointer out again from its parts for every access.
+template <class T>
+__device__ T* settled(T* pointer) {
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
 /// A view whose offsets within one batch item fit an int.
 template <class T>
 struct NarrowView {
     T* data;
-    Index item;
+    unsigned itemStride;
     int channel;
     int row;
     int column;
@@ -39,10 +48,12 @@ struct NarrowView {
     template <class View>
     static NarrowView of(const View& view) {
         const Strides& strides = view.strides;
-        return {view.template values<std::remove_const_t<T>>(), strides.batch,
-                static_cast<int>(strides.channel), static_cast<int>(strides.row),
-                static_cast<int>(strides.column)};
+        return {view.template values<std::remove_const_t<T>>(),
+                static_cast<unsigned>(strides.batch), static_cast<int>(strides.channel),
+                static_cast<int>(strides.row), static_cast<int>(strides.column)};
     }
+
+    __device__ T* item(unsigned index) const { return data + std::size_t{index} * itemStride; }
 };
 
 struct GridView : NarrowView<const float> {
@@ -50,9 +61,20 @@ struct GridView : NarrowView<const float> {
 
     static GridView of(const TensorView& grid) { return {NarrowView::of(grid), holdsPairs(grid)}; }
 
-    __device__ float2 at(const float* point) const {
-        return pairs ? __ldg(reinterpret_cast<const float2*>(point))
-                     : float2{__ldg(point), __ldg(point + channel)};
+    /// Point `i` of the item at `first` lies in column `x` and in row `rowOf(i)`.
+    template <int Count, class RowOf>
+    __device__ void read(const float* first, unsigned x, const RowOf& rowOf,
+                         float2 (&points)[Count]) const {
+        const auto at = [&](int i) { return first + (x * column + unsigned(rowOf(i)) * row); };
+        if (pairs) {
+#pragma unroll
+            for (int i = 0; i < Count; ++i)
+                points[i] = __ldg(reinterpret_cast<const float2*>(at(i)));
+        } else {
+#pragma unroll
+            for (int i = 0; i < Count; ++i)
+                points[i] = {__ldg(at(i)), __ldg(at(i) + unsigned(channel))};
+        }
     }
 };
 

@@ -7,6 +7,26 @@
 
 namespace warplens::cuda {
 
+/// One predicated load, with no branch around it and no select after it.
+template <class T>
+__device__ T loadIf(bool reads, const T* address, T otherwise) {
+#define WARPLENS_LOAD_IF(type)                                                                     \
+    "{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc." type " %0, [%1];}"
+    if constexpr (std::is_same_v<T, float>) {
+        asm(WARPLENS_LOAD_IF("f32") : "+f"(otherwise) : "l"(address), "r"(int{reads}));
+        return otherwise;
+    } else {
+        unsigned value = otherwise;
+        if constexpr (sizeof(T) == 1)
+            asm(WARPLENS_LOAD_IF("u8") : "+r"(value) : "l"(address), "r"(int{reads}));
+        else
+            asm(WARPLENS_LOAD_IF("u16") : "+r"(value) : "l"(address), "r"(int{reads}));
+        __builtin_assume(value <= std::numeric_limits<T>::max());
+        return static_cast<T>(value);
+    }
+#undef WARPLENS_LOAD_IF
+}
+
 /// `Whole` pixels have four channels, are aligned to their size, and move in one access.
 template <class T, int Channels, bool Whole = false>
 struct alignas(Whole ? Channels * sizeof(T) : sizeof(T)) PixelValues {
@@ -31,19 +51,38 @@ struct alignas(Whole ? Channels * sizeof(T) : sizeof(T)) PixelValues {
         return pixel;
     }
 
+    __device__ static PixelValues readOnlyIf(bool reads, const T* first, unsigned channelStride,
+                                             PixelValues otherwise) {
+        if constexpr (Whole) {
+            Word word;
+            memcpy(&word, &otherwise, sizeof word);
+            if (reads)
+                word = __ldg(reinterpret_cast<const Word*>(first));
+            memcpy(&otherwise, &word, sizeof word);
+        } else {
+#pragma unroll
+            for (int c = 0; c < Channels; ++c)
+                otherwise.of[c] = loadIf(reads, first + c * channelStride, otherwise.of[c]);
+        }
+        return otherwise;
+    }
+
     /// For a pixel that is one access wide. It is not read again, so it need not stay in the cache.
     __device__ void stream(T* first) const {
         Word word;
         memcpy(&word, this, sizeof word);
-
         __stcs(reinterpret_cast<Word*>(first), word);
     }
 
-    __device__ static PixelValues filled(const ChannelFill& fill, int first, int step = 1) {
+    template <class Fill>
+    __device__ static PixelValues filled(const Fill& fill, int first, int step = 1) {
         PixelValues pixel;
 #pragma unroll
-        for (int c = 0; c < Channels; ++c)
-            pixel.of[c] = toPixel<T>(fill[first + c * step]);
+        for (int c = 0; c < Channels; ++c) {
+            const auto value = fill[first + c * step];
+            pixel.of[c] =
+                std::is_integral_v<decltype(value)> ? static_cast<T>(value) : toPixel<T>(value);
+        }
         return pixel;
     }
 };

@@ -9,8 +9,10 @@
 // The arithmetic is the general kernel's, so the two give the same bits.
 
 #include "gpu/cuda/general_launch.h"
+#include "gpu/cuda/grid_positions.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/narrow_view.cuh"
+#include "gpu/cuda/pixel_blend.cuh"
 #include "gpu/cuda/read_ahead.cuh"
 #include "gpu/cuda/tuned.h"
 
@@ -20,6 +22,8 @@ namespace {
 constexpr unsigned kBlockWidth = 32;
 constexpr unsigned kBlockHeight = 8;
 constexpr unsigned kTallBlockHeight = 16;
+/// From here on it is a feature map, and not a picture.
+constexpr Index kDeepChannels = 8;
 
 struct SourceAhead {
     RunAhead run;
@@ -27,7 +31,9 @@ struct SourceAhead {
     RunAhead opening;
     /// Small planes are used up too soon to read ahead within, so the run is the whole tensor.
     bool byPlane;
-    float2 pointPerPixel; ///< of the identity grid
+    /// Of the identity grid.
+    float pointPerColumn;
+    float pointPerRow;
 
     static SourceAhead of(const TensorView& source, Size output, Extent blocks, int channels,
                           const DeviceLimits& device) {
@@ -44,18 +50,19 @@ struct SourceAhead {
         const Index used = (byPlane ? shape.width * shape.height : shape.values()) * valueBytes;
         if (!inOrder || bytes > used + used / 8)
             return {};
-        const float2 pointPerPixel{2.0F / output.width, 2.0F / output.height};
+        const float perColumn = 2.0F / output.width;
+        const float perRow = 2.0F / output.height;
         if (byPlane)
-            return {RunAhead::of(bytes, layer, lead), {}, byPlane, pointPerPixel};
+            return {RunAhead::of(bytes, layer, lead), {}, byPlane, perColumn, perRow};
         const auto run =
             RunAhead::of(bytes, layer * blocks.z, std::max<Index>(2 * lead, channels * planeBytes));
-        return {run, run.opening(), byPlane, pointPerPixel};
+        return {run, run.opening(), byPlane, perColumn, perRow};
     }
 
     __device__ bool isNearIdentity(float2 point, int column, int row) const {
         constexpr float kReach = 0.25F;
-        return fabsf(fmaf(column, pointPerPixel.x, -1) - point.x) < kReach &&
-               fabsf(fmaf(row, pointPerPixel.y, -1) - point.y) < kReach;
+        return fabsf(fmaf(column, pointPerColumn, -1) - point.x) < kReach &&
+               fabsf(fmaf(row, pointPerRow, -1) - point.y) < kReach;
     }
 };
 
@@ -66,20 +73,11 @@ struct Arguments {
     int width;
     int height;
     ChannelGroups groups;
-    GridAxis x;
-    GridAxis y;
+    GridAxes<2> axes;
     RunAhead pointsAhead;
     SourceAhead sourceAhead;
 };
-
-/// One predicated load, with no branch around it and no select after it.
-__device__ float readOrZero(const float* address, bool reads) {
-    float value = 0;
-    asm("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.f32 %0, [%1];}"
-        : "+f"(value)
-        : "l"(address), "r"(static_cast<int>(reads)));
-    return value;
-}
+static_assert(sizeof(Arguments) <= kMostQuickArgumentBytes);
 
 template <int Channels, int Rows>
 __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
@@ -90,9 +88,9 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
         return;
     const unsigned item = a.groups.item();
     const int firstChannel = a.groups.firstChannel(Channels);
-    const float* source = a.source.data + item * a.source.item + firstChannel * a.source.channel;
-    const float* grid = a.grid.data + item * a.grid.item;
-    float* output = a.output.data + item * a.output.item + firstChannel * a.output.channel;
+    const float* source = a.source.item(item) + firstChannel * a.source.channel;
+    const float* grid = a.grid.item(item);
+    float* output = a.output.item(item) + firstChannel * a.output.channel;
 
     const bool asksAhead = threadIdx.x + threadIdx.y == 0;
     if (asksAhead)
@@ -119,39 +117,32 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
         }
     }
 
-    AxisPosition xs[Rows];
-    AxisPosition ys[Rows];
-#pragma unroll
-    for (int r = 0; r < Rows; ++r) {
-        xs[r] = a.x.position<2>(points[r].x);
-        ys[r] = a.y.position<2>(points[r].y);
-    }
-
+    const GridPositions<2, Rows> at(a.axes, points);
     float taps[Rows][Channels][2][2];
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
         // Wraps harmlessly for a tap outside, which is never read.
         const float* corner =
             source +
-            static_cast<int>(static_cast<unsigned>(ys[r].whole) * a.source.row + xs[r].whole);
+            static_cast<int>(static_cast<unsigned>(at.y[r].whole) * a.source.row + at.x[r].whole);
 #pragma unroll
         for (int j = 0; j < 2; ++j) {
             const float* left = corner + j * a.source.row;
-            const bool inRow = a.y.taps.holds(ys[r].whole + j);
+            const bool inRow = at.down.holds(at.y[r].whole + j);
 #pragma unroll
             for (int c = 0; c < Channels; ++c, left += a.source.channel) {
 #pragma unroll
                 for (int i = 0; i < 2; ++i)
                     taps[r][c][j][i] =
-                        readOrZero(left + i, inRow & a.x.taps.holds(xs[r].whole + i));
+                        loadIf(inRow & at.across.holds(at.x[r].whole + i), left + i, 0.0F);
             }
         }
     }
 
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-        const AxisWeights<2> across(xs[r]);
-        const AxisWeights<2> down(ys[r]);
+        const AxisWeights<2> across(at.x[r]);
+        const AxisWeights<2> down(at.y[r]);
         float* out = output + ((firstRow + r) * a.output.row + column);
 #pragma unroll
         for (int c = 0; c < Channels; ++c, out += a.output.channel) {
@@ -186,13 +177,13 @@ Variant variantFor(const Shape& output, const DeviceLimits& device) {
     case 1: return modest ? variant<1, 2>() : variant<1, 4>();
     case 2: return variant<2, 2>();
     case 3: return modest ? variant<3, 1>() : variant<3, 2>();
-    default: return modest || output.channels >= 8 ? variant<4, 1>() : variant<4, 2>();
+    default: return modest || output.channels >= kDeepChannels ? variant<4, 1>() : variant<4, 2>();
     }
 }
 
 /// A block reads a rim of rows that its neighbours read too. A tall one has less rim for its size.
 unsigned blockHeightFor(const Shape& output, const DeviceLimits& device) {
-    const bool deep = output.channels >= 8 && !isModest(output, device);
+    const bool deep = output.channels >= kDeepChannels && !isModest(output, device);
     return deep && output.height >= 4 * kTallBlockHeight ? kTallBlockHeight : kBlockHeight;
 }
 
@@ -222,8 +213,7 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Win
            Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
                      NarrowView<float>::of(output), static_cast<int>(window.width),
                      static_cast<int>(window.height), groups,
-                     GridAxis::of(source.shape.width, sample.options),
-                     GridAxis::of(source.shape.height, sample.options),
+                     GridAxes<2>::of(source.size(), sample.options),
                      RunAhead::ofGrid(grid, blocks, device),
                      readsAll
                          ? SourceAhead::of(source, window.size(), blocks, chosen.channels, device)

@@ -3,6 +3,8 @@
 
 #include "gpu/core/geometry.h"
 
+#include <cmath>
+
 #ifdef __CUDACC__
 #define WARPLENS_PORTABLE __host__ __device__ __forceinline__
 #define WARPLENS_UNROLL _Pragma("unroll")
@@ -27,6 +29,24 @@ WARPLENS_PORTABLE double roundedProduct(double a, double b) {
     return __dmul_rn(a, b);
 #else
     return a * b;
+#endif
+}
+
+/// For a value that fits an int. NaN gives 0.
+WARPLENS_PORTABLE int floorInt(float value) {
+#ifdef __CUDA_ARCH__
+    return __float2int_rd(value);
+#else
+    return std::isnan(value) ? 0 : static_cast<int>(std::floor(value));
+#endif
+}
+
+/// For a value that fits an int. A tie goes to the even one.
+WARPLENS_PORTABLE int nearestInt(float value) {
+#ifdef __CUDA_ARCH__
+    return __float2int_rn(value);
+#else
+    return static_cast<int>(std::nearbyint(value));
 #endif
 }
 

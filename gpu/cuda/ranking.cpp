@@ -6,6 +6,7 @@
 #include "gpu/cuda/ranking.h"
 
 #include "gpu/cuda/alignment.h"
+#include "gpu/cuda/sampling.h"
 
 #include <array>
 #include <cmath>
@@ -18,61 +19,54 @@ using enum Kernel;
 template <Kernel... Kernels>
 constexpr std::array kInOrder{Kernels...};
 
-double area(Size size) {
-    return static_cast<double>(size.width * size.height);
-}
-
-/// How the output's pixels fall on the source.
-struct Sampling {
-    double shrink; ///< source pixels for each one of the output
-    double slope;  ///< source rows crossed by a step along the output's row
-    double cover;  ///< the area sampled, padding included, over the source's
-
-    Sampling(const TensorView& source, const Warp& warp, Size output, Index step)
-        : shrink(std::abs(warp.outputToSource.determinant()) * static_cast<double>(step * step)),
-          slope(std::abs(warp.outputToSource.m[3]) * static_cast<double>(step)),
-          cover(shrink * area(output) / area(source.size())) {}
-};
-
 /// The boxed kernels have several steps in a row, whose latency only this much work makes up for.
 bool repaysBoxes(const TensorView& source, Interpolation mode, const Shape& output,
                  const DeviceLimits& device) {
-    // Interleaved pixels also gain from being stored together.
-    const Index work = mode == Interpolation::Bicubic || source.strides.column > 1 ? 16 : 4;
-    return !device.holdsAtOnce(output.values() * work / 64);
+    // A direct kernel is hardest to beat where a pixel costs it few loads.
+    const bool onePlane = source.strides.column == 1;
+    const Index fillings = mode == Interpolation::Bicubic               ? 4
+                           : hasWholePixels(source)                     ? 64
+                           : mode == Interpolation::Nearest && onePlane ? 32
+                                                                        : 16;
+    return !device.holdsAtOnce(output.values() / fillings);
 }
 
 bool prefersTiles(const TensorView& source, const Warp& warp) {
-    const Sampling whole(source, warp, warp.outputSize, 1);
+    const auto whole = Sampling::of(source, warp, warp.outputSize, 1);
     // Near a right angle, no pitch keeps a warp's reads out of each other's banks.
     const bool sideways = std::abs(warp.outputToSource.m[0]) < 0.02 && whole.slope > 0.4;
     // It is slow to stage padding other than a fill.
     const bool staysInside = warp.padding == WarpPadding::Constant || whole.cover <= 1.01;
     return staysInside && !sideways && whole.shrink <= (source.strides.column == 1 ? 1.5 : 2.1) &&
-           area(warp.outputSize) >= 1.5e6;
+           areaOf(warp.outputSize) >= 1.5e6;
 }
 
 bool prefersBoxes(const TensorView& source, const Warp& warp, const Shape& output, Index step,
                   const DeviceLimits& device) {
     if (!repaysBoxes(source, warp.mode, output, device))
         return false;
-    const Sampling sampling(source, warp, output.size(), step);
+    const auto sampling = Sampling::of(source, warp, output.size(), step);
     const Index taps = tapsPerAxis(warp.mode);
-    // Tiles across an edge of the source are slow, and in a small image they are many.
-    if (device.holdsAtOnce(output.width * output.height / (taps == 4 ? 3 : 8)) &&
-        (sampling.cover > 0.7 || taps == 1))
+    const Index pixels = output.width * output.height;
+    // Tiles across an edge of the source are slower, and in a small image they are many.
+    if (device.holdsAtOnce(pixels / (taps == 2 ? 8 : 2)) && sampling.cover > 0.7)
         return false;
+    // With or without a box, square tiles keep a steep shrink of a huge image in the cache.
+    if (!device.holdsAtOnce(pixels / 64) && sampling.shrink > 2 && sampling.slope >= 0.9 &&
+        sampling.cover >= 1.5)
+        return true;
     // With no box to share, it still gathers the stores of patches that suit any angle.
-    if (isSparse(warp, step))
+    if (sampling.isSparse(taps))
         return sampling.slope >= 0.9 && sampling.cover >= 2 &&
-               (warp.padding > WarpPadding::Border ||
+               (repeatsSource(warp.padding) ||
                 (taps == 1 && warp.padding == WarpPadding::Constant));
 
     // Boxes of wide pixels soon cost too many resident blocks, and level rows read well directly.
     const auto bytes = static_cast<double>(pixelBytes(source));
     const bool level = sampling.slope < 0.25;
     const bool oneLoad = source.strides.column == 1 || hasWholePixels(source);
-    if (sampling.slope < 0.1 && oneLoad && pixelBytes(source) >= 4 * taps * taps)
+    if (sampling.slope < (taps == 1 ? 0.5 : 0.1) && oneLoad &&
+        pixelBytes(source) >= 4 * taps * taps)
         return false;
     return sampling.shrink <= 2 || (level ? bytes < 4 : sampling.shrink * bytes <= 32);
 }
@@ -111,16 +105,6 @@ std::span<const Kernel> rankGrids(const TensorView& source, const GridSample& sa
 }
 
 } // namespace
-
-bool isSparse(const Warp& warp, Index step) {
-    const int taps = tapsPerAxis(warp.mode);
-    return std::abs(warp.outputToSource.determinant()) * static_cast<double>(step * step) >
-           2 * taps * taps;
-}
-
-double apparentShrink(const TensorView& source, const GridSample& sample) {
-    return area(source.size()) / area(sample.grid.size());
-}
 
 std::span<const Kernel> rankKernels(const TensorView& source, const Operation& operation,
                                     const Window& window, const Shape& output,

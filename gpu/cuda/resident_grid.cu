@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(kThreads)
     const int height = a.y.taps.length;
     const int pitch = width + 2 * kFrame;
 
-    const float* source = a.source.data + item * a.source.item + channel * a.source.channel;
+    const float* source = a.source.item(item) + channel * a.source.channel;
 #pragma unroll 4
     for (int i = threadIdx.x; i < pitch * (height + 2 * kFrame); i += kThreads) {
         const int y = i / pitch - kFrame;
@@ -52,8 +52,8 @@ __global__ void __launch_bounds__(kThreads)
     }
     __syncthreads();
 
-    const auto* grid = reinterpret_cast<const float2*>(a.grid.data + item * a.grid.item);
-    float* output = a.output.data + item * a.output.item + channel * a.output.channel;
+    const auto* grid = reinterpret_cast<const float2*>(a.grid.item(item));
+    float* output = a.output.item(item) + channel * a.output.channel;
     const int end = min(a.points, static_cast<int>(blockIdx.x + 1) * a.pointsPerBlock);
     for (int first = blockIdx.x * a.pointsPerBlock + threadIdx.x; first < end;
          first += kPointsInFlight * kThreads) {

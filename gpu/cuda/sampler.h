@@ -3,6 +3,7 @@
 
 #include "gpu/cuda/coordinates.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace warplens::cuda {
@@ -22,6 +23,13 @@ struct ChannelFill {
         for (Index i = 0; i < kCapacity; ++i)
             result.values[i] = static_cast<float>(fillFor(fill, i < channels ? first + i : first));
         return result;
+    }
+
+    [[nodiscard]] bool isZero() const {
+        return std::ranges::all_of(values, [](float v) { return v == 0 && !std::signbit(v); });
+    }
+    [[nodiscard]] bool isWhole() const {
+        return std::ranges::all_of(values, [](float v) { return v == std::floor(v); });
     }
 
     WARPLENS_PORTABLE float operator[](Index channel) const {

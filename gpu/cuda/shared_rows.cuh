@@ -42,9 +42,6 @@ __device__ inline void awaitChunks() {
 }
 
 struct SharedRows {
-    /// A load touches up to this many bytes before its first row and after its last.
-    static constexpr int kOverread = 2 * kChunk;
-
     Index globalPitch;
     int pitch;
     int chunksPerRow;
@@ -81,6 +78,7 @@ struct SharedRows {
     }
 
     /// The copy starts at `buffer + misalignment(from)`. All threads may read it after a barrier.
+    /// Each row reads `chunksPerRow` chunks, from the one that holds its first byte.
     /// `wanted(column)` gives the RowRange to fetch of a column of chunks.
     template <class Filter>
     __device__ void load(const std::uint8_t* from, int rows, std::uint8_t* buffer,

@@ -13,10 +13,11 @@ namespace warplens::cuda {
 namespace {
 
 constexpr Extent kBlock{64, 4, 1};
+constexpr int kFewImages = 20;
 constexpr int kMostImages = 32;
 
 /// Counted in values. An image is an interleaved tile, or one plane of a planar one.
-template <class T>
+template <class T, int Images>
 struct Arguments {
     const T* source;
     T* output;
@@ -24,11 +25,12 @@ struct Arguments {
     unsigned outputRow;
     unsigned rowLength;
     unsigned rows;
-    uint2 sourceAndOutputStart[kMostImages];
+    uint2 sourceAndOutputStart[Images];
 };
+static_assert(sizeof(Arguments<float, kFewImages>) <= kMostQuickArgumentBytes);
 
-template <class T>
-__global__ void valueCopyKernel(const __grid_constant__ Arguments<T> a) {
+template <class T, int Images>
+__global__ void valueCopyKernel(const __grid_constant__ Arguments<T, Images> a) {
     const unsigned x = blockIdx.x * kBlock.x + threadIdx.x;
     const unsigned y = blockIdx.y * kBlock.y + threadIdx.y;
     const uint2 start = a.sourceAndOutputStart[blockIdx.z];
@@ -49,15 +51,14 @@ bool tryValueCopy(const TensorView& source, const TileBatch& batch, const Window
         output.spanBytes() > kMostBytes || window.height > kMaxBlocksYZ)
         return false;
 
-    withPixelType(source.type, [&](auto zero) {
-        using T = decltype(zero);
+    const auto copy = [&]<class T, int Images>(T, std::integral_constant<int, Images>) {
         const auto narrow = [](Index value) { return static_cast<unsigned>(value); };
-        Arguments<T> a{source.values<T>(),
-                       output.values<T>(),
-                       narrow(source.strides.row),
-                       narrow(output.strides.row),
-                       narrow(window.width * source.strides.column),
-                       narrow(window.height)};
+        Arguments<T, Images> a{source.values<T>(),
+                               output.values<T>(),
+                               narrow(source.strides.row),
+                               narrow(output.strides.row),
+                               narrow(window.width * source.strides.column),
+                               narrow(window.height)};
         for (Index image = 0; image < images; ++image) {
             const Index item = image / planes;
             const Box box = batch.plan.box(batch.firstTile + item / source.shape.batch);
@@ -66,11 +67,17 @@ bool tryValueCopy(const TensorView& source, const TileBatch& batch, const Window
                                      box.x0 + window.x)),
                 narrow(output.offset(item, image % planes, 0, 0))};
         }
-        launch(valueCopyKernel<T>,
+        launch(valueCopyKernel<T, Images>,
                {{narrow(ceilDiv(a.rowLength, kBlock.x)), narrow(ceilDiv(a.rows, kBlock.y)),
                  narrow(images)},
                 kBlock},
                0, stream, a);
+    };
+    withPixelType(source.type, [&](auto zero) {
+        if (images <= kFewImages)
+            copy(zero, std::integral_constant<int, kFewImages>{});
+        else
+            copy(zero, std::integral_constant<int, kMostImages>{});
     });
     return true;
 }

@@ -2,9 +2,14 @@
 // padding. Then shows that each is chosen for work that it suits.
 
 #include "gpu/backend/backend.h"
+#include "gpu/cuda/alignment.h"
 #include "gpu/reference/reference.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/runners.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
 
 namespace warplens::test {
 namespace {
@@ -40,6 +45,23 @@ protected:
                            : noiseAnywhere(dice, type, shape, packing);
     }
 
+    /// Each type with one channel, three, four that move in one access, and four that cannot.
+    static std::vector<Tensor> everyKindOfPixel(Size size) {
+        Dice dice(1);
+        std::vector<Tensor> images;
+        for (const PixelType type : {PixelType::U8, PixelType::U16, PixelType::F32}) {
+            for (const Index channels : {1, 3, 4})
+                images.push_back(
+                    dice.noise(type, {1, channels, size.height, size.width}, Packing::Interleaved));
+            images.push_back(
+                noiseAnywhere(dice, type, images.back().shape(), Packing::Interleaved));
+            while (cuda::hasWholePixels(images.back().view()))
+                images.back() =
+                    noiseAnywhere(dice, type, images.back().shape(), Packing::Interleaved);
+        }
+        return images;
+    }
+
     /// The grid of `map`, with x replaced wherever `stray()` gives a value.
     template <class Stray>
     static Tensor smoothGrid(const Affine& map, Size size, const Stray& stray) {
@@ -51,6 +73,16 @@ protected:
             points.push_back(at.y);
         }
         return gridOf(size, points);
+    }
+
+    /// DirectWarp's fill is 16 bytes of pixel values.
+    static bool fillSuitsDirect(const Tensor& source, const Warp& warp) {
+        const auto isPixel = [&](double value) {
+            return source.type() == PixelType::F32 || value == std::floor(value);
+        };
+        return warp.padding != WarpPadding::Constant ||
+               (std::ssize(warp.fill) * bytesPerValue(source.type()) <= 16 &&
+                std::ranges::all_of(warp.fill, isPixel));
     }
 
     /// The whole result must agree with the reference, and a window must equal its crop.
@@ -66,10 +98,11 @@ protected:
         const Window window = randomWindow(dice, shape.size(), 1);
         Tensor part = rowsAnywhere(dice, source.type(), shape.withSize(window.size()), packing);
         // These two warps are chosen window by window, so they must give each other's bits.
-        const auto forPart =
-            kernel == Kernel::BoxedWarp && dice.flip() && source.view().spanBytes() < 1 << 30
-                ? Kernel::DirectWarp
-                : kernel;
+        const auto forPart = kernel == Kernel::BoxedWarp && dice.flip() &&
+                                     source.view().spanBytes() < 1 << 30 &&
+                                     fillSuitsDirect(source, std::get<Warp>(operation))
+                                 ? Kernel::DirectWarp
+                                 : kernel;
         const bool mayRefuse =
             std::holds_alternative<TileSheet>(operation) || kernel == Kernel::RowCopy;
         runOnDevice(source.view(), operation, window, part.mutableView(),
@@ -126,8 +159,10 @@ TEST_F(TunedKernels, ReadingAheadChangesNothing) {
         const Affine turn = turnAboutCentre(3, 1, size, size);
         const Tensor grid =
             smoothGrid(pixelsToNormalized(size, false) * turn, size, [] { return std::nullopt; });
-        for (const Kernel kernel : {Kernel::PlanarGrid, Kernel::DirectGrid})
-            ASSERT_NO_FATAL_FAILURE(check(dice, source, GridSample{grid.view(), {}}, kernel));
+        ASSERT_NO_FATAL_FAILURE(
+            check(dice, source, GridSample{grid.view(), {}}, Kernel::PlanarGrid));
+        ASSERT_NO_FATAL_FAILURE(check(
+            dice, source, GridSample{grid.view(), {Interpolation::Bicubic}}, Kernel::DirectGrid));
     }
     const Size size{2300, 2101};
     for (const auto& [type, kernel] :
@@ -152,6 +187,78 @@ TEST_F(TunedKernels, BoxedWarp) {
                         kModes[seed / 9 % 3], kWarpPaddings[seed % 5], randomFill(dice, source)};
         ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::BoxedWarp));
     }
+}
+
+TEST_F(TunedKernels, BoxedWarpOnEverySideOfTheSource) {
+    // Each output reaches well past the source, so that it has tiles inside, across each edge and
+    // wholly outside. A box across an edge is gathered unless the warp shrinks, or its fill is not
+    // exact in a box.
+    const Size image{130, 110};
+    for (const Tensor& source : everyKindOfPixel(image)) {
+        Dice dice(1);
+        for (const Interpolation mode : kModes) {
+            for (const double step : {0.6, 1.3, tapsPerAxis(mode) * 0.8}) {
+                const auto side = static_cast<Index>(130 / step) + 150;
+                const Size size{side, side};
+                Warp warp{turnAboutCentre(20, step, size, image), size, mode};
+                for (const double fill : {0.0, 7.0, 7.5}) {
+                    warp.fill = {fill};
+                    ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::BoxedWarp));
+                }
+                for (const WarpPadding padding : std::span(kWarpPaddings).subspan(1)) {
+                    warp.padding = padding;
+                    ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::BoxedWarp));
+                }
+            }
+        }
+    }
+}
+
+TEST_F(TunedKernels, DirectKernelsInEveryShape) {
+    // Small work has a shape of its own. Both sizes have warps inside, across an edge and outside.
+    const Size image{100, 90};
+    for (const Tensor& source : everyKindOfPixel(image)) {
+        Dice dice(1);
+        for (const Size size : {Size{150, 141}, Size{601, 640 / source.shape().channels}}) {
+            const Affine turn =
+                turnAboutCentre(20, 200.0 / static_cast<double>(size.height), size, image);
+            for (const Interpolation mode : kModes) {
+                for (const WarpPadding padding : {WarpPadding::Constant, WarpPadding::Reflect})
+                    ASSERT_NO_FATAL_FAILURE(check(
+                        dice, source, Warp{turn, size, mode, padding, {9}}, Kernel::DirectWarp));
+            }
+            const Tensor grid = smoothGrid(pixelsToNormalized(image, false) * turn, size,
+                                           [] { return std::nullopt; });
+            for (const Interpolation mode : kModes) {
+                for (const GridPadding padding : kGridPaddings)
+                    ASSERT_NO_FATAL_FAILURE(check(dice, source,
+                                                  GridSample{grid.view(), {mode, padding}},
+                                                  Kernel::DirectGrid));
+            }
+        }
+    }
+}
+
+TEST_F(TunedKernels, AFillThatDirectWarpCannotHoldGoesToAnotherKernel) {
+    using enum PixelType;
+    const Size size{40, 30};
+    const auto chosen = [&](PixelType type, Index channels, const Fill& fill) {
+        const Tensor source =
+            Dice(1).noise(type, {1, channels, size.height, size.width}, Packing::Interleaved);
+        const Warp warp{turnAboutCentre(30, 1.5, size, size), size, Interpolation::Bilinear,
+                        WarpPadding::Constant, fill};
+        const Window all = Window::whole(size);
+        Tensor result(type, source.shape(), Packing::Interleaved);
+        const Kernel kernel = runOnDevice(source.view(), warp, all, result.mutableView());
+        EXPECT_TRUE(passed(againstReference(source, warp, all, result.view())));
+        return kernel;
+    };
+    EXPECT_EQ(chosen(U8, 3, {124, 116, 104}), Kernel::DirectWarp);
+    EXPECT_EQ(chosen(U8, 3, {123.675, 116.28, 103.53}), Kernel::BoxedWarp);
+    EXPECT_EQ(chosen(U16, 2, {0.5}), Kernel::General);
+    EXPECT_EQ(chosen(U16, 5, {1, 2, 3, 4, 5}), Kernel::DirectWarp);
+    EXPECT_EQ(chosen(F32, 5, {0.5}), Kernel::DirectWarp);
+    EXPECT_EQ(chosen(F32, 5, {1, 2, 3, 4, 5}), Kernel::General);
 }
 
 TEST_F(TunedKernels, BoxedGrid) {
@@ -187,7 +294,8 @@ TEST_F(TunedKernels, DirectWarpAndGrid) {
         const Tensor packed = dice.noise(type, shape, packing);
         const Tensor source = seed % 7 == 4 ? packed : withRandomStrides(dice, packed);
         Warp warp = randomWarp(dice, source, 100);
-        warp.fill.resize(shape.channels > 16 ? 1 : warp.fill.size());
+        if (!fillSuitsDirect(source, warp))
+            warp.fill.resize(1);
         // Small work has a shape of its own.
         if (seed % 2 == 0)
             warp.outputSize = {601, 480 / shape.channels + 1};
@@ -236,6 +344,23 @@ TEST_F(TunedKernels, ReachPastTwoToThe31Values) {
     check(dice, source, TileBatch{planSlices(source.size(), {{128, 32}})}, Kernel::RowCopy);
 }
 
+TEST_F(TunedKernels, ReachItemsThatLieFarApart) {
+    // The direct kernels keep the distance in 32 bits, and must leave longer ones to others.
+    const Tensor small = Dice(1).noise(PixelType::U8, {2, 1, 30, 40}, Packing::Planar);
+    const Warp warp{turnAboutCentre(10, 1, small.size(), small.size()), small.size()};
+    const Window all = Window::whole(small.size());
+    for (const auto& [apart, kernel] : {std::pair{Index{3'000'000'000}, Kernel::DirectWarp},
+                                        {Index{4'300'000'000}, Kernel::BoxedWarp}}) {
+        MutableTensorView view{nullptr, PixelType::U8, small.shape(), {apart, 0, 40, 1}};
+        const std::shared_ptr<void> bytes(std::calloc(view.spanBytes(), 1), std::free);
+        view.data = static_cast<std::byte*>(bytes.get());
+        copyValues(small.view(), view);
+        Tensor result(small.type(), small.shape(), Packing::Planar);
+        EXPECT_EQ(runOnDevice(view, warp, all, result.mutableView()), kernel);
+        EXPECT_TRUE(passed(againstReference(small, warp, all, result.view())));
+    }
+}
+
 TEST_F(TunedKernels, PlanarGrid) {
     for (unsigned seed = 0; seed < 90; ++seed) {
         SCOPED_TRACE(seed);
@@ -280,6 +405,10 @@ TEST_F(TunedKernels, ValueCopy) {
             check(dice, source, TileBatch{plan, {0}, dice.between(0, plan.count() - count), count},
                   Kernel::ValueCopy));
     }
+    // Over 20 planes in all take a longer table.
+    Dice dice(1);
+    const Tensor source = dice.noise(PixelType::U8, {1, 3, 50, 50}, Packing::Planar);
+    check(dice, source, TileBatch{planSlices(source.size(), {{20, 20}})}, Kernel::ValueCopy);
 }
 
 TEST_F(TunedKernels, EachIsChosenForWorkThatItSuits) {
