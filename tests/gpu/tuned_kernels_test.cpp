@@ -90,10 +90,14 @@ protected:
         const Shape shape = outputShape(source.shape(), operation);
         const Packing packing = source.view().packing();
         const Window all = Window::whole(shape.size());
-        Tensor whole = dice.flip() ? Tensor(source.type(), shape, packing)
-                                   : rowsAnywhere(dice, source.type(), shape, packing);
+        Tensor whole(source.type(), shape, packing);
         runOnDevice(source.view(), operation, all, whole.mutableView(), kernel);
         ASSERT_TRUE(passed(againstReference(source, operation, all, whole.view())));
+
+        // The output's alignment has a part in which variant of a kernel runs.
+        Tensor strided = rowsAnywhere(dice, source.type(), shape, packing);
+        runOnDevice(source.view(), operation, all, strided.mutableView(), kernel);
+        ASSERT_TRUE(sameValues(strided.view(), whole.view()));
 
         const Window window = randomWindow(dice, shape.size(), 1);
         Tensor part = rowsAnywhere(dice, source.type(), shape.withSize(window.size()), packing);
@@ -210,6 +214,25 @@ TEST_F(TunedKernels, BoxedWarpOnEverySideOfTheSource) {
                     ASSERT_NO_FATAL_FAILURE(check(dice, source, warp, Kernel::BoxedWarp));
                 }
             }
+        }
+    }
+}
+
+TEST_F(TunedKernels, BoxedGridOnEverySideOfTheSource) {
+    // The last step shrinks too much for a box.
+    const Size image{130, 110};
+    for (const Tensor& source : everyKindOfPixel(image)) {
+        Dice dice(1);
+        for (const double step : {0.6, 5.0}) {
+            const auto side = static_cast<Index>(130 / step) + 180;
+            const Size size{side, side};
+            const Tensor grid = smoothGrid(pixelsToNormalized(image, false) *
+                                               turnAboutCentre(20, step, size, image),
+                                           size, [] { return std::nullopt; });
+            for (const GridPadding padding : kGridPaddings)
+                ASSERT_NO_FATAL_FAILURE(
+                    check(dice, source, GridSample{grid.view(), {Interpolation::Bicubic, padding}},
+                          Kernel::BoxedGrid));
         }
     }
 }
