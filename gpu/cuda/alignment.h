@@ -35,9 +35,11 @@ inline bool hasWholePixels(const TensorView& view) {
            rowsAlignTo(view, 4 * bytesPerValue(view.type));
 }
 
-/// Whether rows start on the sectors that memory is written in.
+/// Memory is written in sectors. One that two warps each write a part of costs more.
+inline constexpr unsigned kSectorBytes = 32;
+
 inline bool rowsAlignToSectors(const TensorView& view) {
-    return rowsAlignTo(view, 32);
+    return rowsAlignTo(view, kSectorBytes);
 }
 
 } // namespace warplens::cuda

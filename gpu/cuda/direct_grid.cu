@@ -79,8 +79,7 @@ bool tryDirectGrid(const TensorView& source, const GridSample& sample, const Win
         using Shape = decltype(shape);
         const auto images =
             DirectImages<typename Shape::Value>::of(source, output, Shape::kChannels);
-        const LaunchShape launched =
-            images.launchShape(source.shape.batch, layout.block, Shape::kRows);
+        const LaunchShape launched = images.template launchShape<Shape>(output, layout.block);
         launch(directGridKernel<Shape>, launched, 0, stream,
                Arguments<Shape>{images, GridView::of(grid),
                                 GridAxes<Shape::kTaps>::of(source.size(), sample.options),

@@ -68,10 +68,13 @@ struct DirectImages {
                 static_cast<std::uint16_t>(step)};
     }
 
-    LaunchShape launchShape(Index items, Extent block, int rowsPerThread) const {
-        return {{static_cast<unsigned>(ceilDiv(Index{width} * threadsPerPixel, block.x)),
-                 static_cast<unsigned>(ceilDiv(height, block.y * rowsPerThread)),
-                 static_cast<unsigned>(items * groups.count)},
+    template <class Shape>
+    LaunchShape launchShape(const TensorView& target, Extent block) const {
+        const bool skews = Shape::kSkewed && output.column == 1 && !rowsAlignToSectors(target);
+        const Index columns = Index{width} + (skews ? kMostSkew : 0);
+        return {{static_cast<unsigned>(ceilDiv(columns * threadsPerPixel, block.x)),
+                 static_cast<unsigned>(ceilDiv(height, block.y * Shape::kRows)),
+                 static_cast<unsigned>(target.shape.batch * groups.count)},
                 block};
     }
 
@@ -79,15 +82,22 @@ struct DirectImages {
     __device__ DirectPlace place() const {
         const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
         const unsigned column = threadsPerPixel == 1 ? x : x / threadsPerPixel;
-        return {groups.item(),
-                groups.firstChannel(Shape::kChannels) +
-                    static_cast<int>(x - column * threadsPerPixel),
-                static_cast<int>(column),
-                static_cast<int>(blockIdx.y * blockDim.y * Shape::kRows + threadIdx.y)};
+        DirectPlace place{groups.item(),
+                          groups.firstChannel(Shape::kChannels) +
+                              static_cast<int>(x - column * threadsPerPixel),
+                          static_cast<int>(column),
+                          static_cast<int>(blockIdx.y * blockDim.y * Shape::kRows + threadIdx.y)};
+        if constexpr (Shape::kSkewed) {
+            if (output.column == 1)
+                place.column -= skewOf(output.item(place.item) +
+                                       (unsigned(place.firstChannel) * output.channel +
+                                        unsigned(place.firstRow) * output.row));
+        }
+        return place;
     }
 
     __device__ bool holds(const DirectPlace& place) const {
-        return place.column < width && place.firstRow < height;
+        return unsigned(place.column) < unsigned(width) && place.firstRow < height;
     }
 };
 
@@ -103,6 +113,9 @@ struct DirectShape {
     static constexpr int kChannels = Values::kChannels;
     static constexpr int kTaps = Taps;
     static constexpr int kRows = Rows;
+    /// Only nearest floats have so little else to do that it pays.
+    static constexpr bool kSkewed =
+        std::is_same_v<Value, float> && !Values::kWhole && Taps == 1 && Rows > 1;
 };
 
 /// Calls `visit` with the DirectShape for this work.

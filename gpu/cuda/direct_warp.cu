@@ -115,8 +115,8 @@ bool tryDirectWarp(const TensorView& source, const Warp& warp, const Window& win
         if (!fill)
             return;
         const auto images = DirectImages<T>::of(source, output, Shape::kChannels);
-        launch(directWarpKernel<Shape>,
-               images.launchShape(source.shape.batch, layout.block, Shape::kRows), 0, stream,
+        launch(directWarpKernel<Shape>, images.template launchShape<Shape>(output, layout.block), 0,
+               stream,
                Arguments<T>{images, *fixed, Axis::of(source.shape.width, warp.padding),
                             Axis::of(source.shape.height, warp.padding), *fill});
         launched = true;

@@ -36,6 +36,13 @@ __device__ T* settled(T* pointer) {
     return pointer;
 }
 
+/// A skewed kernel moves each row's threads left by this, so that a warp stores whole sectors.
+__device__ inline int skewOf(const float* row) {
+    return static_cast<int>(reinterpret_cast<std::uintptr_t>(row) % kSectorBytes / sizeof(float));
+}
+
+inline constexpr int kMostSkew = kSectorBytes / sizeof(float) - 1;
+
 /// A view whose offsets within one batch item fit an int.
 template <class T>
 struct NarrowView {

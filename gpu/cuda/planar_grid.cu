@@ -22,6 +22,8 @@ namespace {
 constexpr unsigned kBlockWidth = 32;
 constexpr unsigned kBlockHeight = 8;
 constexpr unsigned kTallBlockHeight = 16;
+/// In shorter rows, the threads that a skew leaves idle cost more than it saves.
+constexpr Index kLeastSkewedWidth = 512;
 /// From here on it is a feature map, and not a picture.
 constexpr Index kDeepChannels = 8;
 
@@ -79,12 +81,12 @@ struct Arguments {
 };
 static_assert(sizeof(Arguments) <= kMostQuickArgumentBytes);
 
-template <int Channels, int Rows>
+template <int Channels, int Rows, bool Skewed>
 __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
     planarGridKernel(const __grid_constant__ Arguments a) {
     const int column = blockIdx.x * kBlockWidth + threadIdx.x;
     const int firstRow = (blockIdx.y * blockDim.y + threadIdx.y) * Rows;
-    if (column >= a.width || firstRow >= a.height)
+    if (column >= a.width + (Skewed ? kMostSkew : 0) || firstRow >= a.height)
         return;
     const unsigned item = a.groups.item();
     const int firstChannel = a.groups.firstChannel(Channels);
@@ -96,11 +98,14 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
     if (asksAhead)
         a.sourceAhead.opening.request(a.source.data, blockInLaunch());
 
+    int columns[Rows];
     float2 points[Rows];
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-        const auto* point = reinterpret_cast<const float2*>(
-            grid + (min(firstRow + r, a.height - 1) * a.grid.row + 2 * column));
+        const int row = min(firstRow + r, a.height - 1);
+        columns[r] = Skewed ? column - skewOf(output + row * a.output.row) : column;
+        const int inside = Skewed ? min(max(columns[r], 0), a.width - 1) : column;
+        const auto* point = reinterpret_cast<const float2*>(grid + (row * a.grid.row + 2 * inside));
         points[r] = Rows > 1 ? __ldcs(point) : __ldg(point);
     }
 
@@ -143,11 +148,13 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
     for (int r = 0; r < Rows; ++r) {
         const AxisWeights<2> across(at.x[r]);
         const AxisWeights<2> down(at.y[r]);
-        float* out = output + ((firstRow + r) * a.output.row + column);
+        float* out = output + ((firstRow + r) * a.output.row + columns[r]);
+        const bool stores = (r == 0 || firstRow + r < a.height) &&
+                            (!Skewed || unsigned(columns[r]) < unsigned(a.width));
 #pragma unroll
         for (int c = 0; c < Channels; ++c, out += a.output.channel) {
             const float value = blend(taps[r][c], across, down);
-            if (r == 0 || firstRow + r < a.height)
+            if (stores)
                 __stcs(out, value);
         }
     }
@@ -156,12 +163,14 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
 struct Variant {
     int channels;
     int rows;
-    void (*kernel)(Arguments);
+    void (*straight)(Arguments);
+    void (*skewed)(Arguments);
 };
 
 template <int Channels, int Rows>
 Variant variant() {
-    return {Channels, Rows, planarGridKernel<Channels, Rows>};
+    return {Channels, Rows, planarGridKernel<Channels, Rows, false>,
+            planarGridKernel<Channels, Rows, true>};
 }
 
 /// Work that fills the device only a few times over is done soonest with less for each thread.
@@ -203,13 +212,16 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Win
     if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)
         return false;
 
-    const Extent blocks{static_cast<unsigned>(ceilDiv(window.width, block.x)),
+    const bool skews = window.width >= kLeastSkewedWidth && !rowsAlignToSectors(output) &&
+                       !device.holdsAtOnce(output.shape.values() / 8);
+    const Index columns = window.width + (skews ? kMostSkew : 0);
+    const Extent blocks{static_cast<unsigned>(ceilDiv(columns, block.x)),
                         static_cast<unsigned>(blocksDown),
                         static_cast<unsigned>(source.shape.batch * groups.count)};
     // An output much smaller than its source may well leave most of it unread.
     const bool readsAll =
         2 * window.width * window.height >= source.shape.width * source.shape.height;
-    launch(chosen.kernel, {blocks, block}, 0, stream,
+    launch(skews ? chosen.skewed : chosen.straight, {blocks, block}, 0, stream,
            Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
                      NarrowView<float>::of(output), static_cast<int>(window.width),
                      static_cast<int>(window.height), groups,

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <tuple>
 
 namespace warplens::test {
 namespace {
@@ -396,6 +397,30 @@ TEST_F(TunedKernels, PlanarGrid) {
         ASSERT_NO_FATAL_FAILURE(check(dice,
                                       noiseAnywhere(dice, PixelType::F32, shape, Packing::Planar),
                                       GridSample{grid.view(), options}, Kernel::PlanarGrid));
+    }
+}
+
+TEST_F(TunedKernels, RowsThatStartAnywhereInASector) {
+    // Large float planes are skewed. At these widths that takes one more block, or just does not.
+    for (const auto& [channels, width, height] : {std::tuple<Index, Index, Index>{1, 1535, 1500},
+                                                  {1, 2041, 2200},
+                                                  {2, 1279, 901},
+                                                  {3, 1017, 801},
+                                                  {3, 1535, 1001},
+                                                  {5, 1023, 901},
+                                                  {19, 639, 201}}) {
+        Dice dice(1);
+        const Tensor source = dice.noise(PixelType::F32, {1, channels, 90, 100}, Packing::Planar);
+        const Size size{width, height};
+        const Affine turn = turnAboutCentre(20, 0.1, size, source.size());
+        const Tensor grid = smoothGrid(pixelsToNormalized(source.size(), false) * turn, size,
+                                       [] { return std::nullopt; });
+        const std::vector<std::pair<Operation, Kernel>> runs{
+            {GridSample{grid.view(), {}}, Kernel::PlanarGrid},
+            {GridSample{grid.view(), {Interpolation::Nearest}}, Kernel::DirectGrid},
+            {Warp{turn, size, Interpolation::Nearest, WarpPadding::Reflect}, Kernel::DirectWarp}};
+        for (const auto& [operation, kernel] : runs)
+            ASSERT_NO_FATAL_FAILURE(check(dice, source, operation, kernel));
     }
 }
 
