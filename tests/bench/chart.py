@@ -41,7 +41,9 @@ def draw_sweep(axes: Axes, path: Path) -> None:
     axes.set_yticks(
         [1, 2, 5, 10, 20], [f"{times}\N{MULTIPLICATION SIGN}" for times in (1, 2, 5, 10, 20)]
     )
-    axes.legend(loc="upper left", frameon=False)
+    # Room for the legend above the points.
+    axes.set_ylim(top=1.3 * axes.get_ylim()[1])
+    axes.legend(loc="upper center", ncols=3, frameon=False)
 
 
 def main() -> None:
