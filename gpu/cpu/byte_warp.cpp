@@ -12,6 +12,7 @@
 #include <cstring>
 #include <hwy/aligned_allocator.h>
 #include <hwy/cache_control.h>
+#include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gpu/cpu/byte_warp.cpp"
@@ -35,6 +36,7 @@ using Shorts = hn::ScalableTag<std::int16_t>;
 using ShortVector = hn::Vec<Shorts>;
 constexpr int kByteLanes = static_cast<int>(hn::MaxLanes(Bytes()));
 constexpr int kShortLanes = kByteLanes / 2;
+constexpr int kCacheLineBytes = 64;
 
 /// One plane's box, with each byte beside the one below it.
 template <int Channels>
@@ -137,9 +139,10 @@ public:
         }
     }
 
-    /// `part` is what is wanted of the tile, in output coordinates; `output` holds just that.
+    /// `part` is what is wanted of the tile, in output coordinates; `output` holds just that,
+    /// and its rows go on for `columnsAfter` more.
     void write(const TensorView& plane, const std::uint8_t* fill, const Window& part,
-               const MutableTensorView& output) {
+               const MutableTensorView& output, Index columnsAfter) {
         const Pixel tile{part.x / kTileSide * kTileSide, part.y / kTileSide * kTileSide};
         const BoxAxis::Place u = m_u.place(tile);
         const BoxAxis::Place v = m_v.place(tile);
@@ -152,17 +155,24 @@ public:
             m_box.stage(plane, {u.start, v.start}, fill);
         }
         const Window next = nextBox(plane, tile);
+        // One line a row, as in a plane, is not worth asking for.
+        const Index nextRowBytes =
+            Channels == 1 ? 0 : std::min<Index>(columnsAfter, kTileSide) * Channels;
         const Index nextRowsEach = ceilDiv(next.height, part.height);
         for (Index row = 0; row < part.height; ++row) {
             for (Index y = row * nextRowsEach; y < std::min((row + 1) * nextRowsEach, next.height);
                  ++y) {
                 const std::uint8_t* first =
                     plane.values<std::uint8_t>() + plane.offset(0, 0, next.y + y, next.x);
-                for (Index byte = 0; byte < next.width * Channels; byte += 64)
+                for (Index byte = 0; byte < next.width * Channels; byte += kCacheLineBytes)
                     hwy::Prefetch(first + byte);
                 hwy::Prefetch(first + next.width * Channels - 1);
             }
             std::uint8_t* out = output.values<std::uint8_t>() + row * output.strides.row;
+            // The next tile's stores would wait for these lines, as its loads would for its box.
+            // Counted from the end, since this tile already has the line that the two share.
+            for (Index byte = nextRowBytes - 1; byte >= 0; byte -= kCacheLineBytes)
+                hwy::Prefetch(out + part.width * Channels + byte);
             const bool inPlace = !onlyFill && part.width == kTileSide;
             const Index inTile = part.y - tile.y + row;
             if (!onlyFill)
@@ -217,12 +227,15 @@ private:
 
         HWY_ALIGN std::int16_t cells[kTileSide * kCellBytes / 2];
         const std::uint8_t* box = m_box.pixel(0);
+        // Else the compiler extracts each from its vector, which in colour costs more than a load.
+        const std::conditional_t<Channels == 1, std::uint16_t, volatile std::uint16_t>* stored =
+            numbers;
 #pragma GCC unroll 64
         for (int x = 0; x < kTileSide; ++x) {
             // Colour is put where transposeBlocks leaves it in order.
             const int lane = x % kShortLanes;
             const int slot = Channels == 1 ? x : x - lane + lane % 8 * (kShortLanes / 8) + lane / 8;
-            std::memcpy(cells + slot * kCellBytes / 2, box + Index{2} * Channels * numbers[x],
+            std::memcpy(cells + slot * kCellBytes / 2, box + Index{2} * Channels * stored[x],
                         kCellBytes);
         }
 
@@ -286,7 +299,8 @@ void warpTiles(const TensorView& source, const Warp& warp, const Window& window,
                     source.items(item, 1).channels(channel, Channels), fill, part,
                     output.items(item, 1)
                         .channels(channel, Channels)
-                        .crop({part.x - window.x, top - window.y, part.width, part.height}));
+                        .crop({part.x - window.x, top - window.y, part.width, part.height}),
+                    window.x + window.width - part.x - part.width);
         }
     });
 }
