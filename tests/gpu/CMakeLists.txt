@@ -12,7 +12,7 @@ target_link_libraries(kernel_tests PRIVATE
     warplens_api warplens_test_support GTest::gmock GTest::gtest_main)
 if(WARPLENS_WITH_CUDA)
     target_sources(kernel_tests PRIVATE device_diff_test.cpp device_fault_test.cpp device_runner.cpp
-        frame_stream_test.cpp large_work_test.cpp tuned_kernels_test.cpp)
+        frame_stream_test.cpp kernel_choice_test.cpp large_work_test.cpp tuned_kernels_test.cpp)
 endif()
 
 include(GoogleTest)

@@ -31,6 +31,23 @@ TEST_F(Bands, GiveTheSameBitsAsOnePass) {
     }
 }
 
+TEST_F(Bands, TheSourceIsUploadedOnce) {
+    const auto backend = makeBackend(BackendKind::Cuda);
+    const Tensor source = Dice(1).noise(PixelType::U8, {2, 3, 500, 500}, Packing::Interleaved);
+    Tensor output(source.type(), source.item(0).shape(), Packing::Interleaved);
+    const auto identityOf = [&](Index item) {
+        return backend->run(source.item(item), Warp{{}, source.size()},
+                            Window::whole(source.size()), output.mutableView());
+    };
+    const Timing first = identityOf(0);
+    const Timing second = identityOf(1);
+    EXPECT_TRUE(sameValues(output.view(), source.item(1).view()));
+    EXPECT_GT(first.sourceUploadMs, 0);
+    EXPECT_EQ(second.sourceUploadMs, first.sourceUploadMs);
+    EXPECT_GT(second.kernelMs, 0);
+    EXPECT_GT(second.downloadMs, 0);
+}
+
 TEST_F(Bands, LetGoOfASourceThatStayedOnTheHost) {
     const auto cramped = makeCudaBackend(1000);
     Tensor source = Dice(1).noise(PixelType::U8, {1, 1, 99, 99}, Packing::Planar);
