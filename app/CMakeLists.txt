@@ -14,30 +14,13 @@ find_library(OPENCV_calib3d_LIBRARY opencv_calib3d REQUIRED)
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(PNG REQUIRED)
-find_package(TIFF 4.5 REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET
-    OpenEXR libdeflate libexif libwebpdemux libwebp libzip)
-pkg_check_modules(LABELS REQUIRED IMPORTED_TARGET geos>=3.11 yaml-cpp)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
 add_library(warplens_text STATIC text/grid_text.cpp text/matrix_text.cpp text/numbers.cpp)
 target_link_libraries(warplens_text PUBLIC warplens_core)
 
-add_library(warplens_io STATIC
-    io/files.cpp io/image.cpp io/raw_guess.cpp io/read.cpp io/samples.cpp io/scaling.cpp
-    io/stored_array.cpp io/stored_values.cpp io/write.cpp
-    io/formats/bmp.cpp io/formats/common.cpp io/formats/exr.cpp io/formats/flo.cpp
-    io/formats/jpeg.cpp io/formats/npy.cpp io/formats/npz.cpp io/formats/onnx.cpp io/formats/png.cpp
-    io/formats/png_rows.cpp io/formats/pnm.cpp io/formats/raw.cpp io/formats/safetensors.cpp
-    io/formats/tiff.cpp io/formats/webp.cpp)
-set_source_files_properties(io/formats/png_rows.cpp
-    PROPERTIES COMPILE_OPTIONS "${WARPLENS_PIXEL_LOOP_FLAGS}")
-target_link_libraries(warplens_io PUBLIC warplens_text
-    PRIVATE warplens_opencv JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::FORMATS
-            nlohmann_json::nlohmann_json)
+add_subdirectory(io)
 
 add_library(warplens_resize STATIC resize/resize.cpp resize/resize_code.cpp resize/separable.cpp)
 target_link_libraries(warplens_resize PUBLIC warplens_text PRIVATE warplens_opencv)
@@ -59,8 +42,7 @@ add_library(warplens_engine STATIC
     engine/timing_survey.cpp)
 target_link_libraries(warplens_engine PUBLIC warplens_document warplens_render)
 
-add_library(warplens_export STATIC export/export.cpp export/tiles.cpp)
-target_link_libraries(warplens_export PUBLIC warplens_engine)
+add_subdirectory(export)
 
 add_library(warplens_explain STATIC
     explain/alignment.cpp explain/causes.cpp explain/defects.cpp explain/description.cpp
@@ -71,13 +53,7 @@ add_library(warplens_explain STATIC
 target_link_libraries(warplens_explain PUBLIC warplens_document
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
 
-add_library(warplens_dataset STATIC
-    dataset/cut_images.cpp dataset/cut_label.cpp dataset/folder_listing.cpp dataset/labels.cpp
-    dataset/located_set.cpp dataset/mask.cpp dataset/merge.cpp dataset/output_folder.cpp
-    dataset/planner.cpp dataset/polygons.cpp dataset/read_coco.cpp dataset/read_labels.cpp
-    dataset/read_yolo.cpp dataset/write_coco.cpp dataset/write_yolo.cpp dataset/yolo_layout.cpp
-    dataset/yolo_lines.cpp)
-target_link_libraries(warplens_dataset PUBLIC warplens_document PRIVATE PkgConfig::LABELS)
+add_subdirectory(dataset)
 
 add_library(warplens_commands STATIC
     cli/cli.cpp cli/compute_commands.cpp cli/dataset_command.cpp cli/explain_command.cpp

@@ -8,7 +8,8 @@ BUILD_PACKAGES=(
     g++ cmake ninja-build
     qt6-base-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
     libopencv-imgproc-dev libopencv-calib3d-dev libtiff-dev libpng-dev libjpeg-dev libwebp-dev
-    libopenexr-dev libdeflate-dev libexif-dev libzip-dev libgeos-dev libyaml-cpp-dev pkgconf
+    libopenexr-dev libavif-dev libopenjp2-7-dev libgeotiff-dev libdeflate-dev libexif-dev libzip-dev
+    libgeos-dev libyaml-cpp-dev pkgconf
     libhwy-dev libcli11-dev nlohmann-json3-dev libmuparser-dev libgtest-dev libgmock-dev
 )
 

@@ -4,7 +4,7 @@
 #include "app/resize/opencv_view.h"
 #include "app/resize/resize.h"
 #include "gpu/reference/reference.h"
-#include "tests/app/command_line.h"
+#include "tests/support/command_line.h"
 #include "tests/support/fixture.h"
 
 #include <opencv2/imgproc.hpp>

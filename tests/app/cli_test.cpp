@@ -1,7 +1,7 @@
 #include "app/document/snippets.h"
 #include "app/export/export.h"
-#include "tests/app/command_line.h"
-#include "tests/app/file_fixtures.h"
+#include "tests/support/command_line.h"
+#include "tests/support/file_fixtures.h"
 
 namespace warplens::test {
 namespace {

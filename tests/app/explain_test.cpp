@@ -3,7 +3,7 @@
 #include "app/explain/explain.h"
 #include "app/explain/value_fit.h"
 #include "app/resize/opencv_view.h"
-#include "tests/app/command_line.h"
+#include "tests/support/command_line.h"
 
 #include <opencv2/imgproc.hpp>
 

@@ -1,7 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "app/io/read.h"
-#include "tests/app/file_fixtures.h"
+#include "tests/support/file_fixtures.h"
 
 #include <QAbstractButton>
 #include <QComboBox>

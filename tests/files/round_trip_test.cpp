@@ -7,8 +7,8 @@
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
-#include "tests/app/file_fixtures.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/file_fixtures.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 #include "app/io/read.h"
 #include "app/io/samples.h"
 #include "app/io/write.h"
-#include "tests/app/file_fixtures.h"
+#include "tests/support/file_fixtures.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 // Exports of whole sets: their files, and runs that fail, are killed or are split.
 
 #include "gpu/core/parallel.h"
-#include "tests/app/dataset_fixture.h"
+#include "tests/dataset/dataset_fixture.h"
 
 #include <csignal>
 #include <set>

@@ -1,7 +1,7 @@
 // What becomes of labels, and the files that users have them in.
 
 #include "app/dataset/mask.h"
-#include "tests/app/dataset_fixture.h"
+#include "tests/dataset/dataset_fixture.h"
 
 namespace warplens::test {
 namespace {

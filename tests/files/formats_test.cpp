@@ -5,7 +5,7 @@
 #include "app/io/scaling.h"
 #include "app/io/stored_array.h"
 #include "app/io/write.h"
-#include "tests/app/file_fixtures.h"
+#include "tests/support/file_fixtures.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/app/command_line.h"
+#include "tests/support/command_line.h"
 #include "tests/support/tensors.h"
 
 #include <map>

@@ -1,0 +1,18 @@
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET
+    OpenEXR libdeflate libexif libwebpdemux libwebp libzip)
+
+add_library(warplens_io STATIC
+    files.cpp image.cpp raw_guess.cpp read.cpp samples.cpp scaling.cpp
+    stored_array.cpp stored_values.cpp write.cpp
+    formats/bmp.cpp formats/common.cpp formats/exr.cpp formats/flo.cpp
+    formats/jpeg.cpp formats/npy.cpp formats/npz.cpp formats/onnx.cpp formats/png.cpp
+    formats/png_rows.cpp formats/pnm.cpp formats/raw.cpp formats/safetensors.cpp
+    formats/tiff.cpp formats/webp.cpp)
+set_source_files_properties(formats/png_rows.cpp
+    PROPERTIES COMPILE_OPTIONS "${WARPLENS_PIXEL_LOOP_FLAGS}")
+target_link_libraries(warplens_io PUBLIC warplens_text
+    PRIVATE warplens_opencv JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::FORMATS
+            nlohmann_json::nlohmann_json)
