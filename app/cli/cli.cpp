@@ -272,7 +272,7 @@ private:
     void addDataset() {
         Arguments& a = m_arguments;
         command("dataset", "Slice a whole data set with its labels, or plan it", cli::sliceDataset);
-        file("LABELS", "COCO JSON, YOLO's data.yaml, or a folder with either or only images");
+        file("LABELS", "COCO JSON, YOLO's data.yaml, or a folder: COCO, YOLO, DOTA or only images");
         option("--images", "DIR", a.images, "Where the images are (default: near the labels)");
         option("--tile", "WxH|auto", a.tile, "The tiles' size (default 512x512)");
         option("--overlap", "R[,RY]", a.overlap, "From 0 to below 1 (default 0.2)");
@@ -282,7 +282,13 @@ private:
                                      "The folder to fill; a run that was killed goes on");
         flag("--plan", a.plan, "Count tiles and cut objects, and read no pixels")->excludes(output);
         flag("--sweep", a.sweep, "The same, also for 56 sizes and overlaps")->excludes(output);
-        option("--format", "F", a.format, "coco or yolo (default: that of the labels)");
+        option("--format", "F", a.format, "coco, yolo or dota (default: that of the labels)");
+        option("--task", "T", a.task,
+               "detect, segment, pose, obb or semantic (default: what the labels hold)");
+        option("--orientation", "O", a.orientation,
+               "upright or stored: how the labels saw photographs with an EXIF rotation");
+        flag("--skip-bad-labels", a.skipBadLabels,
+             "Succeed even if labels that are not understood are left out");
         option("--tile-format", "F", a.tileFormat, "lossless (default) or jpeg");
         option("--quality", "Q", a.quality, "Of JPEG tiles, from 1 to 100 (default 75, as SAHI's)");
         flag("--skip-empty", a.skipEmpty, "Leave out tiles with no label");
@@ -326,6 +332,8 @@ ExitStatus cli::reportError(const Error& error, std::ostream& err) {
         {"layout", "; say which with --layout"},
         {"key", "; say which with --key"},
         {"images", "; say where they are with --images"},
+        {"bad-labels", "; pass --skip-bad-labels to export without them"},
+        {"labels-orientation", "; say which with --orientation upright or stored"},
         {"output-layout", "; say which with --output-layout"},
         {"output-key", "; say which with --output-key"},
         {"grid-key", "; say which with --grid-key"},

@@ -51,12 +51,15 @@ struct Arguments {
     Text images;
     Text minAreaRatio;
     Text format;
+    Text task;
+    Text orientation;
     Text tileFormat;
     Text quality;
     Text shard;
     Text validation;
     Text seed;
     bool skipEmpty = false;
+    bool skipBadLabels = false;
     bool merge = false;
     bool sweep = false;
     bool bgr = false;
