@@ -15,18 +15,20 @@ constexpr std::size_t kMostQuickArgumentBytes = 192;
 template <class Arguments>
 void launch(void (*kernel)(Arguments), const LaunchShape& shape, std::size_t sharedBytes,
             cudaStream_t stream, Arguments arguments) {
+    // In CUDA 12.0 to 12.4, cudaLaunchKernel does not take the kernel by its own type.
+    const auto* entry = reinterpret_cast<const void*>(kernel);
     // Every device grants 48 KB unasked, of which a kernel's own variables take up to 12.
     if (sharedBytes > 36 * 1024) {
         cudaFuncAttributes attributes{};
-        check(cudaFuncGetAttributes(&attributes, kernel), "describe a kernel");
+        check(cudaFuncGetAttributes(&attributes, entry), "describe a kernel");
         // The most, and not what this launch needs, as other threads may launch it too.
-        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+        check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    DeviceLimits::current().sharedBytesPerBlock -
                                        static_cast<int>(attributes.sharedSizeBytes)),
               "grant shared memory");
     }
     void* list[] = {&arguments};
-    check(cudaLaunchKernel(kernel, dim3(shape.blocks.x, shape.blocks.y, shape.blocks.z),
+    check(cudaLaunchKernel(entry, dim3(shape.blocks.x, shape.blocks.y, shape.blocks.z),
                            dim3(shape.threads.x, shape.threads.y, shape.threads.z), list,
                            sharedBytes, stream),
           "launch a kernel");
