@@ -2,11 +2,12 @@
 # Shared by the other scripts here: installs what is missing, and builds.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+# shellcheck source=installer/versions.sh
+source installer/versions.sh
 
-# shellcheck disable=SC2034 # used by the scripts that source this one
 BUILD_PACKAGES=(
     g++ cmake ninja-build
-    qt6-base-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
+    qt6-base-dev qt6-qpa-plugins qt6-wayland libgl-dev libqcustomplot-dev fonts-dejavu-core
     libopencv-imgproc-dev libopencv-calib3d-dev libtiff-dev libpng-dev libjpeg-dev libwebp-dev
     libopenexr-dev libavif-dev libopenjp2-7-dev libgeotiff-dev libdeflate-dev libexif-dev libzip-dev
     libgeos-dev libyaml-cpp-dev pkgconf
@@ -15,17 +16,17 @@ BUILD_PACKAGES=(
 
 # Needs root, or sudo, only if one of the packages is missing.
 install_missing() {
+    require_new_enough "$@"
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian or Ubuntu, so install the equivalents of these yourself: $*" >&2
         return
     fi
     local package missing=() as_root=()
     for package in "$@"; do
-        dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
-            grep -x installed >/dev/null || missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]} > 0)) || return 0
-    echo "Installing: ${missing[*]}"
+    echo "Missing: ${missing[*]}"
     if ((EUID != 0)); then
         if ! command -v sudo >/dev/null; then
             echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
@@ -34,8 +35,28 @@ install_missing() {
         as_root=(sudo)
     fi
     "${as_root[@]}" apt-get update -qq
+    # Again, as a fresh system only now knows what it can get.
+    require_new_enough "${missing[@]}"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# nvcc refuses a g++ that is newer than itself, and names the newest that it takes.
+install_compiler_for_nvcc() {
+    local nvcc refusal
+    nvcc=$(PATH=${CUDA_HOME:+$CUDA_HOME/bin:}${CUDA_PATH:+$CUDA_PATH/bin:}$PATH:/usr/local/cuda/bin \
+        command -v nvcc) || return 0
+    [[ $("$nvcc" --version) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)) || return 0
+    "$nvcc" -E -x cu /dev/null &>/dev/null && return
+    # Debian's nvcc has a wrapper that refuses first, so the real compiler is named.
+    refusal=$("$nvcc" -ccbin "$(command -v g++)" -E -x cu /dev/null 2>&1 >/dev/null) && return
+    [[ ! $refusal =~ gcc\ versions\ later\ than\ ([0-9]+) ]] || install_missing "g++-${BASH_REMATCH[1]}"
+}
+
+# install_build_packages [FURTHER_PACKAGE...]
+install_build_packages() {
+    install_missing "${BUILD_PACKAGES[@]}" "$@"
+    install_compiler_for_nvcc
 }
 
 # One compiler can take a gigabyte, so memory limits the jobs as well as cores do.
@@ -76,9 +97,10 @@ the CUDA Toolkit from https://developer.nvidia.com/cuda-downloads and run this c
 NOTE
 }
 
-# Builds all that `cmake --install` takes.
+# Builds all that `cmake --install` takes, with code for every card.
 build_for_installing() {
-    install_missing "${BUILD_PACKAGES[@]}" python3 "$@"
+    install_build_packages python3 "$@"
+    CONFIGURE=(-DCMAKE_CUDA_ARCHITECTURES=all)
     build release warplens warplens-cli warplens_library
     explain_missing_cuda
     rm -rf build/release/described
