@@ -40,14 +40,21 @@ if(hwy_FOUND)
     target_link_libraries(warplens_backend PUBLIC warplens_cpu)
 endif()
 
+# It needs no toolkit, so that every build can test it.
+add_library(warplens_cuda_code STATIC cuda/device_code.cpp)
+target_link_libraries(warplens_cuda_code PUBLIC warplens_core)
+
 if(WARPLENS_WITH_CUDA)
     add_library(warplens_cuda STATIC
         cuda/availability.cpp cuda/boxed_grid.cu cuda/boxed_warp.cu cuda/cuda.cpp cuda/diff.cu
-        cuda/direct_grid.cu cuda/direct_warp.cu cuda/frame_stream.cpp cuda/general.cu
-        cuda/planar_grid.cu cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu
+        cuda/direct_grid.cu cuda/direct_warp.cu cuda/driver.cpp cuda/frame_stream.cpp cuda/general.cu
+        cuda/planar_grid.cu cuda/probe.cu cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu
         cuda/tiled_warp.cu cuda/value_copy.cu)
     # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
-    target_link_libraries(warplens_cuda PUBLIC warplens_compare CUDA::cudart_static)
+    target_link_libraries(warplens_cuda PUBLIC warplens_compare warplens_cuda_code CUDA::cudart_static)
+    list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+    set_source_files_properties(cuda/availability.cpp
+        PROPERTIES COMPILE_DEFINITIONS "WARPLENS_CUDA_ARCHITECTURES=\"${architectures}\"")
     target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)
     target_compile_options(warplens_cuda PRIVATE
         "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")

@@ -2,11 +2,9 @@
 #include "gpu/cuda/availability.h"
 #include "gpu/cuda/check.h"
 #include "gpu/cuda/diff.h"
+#include "gpu/cuda/driver.h"
 
 #include <array>
-#include <atomic>
-#include <cuda.h>
-#include <dlfcn.h>
 #include <optional>
 
 namespace warplens::api {
@@ -14,21 +12,11 @@ namespace {
 
 using cuda::check;
 
-/// Null until the process has loaded the driver, and until then it has no device memory.
-decltype(&cuPointerGetAttributes) driversPointerQuery() {
-    static std::atomic<void*> query{nullptr};
-    if (!query) {
-        if (void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
-            query = dlsym(driver, "cuPointerGetAttributes");
-    }
-    return reinterpret_cast<decltype(&cuPointerGetAttributes)>(query.load());
-}
-
 /// Asking the runtime would start CUDA, which takes long, does not survive a fork, and fails on an
 /// older driver. The driver itself starts nothing. Nothing means that it could not tell.
 std::optional<int> holderByDriver(const void* address) {
-    const auto query = driversPointerQuery();
-    if (!query)
+    const cuda::Driver* driver = cuda::loadedDriver();
+    if (!driver)
         return kHost;
     std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
@@ -36,8 +24,8 @@ std::optional<int> holderByDriver(const void* address) {
     unsigned isManaged = 0;
     int device = 0;
     std::array<void*, 3> answers{&type, &isManaged, &device};
-    switch (
-        query(names.size(), names.data(), answers.data(), reinterpret_cast<CUdeviceptr>(address))) {
+    switch (driver->pointerAttributes(names.size(), names.data(), answers.data(),
+                                      reinterpret_cast<CUdeviceptr>(address))) {
     case CUDA_SUCCESS: return type == CU_MEMORYTYPE_DEVICE || isManaged != 0 ? device : kHost;
     case CUDA_ERROR_NOT_INITIALIZED:
     case CUDA_ERROR_STUB_LIBRARY:
@@ -49,17 +37,8 @@ std::optional<int> holderByDriver(const void* address) {
 
 class CudaDevice final : public Device {
 public:
-    std::string problem() override {
-        static const std::string kProblem = []() -> std::string {
-            try {
-                cuda::usableDeviceName();
-                return {};
-            } catch (const Error& error) {
-                return error.what();
-            }
-        }();
-        return kProblem;
-    }
+    std::string problem() override { return cuda::whyNoKernelCanLaunch(); }
+    bool isAbsent() override { return !cuda::whyThereIsNoGpu().empty(); }
 
     int holding(const void* address) override {
         if (const std::optional<int> holder = holderByDriver(address))
@@ -72,18 +51,33 @@ public:
                    : kHost;
     }
 
-    int current() override {
-        int device = 0;
-        check(cudaGetDevice(&device), "start");
-        return device;
+    int current() override { return cuda::currentDevice(); }
+
+    Context enter(int device) override {
+        cuda::noteThatCudaStarts();
+        CUcontext before = cuda::currentContext();
+        if (!before || current() != device)
+            check(cudaSetDevice(device), "be chosen");
+        return before;
     }
 
-    void makeCurrent(int device) override { check(cudaSetDevice(device), "be chosen"); }
+    void leave(Context before) noexcept override {
+        // If it fails, the caller's next CUDA call meets the same fault.
+        if (const cuda::Driver* driver = cuda::loadedDriver())
+            driver->setContext(static_cast<CUcontext>(before));
+    }
 
     std::shared_ptr<std::byte> allocate(Index bytes) override {
         void* memory = nullptr;
         check(cudaMalloc(&memory, bytes), "allocate memory");
-        return {static_cast<std::byte*>(memory), cudaFree};
+        // Any thread may free it, and one without a context would get one on GPU 0.
+        return {static_cast<std::byte*>(memory), [this, device = current()](std::byte* owned) {
+                    try {
+                        const DeviceScope scope(*this, device);
+                        cudaFree(owned);
+                    } catch (const Error&) { // the device is lost, and its memory with it
+                    }
+                }};
     }
 
     void copy(void* to, const void* from, Index bytes, Stream stream) override {
@@ -94,7 +88,14 @@ public:
 
     void run(const TensorView& source, const Operation& operation, const MutableTensorView& output,
              Stream stream) override {
-        cuda::run(source, operation, Window::whole(output.size()), output, stream);
+        try {
+            cuda::run(source, operation, Window::whole(output.size()), output, stream);
+        } catch (const Error& error) {
+            // Work on device memory is not checked beforehand, and this reason is the clearer one.
+            if (error.kind() == ErrorKind::Device && isAbsent())
+                throw Error(ErrorKind::Device, problem());
+            throw;
+        }
     }
 
     DiffStatistics diff(const TensorView& first, const TensorView& second, double tolerance,

@@ -15,6 +15,10 @@ using cuda::Stream;
 /// In place of a device's number.
 constexpr int kHost = -1;
 
+/// What a thread had current. A device's number would not do: a thread that has no context counts
+/// as being on GPU 0, and going back to that number would make a context there.
+using Context = void*;
+
 class Device {
 public:
     Device() = default;
@@ -22,13 +26,18 @@ public:
     Device& operator=(const Device&) = delete;
     virtual ~Device() = default;
 
-    /// Why there is no GPU to use; empty if there is one.
+    /// Why no kernel can launch on the current GPU; empty if one can.
     virtual std::string problem() = 0;
+    /// Whether the problem is that there is no GPU which this build and this process could use.
+    /// Only then may work go to the CPU unasked: a GPU that is there and fails is an error.
+    virtual bool isAbsent() = 0;
     /// The device whose memory that is, or kHost.
     virtual int holding(const void* address) = 0;
     /// The calling thread's.
     virtual int current() = 0;
-    virtual void makeCurrent(int device) = 0;
+    /// Makes it the current one, and returns what `leave` needs to undo that.
+    virtual Context enter(int device) = 0;
+    virtual void leave(Context before) noexcept = 0;
 
     virtual std::shared_ptr<std::byte> allocate(Index bytes) = 0;
     /// Queues a copy in any direction.
@@ -49,25 +58,14 @@ Device& gpu();
 /// Makes a device the current one for a while.
 class DeviceScope {
 public:
-    DeviceScope(Device& gpu, int device) : m_gpu(gpu) {
-        if (const int before = gpu.current(); before != device) {
-            gpu.makeCurrent(device);
-            m_before = before;
-        }
-    }
+    DeviceScope(Device& gpu, int device) : m_gpu(gpu), m_before(gpu.enter(device)) {}
     DeviceScope(const DeviceScope&) = delete;
     DeviceScope& operator=(const DeviceScope&) = delete;
-    ~DeviceScope() {
-        try {
-            if (m_before != kHost)
-                m_gpu.makeCurrent(m_before);
-        } catch (...) { // the caller's next CUDA call meets the same fault
-        }
-    }
+    ~DeviceScope() { m_gpu.leave(m_before); }
 
 private:
     Device& m_gpu;
-    int m_before = kHost;
+    Context m_before;
 };
 
 } // namespace warplens::api

@@ -10,9 +10,11 @@ public:
         return "this build has no CUDA: install the CUDA Toolkit, put nvcc on the PATH and build "
                "again";
     }
+    bool isAbsent() override { return true; }
     int holding(const void*) override { return kHost; }
     int current() override { fail(); }
-    void makeCurrent(int) override { fail(); }
+    Context enter(int) override { fail(); }
+    void leave(Context) noexcept override {}
     std::shared_ptr<std::byte> allocate(Index) override { fail(); }
     void copy(void*, const void*, Index, Stream) override { fail(); }
     void wait(Stream) override { fail(); }

@@ -8,10 +8,9 @@
 namespace warplens::api {
 
 Slicer::Slicer(Slicing slicing, std::optional<BackendKind> backend, Device& gpu)
-    : m_slicing(std::move(slicing)), m_gpu(gpu),
-      m_backend(backend                 ? *backend
-                : gpu.problem().empty() ? BackendKind::Cuda
-                                        : fastestOnHost()),
+    : m_slicing(std::move(slicing)), m_gpu(gpu), m_backend(backend          ? *backend
+                                                           : gpu.isAbsent() ? fastestOnHost()
+                                                                            : BackendKind::Cuda),
       m_device(m_backend == BackendKind::Cuda ? requireCurrentDevice(gpu) : kHost) {
     // Bad parameters are refused now, and not with the first frame.
     static_cast<void>(m_slicing.batchFor({1, 1}));

@@ -6,10 +6,11 @@ target_compile_definitions(warplens_test_support
     PUBLIC WARPLENS_FIXTURES="${WARPLENS_ROOT}/tests/fixtures")
 
 add_executable(kernel_tests
-    cases.cpp compare_test.cpp core_test.cpp dispatch_test.cpp grid_sample_test.cpp
-    host_launcher.cpp properties_test.cpp runners.cpp slicing_test.cpp warp_test.cpp)
+    cases.cpp compare_test.cpp core_test.cpp device_code_test.cpp dispatch_test.cpp
+    grid_sample_test.cpp host_launcher.cpp properties_test.cpp runners.cpp slicing_test.cpp
+    warp_test.cpp)
 target_link_libraries(kernel_tests PRIVATE
-    warplens_api warplens_test_support GTest::gmock GTest::gtest_main)
+    warplens_api warplens_cuda_code warplens_test_support GTest::gmock GTest::gtest_main)
 if(WARPLENS_WITH_CUDA)
     target_sources(kernel_tests PRIVATE device_diff_test.cpp device_fault_test.cpp device_runner.cpp
         frame_stream_test.cpp kernel_choice_test.cpp large_work_test.cpp tuned_kernels_test.cpp)
@@ -17,3 +18,5 @@ endif()
 
 include(GoogleTest)
 gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_test(NAME cuda_architectures
+    COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake")

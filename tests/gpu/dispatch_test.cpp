@@ -6,7 +6,9 @@
 #include "tests/gpu/runners.h"
 
 #include <cstring>
+#include <deque>
 #include <gmock/gmock.h>
+#include <set>
 
 namespace warplens::test {
 namespace {
@@ -16,10 +18,15 @@ using api::kHost;
 /// Like a stream, it does what was queued only when it is waited for.
 class LazyDevice final : public api::Device {
 public:
-    std::string problem() override { return {}; }
+    std::string problem() override { return trouble; }
+    bool isAbsent() override { return absent; }
     int holding(const void*) override { return kHost; }
     int current() override { return number; }
-    void makeCurrent(int device) override { number = device; }
+    api::Context enter(int device) override {
+        entered.insert(device);
+        return &m_earlierNumbers.emplace_back(std::exchange(number, device));
+    }
+    void leave(api::Context before) noexcept override { number = *static_cast<int*>(before); }
     std::shared_ptr<std::byte> allocate(Index bytes) override {
         ++allocations;
         bytesAllocated += bytes;
@@ -45,6 +52,9 @@ public:
         throw std::logic_error("not used");
     }
 
+    std::string trouble;
+    bool absent = false;
+    std::set<int> entered;
     int number = 0;
     int ranOn = kHost;
     int allocations = 0;
@@ -53,6 +63,7 @@ public:
 
 private:
     std::vector<std::function<void()>> m_queue;
+    std::deque<int> m_earlierNumbers;
 };
 
 TEST(Dispatch, AnyMixOfMemoriesGivesTheResultAndOnlyCopiesAreWaitedFor) {
@@ -77,6 +88,7 @@ TEST(Dispatch, AnyMixOfMemoriesGivesTheResultAndOnlyCopiesAreWaitedFor) {
         if (allOnDevice && backend == BackendKind::Cuda) {
             EXPECT_EQ(device.allocations + device.waits, 0);
             EXPECT_EQ(device.ranOn, 1);
+            EXPECT_THAT(device.entered, testing::ElementsAre(1));
             device.wait(nullptr);
         }
         EXPECT_EQ(device.number, 0);
@@ -96,6 +108,20 @@ TEST(Dispatch, TensorsOnTwoDevicesAreRefused) {
                              {.device = device});
                 }),
                 testing::HasSubstr("on GPUs 0 and 1"));
+}
+
+TEST(Dispatch, ASlicerTakesTheCpuForAMissingGpuAndNotForAFailingOne) {
+    const api::Slicing slicing{TileParameters{{2, 1}, 0, 0}};
+    LazyDevice device;
+    device.trouble = "out of memory";
+    EXPECT_THAT(refusal([&] { api::Slicer(slicing, {}, device); }),
+                testing::HasSubstr("out of memory"));
+    device.absent = true;
+    api::Slicer slicer(slicing, {}, device);
+    Tensor frame = tensorOf(PixelType::U8, {1, 1, 1, 3}, {1, 2, 3});
+    EXPECT_EQ(valuesOf(slicer.run({frame.mutableView()}, nullptr).tiles.view),
+              (Values{1, 2, 2, 3}));
+    EXPECT_THAT(device.entered, testing::IsEmpty());
 }
 
 TEST(Dispatch, AWarmSlicerNeitherAllocatesNorWaits) {
