@@ -28,6 +28,7 @@ target_link_libraries(warplens_resize PUBLIC warplens_text PRIVATE warplens_open
 add_library(warplens_document STATIC
     document/document.cpp document/formula.cpp document/grid_generator.cpp document/grid_recipe.cpp
     document/input_file.cpp document/job.cpp document/json_text.cpp document/matrix_parts.cpp
+    document/moved_values.cpp
     document/session.cpp document/snippets.cpp document/starter.cpp document/value_map.cpp)
 target_link_libraries(warplens_document
     PUBLIC warplens_io warplens_resize warplens_backend warplens_compare nlohmann_json::nlohmann_json

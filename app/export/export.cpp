@@ -1,7 +1,9 @@
 #include "app/export/export.h"
 
+#include "app/document/moved_values.h"
 #include "app/engine/bands.h"
 #include "app/engine/sweep.h"
+#include "app/export/result_image.h"
 #include "app/export/tiles.h"
 #include "app/io/formats/npy.h"
 #include "app/io/write.h"
@@ -22,28 +24,45 @@ void finish(AtomicFile& file, const Image& image, const Progress& progress) {
     file.commit();
 }
 
+/// Calls `evaluate(band, item)` for the whole output, and adds up its timings.
+template <class Evaluate>
+Timing evaluateInBands(const Job& job, const Backend& backend, const Progress& progress,
+                       const Evaluate& evaluate) {
+    const Shape& shape = job.outputShape();
+    const Index rows = bandRows(job, &backend);
+    Timing timing;
+    for (Index item = 0; item < shape.batch; ++item) {
+        for (Index top = 0; top < shape.height; top += rows) {
+            progress(kComputingShare * shareOf(item, top, shape));
+            timing.add(evaluate(bandAt(top, rows, shape.size()), item));
+        }
+    }
+    return timing;
+}
+
 Timing exportImage(const Job& job, Backend& backend, const Destination& destination,
                    const Progress& progress) {
     const Shape& shape = job.outputShape();
     const PixelType type = job.outputType();
     requireFormatFits(destination.path, destination.scaling ? PixelType::U8 : type, shape);
-    Image image =
-        job.source().withPixels(Tensor(type, shape, job.source().pixels.view().packing()));
-    if (type != job.source().pixels.type())
-        image.storedType = StoredType::of(type);
     AtomicFile file(destination.path, destination.overwrite);
 
+    Image image;
     Timing timing;
-    const Index rows = bandRows(job, &backend);
-    for (Index item = 0; item < shape.batch; ++item) {
-        for (Index top = 0; top < shape.height; top += rows) {
-            progress(kComputingShare * shareOf(item, top, shape));
-            const Window band = bandAt(top, rows, shape.size());
-            timing.add(job.evaluateInto(backend, band, item,
-                                        image.pixels.mutableView().items(item, 1).crop(band))
-                           .timing);
-        }
+    if (const std::optional<ValueMover> mover = ValueMover::ifNeeded(job)) {
+        const StoredArray values = mover->allocate(shape.batch, shape.size());
+        timing = evaluateInBands(job, backend, progress, [&](const Window& band, Index item) {
+            return mover->moveInto(backend, band, item, values, item, band.y);
+        });
+        image = mover->toImage(values);
+    } else {
+        image = resultImage(job, Tensor(type, shape, job.source().pixels.view().packing()));
+        timing = evaluateInBands(job, backend, progress, [&](const Window& band, Index item) {
+            const MutableTensorView rows = image.pixels.mutableView().items(item, 1).crop(band);
+            return job.evaluateInto(backend, band, item, rows).timing;
+        });
     }
+    image.facts.georeference = resultGeoreference(job);
     finish(file, destination.scaling ? scaledToBytes(image, *destination.scaling) : image,
            progress);
     return timing;

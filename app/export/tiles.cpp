@@ -1,12 +1,13 @@
 #include "app/export/tiles.h"
 
+#include "app/document/moved_values.h"
+#include "app/export/result_image.h"
+#include "app/export/tile_manifest.h"
 #include "app/io/formats/npy.h"
-#include "app/io/write.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
 
-#include <fstream>
-#include <set>
+#include <cmath>
 
 namespace warplens {
 namespace {
@@ -14,23 +15,71 @@ namespace {
 /// All tiles are cut in one launch, unless they need more than this.
 constexpr double kMaxBatchBytes = 1e9;
 
-/// Calls `take(first tile, tiles)` for each batch, in order.
-template <class Take>
-Timing cutTiles(const Job& job, Backend& backend, const Take& take) {
+/// Gives tile number `tile` as an image. Any thread may call it.
+using TileMaker = std::function<Image(Index tile)>;
+/// Takes the tiles from `first` up to `end`.
+using TileTaker = std::function<void(Index first, Index end, const TileMaker&)>;
+
+/// As many as keep the threads busy between two reports of progress.
+Index tilesPerRound() {
+    return Index{4} * cpuThreadCount();
+}
+
+Index tilesPerBatch(const Job& job) {
+    const Image& source = job.source();
+    const Shape tile = source.pixels.shape().withSize(job.sheet()->plan.tileSize());
+    const double bytes = bytesOf(PixelType::U8, tile) *
+                         std::max<double>(source.storedType.bytes,
+                                          static_cast<double>(bytesPerValue(source.pixels.type())));
+    return std::max<Index>(1, static_cast<Index>(kMaxBatchBytes / bytes));
+}
+
+Timing cutPixelTiles(const Job& job, Backend& backend, const TileTaker& take) {
     const Tensor& source = job.source().pixels;
+    const Index items = source.shape().batch;
     const SlicePlan& plan = job.sheet()->plan;
-    const double tileBytes = bytesOf(source.type(), source.shape().withSize(plan.tileSize()));
-    const Index perBatch = std::max<Index>(1, static_cast<Index>(kMaxBatchBytes / tileBytes));
+    const Index perBatch = tilesPerBatch(job);
     Timing timing;
     for (Index first = 0; first < plan.count(); first += perBatch) {
-        const TileBatch batch{plan, job.sheet()->fill, first,
-                              std::min(perBatch, plan.count() - first)};
+        const Index end = std::min(first + perBatch, plan.count());
+        const TileBatch batch{plan, job.sheet()->fill, first, end - first};
         Tensor tiles(source.type(), outputShape(source.shape(), batch), source.view().packing(),
                      "tile");
         timing.add(backend.run(source, batch, Window::whole(plan.tileSize()), tiles.mutableView()));
-        take(first, tiles);
+        for (Index next = first; next < end; next += tilesPerRound())
+            take(next, std::min(next + tilesPerRound(), end), [&](Index tile) {
+                return resultImage(job, tiles.items((tile - first) * items, items));
+            });
     }
     return timing;
+}
+
+Timing cutStoredTiles(const Job& job, const ValueMover& mover, Backend& backend,
+                      const TileTaker& take) {
+    const Index items = job.outputShape().batch;
+    const SlicePlan& plan = job.sheet()->plan;
+    const Size size = plan.tileSize();
+    const Index perRound = std::min(tilesPerRound(), tilesPerBatch(job));
+    Timing timing;
+    for (Index first = 0; first < plan.count(); first += perRound) {
+        const Index end = std::min(first + perRound, plan.count());
+        std::vector<StoredArray> tiles;
+        for (Index tile = first; tile < end; ++tile) {
+            const auto [column, row] = plan.cell(tile);
+            const Window cell{column * size.width, row * size.height, size.width, size.height};
+            tiles.push_back(mover.allocate(items, size));
+            for (Index item = 0; item < items; ++item)
+                timing.add(mover.moveInto(backend, cell, item, tiles.back(), item, 0));
+        }
+        take(first, end, [&](Index tile) { return mover.toImage(tiles[tile - first]); });
+    }
+    return timing;
+}
+
+/// Hands over all the tiles in order, a round at a time.
+Timing cutTiles(const Job& job, Backend& backend, const TileTaker& take) {
+    const std::optional<ValueMover> mover = ValueMover::ifNeeded(job);
+    return mover ? cutStoredTiles(job, *mover, backend, take) : cutPixelTiles(job, backend, take);
 }
 
 double shareOf(Index tile, const SlicePlan& plan) {
@@ -46,82 +95,53 @@ void requireDiskSpace(const Path& folder, const Path& name, double bytes) {
                describeBytes(available), " free");
 }
 
-std::vector<std::string> tileNames(const std::string& stem, const Job& job) {
-    const Tensor& source = job.source().pixels;
-    const SlicePlan& plan = job.sheet()->plan;
-    const std::string extension =
-        losslessExtension(source.type(), source.shape().withSize(plan.tileSize()));
-    std::vector<std::string> names;
-    for (Index tile = 0; tile < plan.count(); ++tile)
-        names.push_back(tileFileName(stem, plan.box(tile), extension));
-    return names;
-}
-
-void writeManifest(const Path& path, const Document& document,
-                   const std::vector<std::string>& names) {
-    Json manifest{{"format", "warplens-tiles"},
-                  {"version", kManifestVersion},
-                  {"source", document.source.path.filename().string()}};
-    manifest.update(describePlan(document.slice, document.source.image->pixels.size()));
-    manifest["files"] = names;
-    AtomicFile file(path, Overwrite::Refuse);
-    file.write(formatJson(manifest));
-    file.commit(false);
-}
-
-/// The tiles that an earlier export of this source left in the folder, and this one does not make.
-std::vector<Path> outdatedTiles(const Path& folder, const Document& document,
-                                const std::vector<std::string>& names) {
-    const Json manifest = Json::parse(std::ifstream(folder / kManifestName), nullptr, false);
-    if (!manifest.is_object() ||
-        manifest.value("source", Json()) != document.source.path.filename().string())
-        return {};
-    const std::set<std::string_view> current(names.begin(), names.end());
-    std::vector<Path> outdated;
-    for (const Json& entry : manifest.value("files", Json::array())) {
-        const std::string name = entry.is_string() ? entry.get<std::string>() : "";
-        if (name.starts_with(document.source.stem() + '_') && name.find('/') == std::string::npos &&
-            !current.contains(name))
-            outdated.push_back(folder / name);
-    }
-    return outdated;
+/// JSON has no NaN, and null already means that nothing is padded.
+Json describeFill(const Fill& fill) {
+    Json values = Json::array();
+    for (const double value : fill)
+        values.push_back(std::isnan(value) ? Json("nan") : Json(value));
+    return values;
 }
 
 } // namespace
 
-Json describePlan(const SliceSettings& settings, Size source) {
+Json describePlanSettings(const SliceSettings& settings, Size source) {
     const SlicePlan plan = settings.plan(source);
     const TileParameters parameters = settings.parameters(source);
-    Json tiles = Json::array();
-    for (Index tile = 0; tile < plan.count(); ++tile)
-        tiles.push_back(toJson(plan.box(tile)));
     return {{"source_size", toJson(source)},
             {"tile_size", toJson(plan.tileSize())},
             {"overlap", {parameters.overlapX, parameters.overlapY}},
             {"order", nameOf(plan.order)},
-            {"fill", settings.pad ? Json(settings.fill) : Json()},
-            {"tiles", std::move(tiles)}};
+            {"fill", settings.pad ? describeFill(settings.fill) : Json()}};
+}
+
+Json describePlan(const SliceSettings& settings, Size source) {
+    const SlicePlan plan = settings.plan(source);
+    Json described = describePlanSettings(settings, source);
+    Json& tiles = described["tiles"];
+    for (Index tile = 0; tile < plan.count(); ++tile)
+        tiles.push_back(toJson(plan.box(tile)));
+    return described;
 }
 
 Timing exportTileBatch(const Job& job, Backend& backend, const Destination& destination,
                        const Progress& progress) {
     const Image& source = job.source();
-    const Index items = source.pixels.shape().batch;
     const SlicePlan& plan = job.sheet()->plan;
     AtomicFile file(destination.path, destination.overwrite);
     requireDiskSpace(std::filesystem::absolute(destination.path).parent_path(), destination.path,
-                     bytesOf(source.pixels.type(), job.outputShape()));
+                     bytesOf(PixelType::U8, job.outputShape()) * source.storedType.bytes);
     Dimensions dimensions =
         dimensionsOf(source.pixels.shape().withSize(plan.tileSize()), source.layout);
     dimensions.insert(dimensions.begin(), plan.count());
     writeNpyHeader(file, source.storedType, dimensions);
-    const Timing timing = cutTiles(job, backend, [&](Index first, const Tensor& tiles) {
-        for (Index i = 0; i < tiles.shape().batch / items; ++i) {
-            progress(shareOf(first + i, plan));
-            writeNpyValues(file, source.storedType, tiles.view().items(i * items, items),
-                           packingOf(source.layout));
-        }
-    });
+    const Timing timing =
+        cutTiles(job, backend, [&](Index first, Index end, const TileMaker& make) {
+            for (Index tile = first; tile < end; ++tile) {
+                progress(shareOf(tile, plan));
+                writeNpyValues(file, make(tile));
+            }
+        });
     file.commit();
     return timing;
 }
@@ -129,36 +149,39 @@ Timing exportTileBatch(const Job& job, Backend& backend, const Destination& dest
 Timing exportTileFolder(const Document& document, Backend& backend, const Destination& destination,
                         const Progress& progress) {
     const Job job(document);
-    const Index items = job.outputShape().batch;
-    const std::vector<std::string> names = tileNames(document.source.stem(), job);
+    const Image& source = job.source();
+    const SlicePlan& plan = job.sheet()->plan;
+    const TileFiles files{document.source.stem(), losslessExtension(source, plan.tileSize()), plan};
     AtomicFolder folder(destination.path);
     if (std::filesystem::exists(destination.path)) {
         requireWritable(destination.path / kManifestName, destination.overwrite);
-        for (const std::string& name : names)
-            requireWritable(destination.path / name, destination.overwrite);
+        for (Index tile = 0; tile < plan.count(); ++tile)
+            requireWritable(destination.path / files.name(tile), destination.overwrite);
     }
+    const EarlierTiles earlier(destination.path / kManifestName, document.source.path);
 
-    const Index perRound = Index{4} * cpuThreadCount();
-    const Timing timing = cutTiles(job, backend, [&](Index first, const Tensor& tiles) {
-        const Index count = tiles.shape().batch / items;
-        for (Index done = 0; done < count; done += perRound) {
-            progress(shareOf(first + done, job.sheet()->plan));
-            parallelFor(std::min(perRound, count - done), 1, [&](Index offset, Index) {
-                const Image tile =
-                    job.source().withPixels(tiles.items((done + offset) * items, items));
-                AtomicFile file(folder.staging() / names[first + done + offset], Overwrite::Refuse);
-                writeImage(file, tile);
+    std::vector<Index> bytes(plan.count());
+    const Timing timing =
+        cutTiles(job, backend, [&](Index first, Index end, const TileMaker& make) {
+            progress(shareOf(first, plan));
+            parallelFor(end - first, 1, [&](Index offset, Index) {
+                const Index tile = first + offset;
+                const Box box = plan.box(tile);
+                Image image = make(tile);
+                image.facts.georeference = shifted(source.facts.georeference, {box.x0, box.y0});
+                AtomicFile file(folder.staging() / files.name(tile), Overwrite::Refuse);
+                writeImage(file, image);
                 file.commit(false);
+                bytes[tile] = static_cast<Index>(std::filesystem::file_size(file.path()));
             });
-        }
-    });
-    writeManifest(folder.staging() / kManifestName, document, names);
+        });
+    AtomicFile manifest(folder.staging() / kManifestName, Overwrite::Refuse);
+    writeManifest(manifest, document.source.path,
+                  describePlanSettings(document.slice, source.pixels.size()), files, bytes);
+    manifest.commit(false);
     progress(1);
-    const std::vector<Path> outdated = outdatedTiles(destination.path, document, names);
     folder.commit(kManifestName);
-    std::error_code alreadyGone;
-    for (const Path& tile : outdated)
-        std::filesystem::remove(tile, alreadyGone);
+    earlier.removeOutdated(files);
     return timing;
 }
 

@@ -5,8 +5,6 @@
 
 namespace warplens {
 
-constexpr int kManifestVersion = 1;
-
 /// One array, with a tile axis before the source's layout.
 Timing exportTileBatch(const Job& job, Backend& backend, const Destination& destination,
                        const Progress& progress);
@@ -15,6 +13,8 @@ Timing exportTileBatch(const Job& job, Backend& backend, const Destination& dest
 Timing exportTileFolder(const Document& document, Backend& backend, const Destination& destination,
                         const Progress& progress);
 
+/// All that `describePlan` gives but the list of tiles, which can be very long.
+Json describePlanSettings(const SliceSettings& settings, Size source);
 /// The plan as `slice --json` prints it and the manifest holds it.
 Json describePlan(const SliceSettings& settings, Size source);
 

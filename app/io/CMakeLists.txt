@@ -5,12 +5,12 @@ pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET
     OpenEXR libdeflate libexif libwebpdemux libwebp libzip)
 
 add_library(warplens_io STATIC
-    files.cpp image.cpp raw_guess.cpp read.cpp samples.cpp scaling.cpp
-    stored_array.cpp stored_values.cpp write.cpp
-    formats/bmp.cpp formats/common.cpp formats/exr.cpp formats/flo.cpp
+    files.cpp georeference.cpp image.cpp meaning.cpp nodata.cpp palette.cpp raw_guess.cpp read.cpp
+    samples.cpp scaling.cpp stored_array.cpp stored_values.cpp tile.cpp write.cpp
+    formats/bmp.cpp formats/common.cpp formats/exr.cpp formats/flo.cpp formats/geotiff.cpp
     formats/jpeg.cpp formats/npy.cpp formats/npz.cpp formats/onnx.cpp formats/png.cpp
     formats/png_rows.cpp formats/pnm.cpp formats/raw.cpp formats/safetensors.cpp
-    formats/tiff.cpp formats/webp.cpp)
+    formats/tiff.cpp formats/tiff_write.cpp formats/webp.cpp)
 set_source_files_properties(formats/png_rows.cpp
     PROPERTIES COMPILE_OPTIONS "${WARPLENS_PIXEL_LOOP_FLAGS}")
 target_link_libraries(warplens_io PUBLIC warplens_text

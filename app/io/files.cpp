@@ -10,6 +10,7 @@
 #include <random>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 namespace warplens {
 namespace {
@@ -216,9 +217,15 @@ void AtomicFolder::commit(const Path& lastFile) {
         moveInto(m_staging, m_folder);
         return;
     }
-    for (const Path& file : std::vector<Path>(fs::directory_iterator(m_staging), {})) {
-        if (file.filename() != lastFile)
-            moveInto(file, m_folder / file.filename());
+    // Some file systems skip entries of a folder that changes while it is listed.
+    for (bool movedAny = true; std::exchange(movedAny, false);) {
+        for (const fs::directory_entry& entry : fs::directory_iterator(m_staging)) {
+            const Path& file = entry.path();
+            if (file.filename() != lastFile) {
+                moveInto(file, m_folder / file.filename());
+                movedAny = true;
+            }
+        }
     }
     moveInto(m_staging / lastFile, m_folder / lastFile);
 }

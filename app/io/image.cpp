@@ -50,6 +50,29 @@ Image Image::of(const Tensor& pixels) {
             finiteRange(pixels.view())};
 }
 
+Image Image::withPixels(const Tensor& result) const {
+    Image image{result, layout, storedType, {}, {}, facts};
+    image.facts.palette.reset();
+    image.facts.transparentColour.clear();
+    image.facts.georeference.reset();
+    // It named an index, and means nothing among colours.
+    if (indices) {
+        image.facts.nodata.reset();
+        image.facts.nodataText.clear();
+    }
+    if (result.type() != pixels.type()) {
+        image.storedType = StoredType::of(result.type());
+        image.facts.bits = 0;
+    }
+    return image;
+}
+
+std::vector<Band> pictureBands(Index channels) {
+    std::vector<Band> bands(channels < 3 ? 1 : 3, channels < 3 ? Band::Grey : Band::Colour);
+    bands.resize(channels, Band::Alpha);
+    return bands;
+}
+
 std::string Image::describe() const {
     const Shape& shape = pixels.shape();
     const bool converted = storedType != StoredType::of(pixels.type());

@@ -46,6 +46,21 @@ StoredType parseStoredType(std::string_view name, const std::string& field);
 constexpr std::string_view kFlowFormat = "flo";
 constexpr std::string_view kRawFormat = "raw";
 
+/// What a channel holds.
+enum class Band {
+    Grey,   ///< also the first of several measurements, and a palette's index
+    Colour, ///< one of the first three
+    Alpha,
+    MultipliedAlpha, ///< the colours are already multiplied by it
+    Other            ///< such as near infrared
+};
+
+/// Grey or three colours, and then alpha: what a picture with up to 4 channels holds.
+std::vector<Band> pictureBands(Index channels);
+
+struct Georeference;
+struct Palette;
+
 /// What a file says beside its values.
 struct FileFacts {
     std::string format{};
@@ -56,8 +71,23 @@ struct FileFacts {
     int orientation = 1; ///< as EXIF numbers it
     bool hasPalette = false;
     bool whiteIsZero = false;
-    bool alphaIsMultipliedIn = false;
     int bits = 0; ///< of a value, if fewer than its type has
+    /// The pixels are its colours if the image has `indices`, and otherwise its indices.
+    std::shared_ptr<const Palette> palette{};
+    /// One for each channel; empty if the file does not say.
+    std::vector<Band> bands{};
+    /// TIFF's number for channels that are neither grey nor RGB, such as CIELAB; otherwise 0.
+    int otherColourSpace = 0;
+    bool bandsArePages = false;
+    /// The one colour that a PNG without alpha calls transparent, by channel.
+    std::vector<std::uint16_t> transparentColour{};
+    /// The value, or the palette index, of pixels that hold no measurement.
+    std::optional<double> nodata{};
+    /// As the file spells it, because a double cannot hold every 64-bit integer.
+    std::string nodataText{};
+    std::shared_ptr<const Georeference> georeference{};
+    /// GDAL's XML, with the bands' names, units, scales and offsets.
+    std::string gdalMetadata{};
     /// Whatever was chosen or changed in reading it.
     std::vector<std::string> notes{};
 };
@@ -73,13 +103,18 @@ struct Image {
     /// The file's own values, if some had no exact float32.
     std::shared_ptr<const StoredArray> original{};
     FileFacts facts{};
+    /// The file's own values, if the pixels are the colours of its palette.
+    std::shared_ptr<const StoredArray> indices{};
+    /// `range` without the nodata value, if there is one.
+    std::optional<ValueRange> rangeOfData{};
+    /// Set where a file's floats were converted to float32 and none is NaN or infinite.
+    bool isKnownFinite = false;
 
     /// Lays the pixels out as an image file does.
     static Image of(const Tensor& pixels);
-    /// A result, to be written in this image's type and layout.
-    [[nodiscard]] Image withPixels(const Tensor& result) const {
-        return {result, layout, storedType, {}, {}, facts};
-    }
+    /// A result, to be written in this image's type and layout. It has no palette, transparent
+    /// colour or georeference, as those do not hold for just any result.
+    [[nodiscard]] Image withPixels(const Tensor& result) const;
 
     /// Such as "600x400, 3 channels, uint8, hwc".
     [[nodiscard]] std::string describe() const;

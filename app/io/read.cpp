@@ -2,6 +2,8 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/formats/npy.h"
+#include "app/io/georeference.h"
+#include "app/io/palette.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
@@ -89,23 +91,30 @@ const KnownFormat* sniff(FileReader& file) {
     askFor("raw", file.name(), "it is in none of the known formats (" + names + ')');
 }
 
-/// EXIF and TIFF number the eight ways alike.
-StoredArray upright(const StoredArray& stored, int orientation, const std::string& file) {
-    const Shape& shape = stored.shape();
-    Strides from = Strides::packed(shape, Packing::Interleaved);
-    Index first = 0;
-    const auto reverse = [&](Index& stride, Index length) {
-        first += (length - 1) * stride;
-        stride = -stride;
-    };
+/// From a pixel of the upright image to the stored one. EXIF and TIFF number the eight ways alike.
+Affine uprightToStored(int orientation, Size stored) {
+    Affine turn = orientation <= 4 ? Affine{} : Affine{{0, 1, 0, 1, 0, 0}};
     if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8)
-        reverse(from.column, shape.width);
+        turn = Affine{{-1, 0, static_cast<double>(stored.width - 1), 0, 1, 0}} * turn;
     if (orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7)
-        reverse(from.row, shape.height);
-    if (orientation <= 4)
-        return stored.rearranged(shape, first, from, file);
-    std::swap(from.row, from.column);
-    return stored.rearranged(shape.withSize({shape.height, shape.width}), first, from, file);
+        turn = Affine{{1, 0, 0, 0, -1, static_cast<double>(stored.height - 1)}} * turn;
+    return turn;
+}
+
+void turnUpright(Decoded& decoded, const std::string& file) {
+    const Shape shape = decoded.values.shape();
+    const int orientation = decoded.facts.orientation;
+    const Affine turn = uprightToStored(orientation, shape.size());
+    const Strides stored = Strides::packed(shape, Packing::Interleaved);
+    const auto offsetOf = [&](double x, double y) {
+        return static_cast<Index>(x) * stored.column + static_cast<Index>(y) * stored.row;
+    };
+    const auto& m = turn.m;
+    decoded.values = decoded.values.rearranged(
+        orientation <= 4 ? shape : shape.withSize({shape.height, shape.width}),
+        offsetOf(m[2], m[5]),
+        {stored.batch, stored.channel, offsetOf(m[1], m[4]), offsetOf(m[0], m[3])}, file);
+    decoded.facts.georeference = moved(decoded.facts.georeference, turn);
 }
 
 Decoded decode(FileReader& file, const ReadOptions& options) {
@@ -123,15 +132,20 @@ Decoded decode(FileReader& file, const ReadOptions& options) {
     if (facts.keys.size() > 1)
         facts.notes.push_back(
             concat("array \"", printable(facts.key), "\" of ", facts.keys.size()));
+    facts.hasPalette = facts.palette != nullptr;
     if (facts.hasPalette)
         facts.notes.emplace_back(options.paletteIndices ? "palette indices" : "palette colours");
     if (facts.bits > 0)
         facts.notes.push_back(concat(facts.bits, "-bit values"));
+    if (facts.nodata)
+        facts.notes.push_back("nodata " + printable(facts.nodataText));
+    if (facts.georeference)
+        facts.notes.emplace_back("georeferenced");
     if (facts.orientation > 1)
         facts.notes.push_back(concat("orientation ", facts.orientation,
                                      options.ignoresOrientation ? " ignored" : " applied"));
     if (facts.orientation > 1 && !options.ignoresOrientation)
-        decoded.values = upright(decoded.values, facts.orientation, file.name());
+        turnUpright(decoded, file.name());
     return decoded;
 }
 
@@ -140,8 +154,15 @@ Decoded decode(FileReader& file, const ReadOptions& options) {
 Image readImage(const Path& path, const ReadOptions& options) {
     FileReader file(path);
     const Decoded decoded = decode(file, options);
+    if (decoded.facts.palette && !options.paletteIndices)
+        return paletteColours(decoded.values, decoded.facts, file.name());
     Image image = decoded.values.toImage(file.name());
     image.facts = decoded.facts;
+    if (const std::optional<double> nodata = image.facts.nodata; nodata && std::isfinite(*nodata)) {
+        if (const StoredRange data = storedRange(image, nodata); !data.isEmpty())
+            image.rangeOfData = {static_cast<double>(data.lowest),
+                                 static_cast<double>(data.highest)};
+    }
     return image;
 }
 

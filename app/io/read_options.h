@@ -29,6 +29,9 @@ struct ReadOptions {
     std::optional<RawFormat> raw{};
     /// With no `layout`, takes the last axis as the channels instead of going by the shape.
     bool channelsLast = false;
+    /// Reads a TIFF whose pages are single bands of one size and type as one image with those
+    /// channels, as Ultralytics does. Any other file is read as usual.
+    bool pagesAreBands = false;
     bool operator==(const ReadOptions&) const = default;
 };
 

@@ -8,10 +8,10 @@
 namespace warplens {
 
 ValueRange scaledRange(const Image& image, Scaling scaling) {
-
     switch (scaling) {
     case Scaling::Range: {
-        const StoredRange range = storedRange(image);
+        const StoredRange range =
+            storedRange(image, image.indices ? std::nullopt : image.facts.nodata);
         return range.isEmpty() ? ValueRange{}
                                : ValueRange{static_cast<double>(range.lowest),
                                             static_cast<double>(range.highest)};
@@ -43,6 +43,10 @@ Image scaledToBytes(const Image& image, Scaling scaling) {
     });
     Image scaled = Image::of(bytes);
     scaled.layout = image.layout;
+    // What speaks of single values, such as nodata, no longer holds.
+    scaled.facts = {.whiteIsZero = image.facts.whiteIsZero,
+                    .bands = image.facts.bands,
+                    .georeference = image.facts.georeference};
     return scaled;
 }
 

@@ -15,8 +15,8 @@ struct Names<Scaling> {
                                                                {Scaling::Clip, "clip"}});
 };
 
-/// The values that become 0 and 255: the image's own lowest and highest; 0 and 1; −1 and 1; or 0
-/// and 255.
+/// The values that become 0 and 255: the image's own lowest and highest, nodata aside; 0 and 1; −1
+/// and 1; or 0 and 255.
 ValueRange scaledRange(const Image& image, Scaling scaling);
 
 /// Rounds half up and saturates; NaN becomes 0.

@@ -76,6 +76,22 @@ StoredArray StoredArray::rearranged(const Shape& shape, Index first, const Strid
     return copy;
 }
 
+StoredArray StoredArray::cropped(const Box& box) const {
+    const Strides strides = Strides::packed(m_shape, packingOf(m_layout));
+    return rearranged(m_shape.withSize(box.size()), box.y0 * strides.row + box.x0 * strides.column,
+                      strides, "tile");
+}
+
+Tensor StoredArray::words() const {
+    const PixelType word = m_type.bytes == 1 ? PixelType::U8 : PixelType::U16;
+    const Index perValue = m_type.bytes / bytesPerValue(word);
+    const Shape shape = packingOf(m_layout) == Packing::Planar
+                            ? Shape{m_shape.batch * m_shape.channels, perValue}
+                            : Shape{m_shape.batch, m_shape.channels * perValue};
+    return {m_owner, MutableTensorView::packed(bytes().data(), word, shape.withSize(m_shape.size()),
+                                               Packing::Interleaved)};
+}
+
 Image StoredArray::toImage(const std::string& file) const {
     const PixelType type = m_type.pixelType();
     Image image{
@@ -91,6 +107,10 @@ Image StoredArray::toImage(const std::string& file) const {
                               pixels + begin * bytesPerValue(type)))
                 exact = false;
         });
+        const float* floats = image.pixels.view().values<float>();
+        image.isKnownFinite =
+            m_type.isFloat() && std::all_of(floats, floats + m_shape.values(),
+                                            [](float value) { return std::isfinite(value); });
         if (!exact)
             image.original = std::make_shared<const StoredArray>(*this);
     }
@@ -98,9 +118,19 @@ Image StoredArray::toImage(const std::string& file) const {
     return image;
 }
 
-StoredRange storedRange(const Image& image) {
+StoredArray storedValuesOf(const Image& image) {
+    if (image.original)
+        return *image.original;
+    const Shape& shape = image.pixels.shape();
+    StoredArray values(image.storedType, image.layout, shape, "source");
+    const Tensor packed = Tensor::copyOf(image.pixels.view(), packingOf(image.layout));
+    encodeValues(image.storedType, packed.view().data, shape.values(), values.bytes().data());
+    return values;
+}
+
+StoredRange storedRange(const Image& image, std::optional<double> leftOut) {
     const TensorView pixels = image.pixels.view();
-    if (pixels.type != PixelType::F32) {
+    if (pixels.type != PixelType::F32 && !leftOut) {
         const ValueRange whole = finiteRange(pixels);
         return {whole.lowest, whole.highest};
     }
@@ -115,6 +145,8 @@ StoredRange storedRange(const Image& image) {
                     ++range.notFinite;
                     continue;
                 }
+                if (static_cast<double>(value) == leftOut)
+                    continue;
                 range.lowest = std::min(range.lowest, value);
                 range.highest = std::max(range.highest, value);
             }

@@ -31,6 +31,14 @@ public:
     [[nodiscard]] StoredArray rearranged(const Shape& shape, Index first, const Strides& strides,
                                          const std::string& file) const;
 
+    /// A copy of a part of every item.
+    [[nodiscard]] StoredArray cropped(const Box& box) const;
+
+    /// These very bytes as uint16 words, or as uint8 for a type of one byte, which every backend
+    /// can move without changing a bit. A pixel's words are its channels. In a planar layout the
+    /// planes lie apart, so each is an item of its own.
+    [[nodiscard]] Tensor words() const;
+
     /// Keeps these values beside the pixels if any had to be rounded.
     [[nodiscard]] Image toImage(const std::string& file) const;
 
@@ -40,6 +48,10 @@ private:
     Shape m_shape;
     std::shared_ptr<void> m_owner;
 };
+
+/// The file's own values: the original if there is one, or else a copy of the pixels in the stored
+/// type.
+StoredArray storedValuesOf(const Image& image);
 
 /// The file's own value, where the pixel was rounded.
 inline long double storedValueAt(const Image& image, Index item, Index channel, Index y, Index x) {
@@ -55,6 +67,6 @@ struct StoredRange {
 
     [[nodiscard]] bool isEmpty() const { return lowest > highest; }
 };
-StoredRange storedRange(const Image& image);
+StoredRange storedRange(const Image& image, std::optional<double> leftOut = {});
 
 } // namespace warplens

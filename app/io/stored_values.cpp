@@ -3,6 +3,7 @@
 #include <opencv2/core/cvdef.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -19,8 +20,10 @@ struct Bfloat16 {
     /// Rounds to nearest, ties to even.
     explicit Bfloat16(float value) {
         const auto all = std::bit_cast<std::uint32_t>(value);
+        // A NaN whose payload lies only in the lower half must not become an infinity.
+        const std::uint32_t nan = (all & 0x7F0000) == 0 ? all | 0x400000 : all;
         bits = static_cast<std::uint16_t>(
-            (std::isnan(value) ? all | 0x400000 : all + 0x7FFF + (all >> 16 & 1)) >> 16);
+            (std::isnan(value) ? nan : all + 0x7FFF + (all >> 16 & 1)) >> 16);
     }
     operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 };
@@ -41,19 +44,32 @@ bool withStoredType(StoredType type, const Visitor& visit) {
            match('f', cv::float16_t{}) || match('f', float{}) || match('f', double{});
 }
 
-template <class Stored>
-Stored fromFloat(float value) {
+/// `Wide` holds every value of `Stored`, or at least tells when one is out of its range.
+template <class Stored, class Wide = double, class Real>
+Stored fromReal(Real value) {
     if constexpr (std::is_integral_v<Stored>) {
         using Limits = std::numeric_limits<Stored>;
-        const double whole = std::floor(static_cast<double>(value) + 0.5);
-        if (whole >= static_cast<double>(Limits::max()))
+        const Wide below = std::floor(static_cast<Wide>(value));
+        const Wide whole = value - below >= 0.5 ? below + 1 : below;
+        if (whole >= static_cast<Wide>(Limits::max()))
             return Limits::max();
-        if (whole <= static_cast<double>(Limits::min()))
+        if (whole <= static_cast<Wide>(Limits::min()))
             return Limits::min();
         return std::isnan(whole) ? 0 : static_cast<Stored>(whole);
+    } else if constexpr (std::is_floating_point_v<Stored>) {
+        return static_cast<Stored>(value);
     } else {
-        return Stored(value);
+        return Stored(static_cast<float>(value));
     }
+}
+
+/// Whether a NaN comes back from float32 with the same bits.
+template <class Stored>
+bool keepsItsPayload(Stored nan) {
+    using Bits = std::array<std::byte, sizeof nan>;
+    // Volatile, or the compiler may take the two conversions for none.
+    const volatile auto pixel = static_cast<float>(nan);
+    return std::bit_cast<Bits>(fromReal<Stored>(float{pixel})) == std::bit_cast<Bits>(nan);
 }
 
 } // namespace
@@ -74,9 +90,10 @@ bool decodeValues(StoredType type, const std::byte* stored, Index count, std::by
         for (Index i = 0; i < count; ++i) {
             std::memcpy(static_cast<void*>(&value), stored + i * sizeof value, sizeof value);
             const auto pixel = static_cast<float>(value);
-            if constexpr (sizeof(Stored) >= 4)
-                exact = exact &&
-                        (static_cast<Wide>(pixel) == static_cast<Wide>(value) || std::isnan(pixel));
+            if (std::isnan(pixel))
+                exact = exact && keepsItsPayload(value);
+            else if constexpr (sizeof(Stored) >= 4)
+                exact = exact && static_cast<Wide>(pixel) == static_cast<Wide>(value);
             std::memcpy(pixels + i * sizeof pixel, &pixel, sizeof pixel);
         }
     });
@@ -92,6 +109,13 @@ long double decodeExactly(StoredType type, const std::byte* stored) {
     return number;
 }
 
+void encodeExactly(StoredType type, long double value, std::byte* stored) {
+    withStoredType(type, [&]<class Stored>(Stored) {
+        const auto encoded = fromReal<Stored, long double>(value);
+        std::memcpy(stored, &encoded, sizeof encoded);
+    });
+}
+
 void encodeValues(StoredType type, const std::byte* pixels, Index count, std::byte* stored) {
     if (type.pixelType() != PixelType::F32) {
         std::memcpy(stored, pixels, count * type.bytes);
@@ -105,7 +129,7 @@ void encodeValues(StoredType type, const std::byte* pixels, Index count, std::by
         for (Index i = 0; i < count; ++i) {
             float pixel = 0;
             std::memcpy(&pixel, pixels + i * sizeof pixel, sizeof pixel);
-            const auto value = fromFloat<Stored>(pixel);
+            const auto value = fromReal<Stored>(pixel);
             std::memcpy(stored + i * sizeof value, &value, sizeof value);
         }
     });

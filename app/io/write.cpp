@@ -2,6 +2,7 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/formats/npy.h"
+#include "app/io/meaning.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
@@ -49,6 +50,18 @@ std::string losslessExtension(PixelType type, const Shape& shape) {
     return holds(FileFormat::Tiff, type, shape) ? ".tif" : ".npy";
 }
 
+std::string losslessExtension(const Image& image, std::optional<Size> size) {
+    const Shape shape = image.pixels.shape().withSize(size.value_or(image.pixels.size()));
+    if (!holds(FileFormat::Tiff, image.pixels.type(), shape) ||
+        (image.storedType.kind == 'b' && shape.channels > 1))
+        return ".npy";
+    const bool isPicture = shape.channels != 2 || image.facts.bands == pictureBands(2);
+    return isPicture && holds(FileFormat::Png, image.pixels.type(), shape) &&
+                   meaningLostIn(FileFormat::Png, image).empty()
+               ? ".png"
+               : ".tif";
+}
+
 std::string tileFileName(const std::string& stem, const Box& box, const std::string& extension) {
     return concat(stem, '_', box.x0, '_', box.y0, '_', box.x1, '_', box.y1, extension);
 }
@@ -70,22 +83,19 @@ void requireFormatFits(const Path& path, PixelType type, const Shape& shape) {
                 holds(*format, PixelType::U8, shape) ? "8 bits" : path.string());
 }
 
-void writeImage(AtomicFile& file, const Image& image) {
+void writeImage(AtomicFile& file, const Image& image, int jpegQuality) {
     const TensorView pixels = image.pixels.view();
     requireFormatFits(file.path(), pixels.type, pixels.shape);
-    const FileFormat format = formatByExtension(file.path()).value();
-    if (format == FileFormat::Npy) {
+    switch (const FileFormat format = formatByExtension(file.path()).value()) {
+    case FileFormat::Png: writePng(file, asHeldBy(format, image)); break;
+    case FileFormat::Tiff: writeTiff(file, asHeldBy(format, image)); break;
+    case FileFormat::Bmp: writeBmp(file, asHeldBy(format, image)); break;
+    case FileFormat::Jpeg:
+        writeJpeg(file, asHeldBy(format, image).pixels.view(), jpegQuality);
+        break;
+    case FileFormat::Npy:
         writeNpyHeader(file, image.storedType, dimensionsOf(pixels.shape, image.layout));
-        if (image.original)
-            file.write(image.original->bytes());
-        else
-            writeNpyValues(file, image.storedType, pixels, packingOf(image.layout));
-    } else if (format == FileFormat::Tiff) {
-        writeTiff(file, image);
-    } else if (format == FileFormat::Jpeg) {
-        writeJpeg(file, pixels);
-    } else {
-        (format == FileFormat::Png ? writePng : writeBmp)(file, pixels);
+        writeNpyValues(file, image);
     }
 }
 

@@ -2,6 +2,7 @@
 // no multiple of 4 and makes those with the old header grey.
 
 #include "app/io/formats/formats.h"
+#include "app/io/palette.h"
 
 #include <algorithm>
 #include <bit>
@@ -23,8 +24,7 @@ struct BmpHeader {
     Index dataOffset = 0;
     /// Red, green, blue, and alpha if there is any.
     std::vector<std::uint32_t> masks;
-    /// 256 entries of red, green and blue; empty for true colour.
-    std::vector<std::array<std::byte, 3>> palette;
+    std::vector<PaletteEntry> palette;
 
     [[nodiscard]] Index rowBytes() const { return ceilDiv(size.width * bits, 32) * 4; }
     [[nodiscard]] Index rowAt(Index stored) const {
@@ -75,13 +75,14 @@ BmpHeader readBmpHeader(FileReader& file) {
         header.masks = masksIn(head, header, headerBytes);
         return header;
     }
-    header.palette.resize(256);
     const Index entryBytes = old ? 3 : 4;
     Index at = kFileHeaderBytes + headerBytes;
     for (Index i = 0; i < 1 << header.bits && at + entryBytes <= header.dataOffset;
          ++i, at += entryBytes) {
-        for (Index c = 0; c < 3; ++c)
-            header.palette[i][c] = static_cast<std::byte>(littleEndianAt(head, at + 2 - c, 1));
+        const auto level = [&](Index byte) {
+            return static_cast<std::uint8_t>(littleEndianAt(head, at + byte, 1));
+        };
+        header.palette.push_back(PaletteEntry::of(level(2), level(1), level(0)));
     }
     return header;
 }
@@ -151,24 +152,25 @@ void readRows(FileReader& file, const BmpHeader& header, const StoredArray& valu
     }
 }
 
-/// One channel if the palette is all grey, as grey pictures have no other way to be stored.
-StoredArray coloursOf(const StoredArray& indices, const BmpHeader& header,
-                      const std::string& file) {
-    const bool grey =
-        std::all_of(header.palette.begin(), header.palette.end(), [](const auto& colour) {
-            return colour[0] == colour[1] && colour[1] == colour[2];
-        });
-    const Index channels = grey ? 1 : 3;
-    StoredArray colours({}, Shape{1, channels}.withSize(header.size), file);
-    std::byte* out = colours.bytes().data();
-    for (const std::byte index : indices.bytes())
-        out = std::copy_n(header.palette[std::to_integer<int>(index)].begin(), channels, out);
-    return colours;
+/// Grey pictures have no other way to be stored, so a grey palette gives one channel, and the plain
+/// ramp of 256 levels counts as none.
+std::shared_ptr<const Palette> bmpPalette(const BmpHeader& header) {
+    bool grey = true;
+    bool ramp = header.palette.size() == 256;
+    for (std::size_t i = 0; i < header.palette.size(); ++i) {
+        const auto [red, green, blue, alpha] = header.palette[i].bytes();
+        grey = grey && red == green && green == blue;
+        ramp = ramp && grey && red == i;
+    }
+    if (!header.masks.empty() || ramp)
+        return nullptr;
+    return std::make_shared<const Palette>(
+        Palette{header.palette, static_cast<int>(header.bits), grey ? 1 : 3});
 }
 
 } // namespace
 
-Decoded readBmp(FileReader& file, const ReadOptions& options) {
+Decoded readBmp(FileReader& file, const ReadOptions&) {
     const BmpHeader header = readBmpHeader(file);
     const std::string& name = file.name();
     const bool runs = header.compression == kRuns8 || header.compression == kRuns4;
@@ -179,7 +181,7 @@ Decoded readBmp(FileReader& file, const ReadOptions& options) {
              bytesOfArray({}, {header.size.width, header.size.height}) >
                  kMostDeflateRatio * static_cast<double>(file.size()))
         refuse(name, "the file is cut short");
-    FileFacts facts{.hasPalette = !header.palette.empty()};
+    FileFacts facts{.palette = bmpPalette(header)};
     for (const std::uint32_t mask : header.masks) {
         if (mask == 0 || mask >> std::countr_zero(mask) > 255)
             refuse(name, "its channels must have from 1 to 8 bits each; save it as PNG");
@@ -190,14 +192,15 @@ Decoded readBmp(FileReader& file, const ReadOptions& options) {
     const StoredArray values(
         {}, Shape{1, std::max<Index>(std::ssize(header.masks), 1)}.withSize(header.size), name);
     (runs ? readRuns : readRows)(file, header, values);
-    return {facts.hasPalette && !options.paletteIndices ? coloursOf(values, header, name) : values,
-            facts};
+    return {values, facts};
 }
 
-void writeBmp(AtomicFile& file, const TensorView& pixels) {
+void writeBmp(AtomicFile& file, const Image& image) {
+    const TensorView pixels = image.pixels.view();
+    const Palette* palette = image.facts.palette.get();
     const Shape& shape = pixels.shape;
     const Index rowBytes = ceilDiv(shape.width * shape.channels, 4) * 4;
-    const Index colours = shape.channels == 1 ? 256 : 0;
+    const Index colours = palette ? std::ssize(palette->entries) : shape.channels == 1 ? 256 : 0;
     const Index offset = kFileHeaderBytes + kUsualHeaderBytes + 4 * colours;
     const Index dataBytes = rowBytes * shape.height;
     // One plane and the bits of a pixel are two halves of a word.
@@ -206,8 +209,12 @@ void writeBmp(AtomicFile& file, const TensorView& pixels) {
                              shape.height, 1 + (8 * shape.channels << 16), Index{kPlain}, dataBytes,
                              Index{0}, Index{0}, colours, Index{0}})
         words.push_back(static_cast<std::uint32_t>(word));
-    for (std::uint32_t level = 0; level < colours; ++level)
-        words.push_back(level * 0x010101);
+    for (Index i = 0; i < colours; ++i) {
+        const auto level = static_cast<std::uint8_t>(i);
+        const auto [red, green, blue, alpha] =
+            (palette ? palette->entries[i] : PaletteEntry::of(level, level, level)).bytes();
+        words.push_back(red << 16 | green << 8 | blue);
+    }
     file.write("BM");
     file.write(std::as_bytes(std::span(words)));
 

@@ -8,6 +8,7 @@
 #include <ImfHeader.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
+#include <ImfPartType.h>
 
 #include <algorithm>
 #include <cstring>
@@ -31,6 +32,14 @@ std::vector<std::string> channelsInOrder(const Imf::ChannelList& channels) {
     std::stable_sort(names.begin(), names.end(),
                      [&](const std::string& a, const std::string& b) { return rank(a) < rank(b); });
     return names;
+}
+
+std::vector<Band> exrBands(const std::vector<std::string>& names) {
+    const bool colour = names.size() >= 3 && names[0] == "R" && names[1] == "G" && names[2] == "B";
+    std::vector<Band> bands = pictureBands(colour ? 3 : 1);
+    for (std::size_t i = bands.size(); i < names.size(); ++i)
+        bands.push_back(names[i] == "A" ? Band::MultipliedAlpha : Band::Other);
+    return bands;
 }
 
 /// The channels' own type; where they differ, the narrowest that holds them all.
@@ -85,6 +94,9 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
     Imf::MultiPartInputFile parts(name.c_str(), 0, false);
     const auto [first, count] = chosenPages(options, parts.parts(), name);
     const Imf::Header& header = parts.header(static_cast<int>(first));
+    if (header.hasType() && Imf::isDeepData(header.type()))
+        refuse(name, "it is a deep image, with any number of samples in a pixel, which cannot be "
+                     "read; flatten it first");
     const Imath::Box2i window = header.dataWindow();
     const std::vector<std::string> channels = channelsInOrder(header.channels());
     const StoredType stored = commonType(header.channels(), name);
@@ -122,7 +134,7 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
     std::string listed = "channels";
     for (const std::string& channel : channels)
         listed += ' ' + printable(channel);
-    FileFacts facts{.pages = parts.parts(), .notes = {listed}};
+    FileFacts facts{.pages = parts.parts(), .bands = exrBands(channels), .notes = {listed}};
     if (window != header.displayWindow())
         facts.notes.push_back(concat("the data window, from ", window.min.x, ", ", window.min.y));
     return {values, facts};

@@ -8,7 +8,7 @@
 
 namespace warplens {
 
-/// An image file's pixels, before its orientation is applied.
+/// An image file's values, before its orientation and its palette are applied.
 struct Decoded {
     StoredArray values;
     FileFacts facts{};
@@ -46,10 +46,10 @@ std::vector<std::string> safetensorsKeys(FileReader& file);
 bool looksLikeSafetensors(std::string_view start);
 bool looksLikeOnnxTensor(std::string_view start);
 
-/// `pixels` is one image that the format can hold.
-void writePng(AtomicFile& file, const TensorView& pixels);
-void writeJpeg(AtomicFile& file, const TensorView& pixels, int quality = 95);
-void writeBmp(AtomicFile& file, const TensorView& pixels);
+/// Each takes one image as `asHeldBy` gives it for the format.
+void writePng(AtomicFile& file, const Image& image);
+void writeJpeg(AtomicFile& file, const TensorView& pixels, int quality);
+void writeBmp(AtomicFile& file, const Image& image);
 void writeTiff(AtomicFile& file, const Image& image);
 
 /// Deflate cannot shrink anything by more, so a file that claims to is damaged.

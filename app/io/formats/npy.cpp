@@ -143,4 +143,11 @@ void writeNpyValues(AtomicFile& file, StoredType type, const TensorView& pixels,
     }
 }
 
+void writeNpyValues(AtomicFile& file, const Image& image) {
+    if (image.original)
+        file.write(image.original->bytes());
+    else
+        writeNpyValues(file, image.storedType, image.pixels.view(), packingOf(image.layout));
+}
+
 } // namespace warplens

@@ -26,5 +26,7 @@ StoredArray readNpyValues(ByteSource& file, const NpyHeader& header, Layout layo
 void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensions);
 /// Appends the values in the order of `packing`.
 void writeNpyValues(AtomicFile& file, StoredType type, const TensorView& pixels, Packing packing);
+/// Appends the image's own values, in its layout.
+void writeNpyValues(AtomicFile& file, const Image& image);
 
 } // namespace warplens

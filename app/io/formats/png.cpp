@@ -1,6 +1,7 @@
 #include "app/io/formats/formats.h"
 #include "app/io/formats/long_jump.h"
 #include "app/io/formats/png_rows.h"
+#include "app/io/palette.h"
 #include "gpu/core/validate.h"
 
 #include <png.h>
@@ -58,6 +59,52 @@ struct PngCodec : LongJump {
     png_infop info;
 };
 
+std::shared_ptr<const Palette> pngPalette(const PngCodec& codec) {
+    png_colorp colours = nullptr;
+    png_bytep alphas = nullptr;
+    int count = 0;
+    int alphaCount = 0;
+    png_get_PLTE(codec.png, codec.info, &colours, &count);
+    png_get_tRNS(codec.png, codec.info, &alphas, &alphaCount, nullptr);
+    Palette palette{.bits = png_get_bit_depth(codec.png, codec.info),
+                    .channels = alphaCount > 0 ? 4 : 3};
+    for (int i = 0; i < count; ++i)
+        palette.entries.push_back(PaletteEntry::of(
+            colours[i].red, colours[i].green, colours[i].blue, i < alphaCount ? alphas[i] : 255));
+    return std::make_shared<const Palette>(std::move(palette));
+}
+
+/// The chunks that say what the values mean, ready for libpng.
+struct PngMeaning {
+    std::vector<png_color> colours;
+    std::vector<png_byte> alphas;
+    std::optional<png_color_16> transparent;
+
+    explicit PngMeaning(const FileFacts& facts) {
+        for (Index i = 0; facts.palette && i < std::ssize(facts.palette->entries); ++i) {
+            const auto [red, green, blue, alpha] = facts.palette->entries[i].bytes();
+            colours.push_back({red, green, blue});
+            if (facts.palette->channels == 4)
+                alphas.push_back(alpha);
+        }
+        // Entries past the end of the list are opaque.
+        while (alphas.size() > 1 && alphas.back() == 255)
+            alphas.pop_back();
+        if (const auto& key = facts.transparentColour; !key.empty())
+            transparent = {0, key.front(), key[key.size() / 2], key.back(), key.front()};
+    }
+
+    void addTo(const PngCodec& codec) const {
+        if (!colours.empty())
+            png_set_PLTE(codec.png, codec.info, colours.data(), static_cast<int>(colours.size()));
+        if (!alphas.empty())
+            png_set_tRNS(codec.png, codec.info, alphas.data(), static_cast<int>(alphas.size()),
+                         nullptr);
+        if (transparent)
+            png_set_tRNS(codec.png, codec.info, nullptr, 0, &*transparent);
+    }
+};
+
 } // namespace
 
 Outline pngOutline(FileReader& file) {
@@ -65,7 +112,7 @@ Outline pngOutline(FileReader& file) {
     return {{bigEndianAt(header, 16, 4), bigEndianAt(header, 20, 4)}, walkChunks(file).orientation};
 }
 
-Decoded readPng(FileReader& file, const ReadOptions& options) {
+Decoded readPng(FileReader& file, const ReadOptions&) {
     FileFacts facts = walkChunks(file);
     PngCodec codec(false);
     png_structp png = codec.png;
@@ -86,26 +133,25 @@ Decoded readPng(FileReader& file, const ReadOptions& options) {
         kMostDeflateRatio * static_cast<double>(file.size()))
         refuse(file.name(), "the file is damaged: it is far too short for ", size, " pixels");
 
-    facts.hasPalette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
-    const bool expands = facts.hasPalette && !options.paletteIndices;
-    if (bits < 8 && !facts.hasPalette)
-        facts.bits = bits;
-    if (!facts.hasPalette && png_get_valid(png, info, PNG_INFO_tRNS))
-        facts.notes.emplace_back("its transparent colour is left as it is");
-    const Index channels = !expands                                  ? png_get_channels(png, info)
-                           : png_get_valid(png, info, PNG_INFO_tRNS) ? 4
-                                                                     : 3;
+    const Index channels = png_get_channels(png, info);
+    facts.bands = pictureBands(channels);
+    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) {
+        facts.palette = pngPalette(codec);
+    } else {
+        facts.bits = bits < 8 ? bits : 0;
+        if (png_color_16p key = nullptr; png_get_tRNS(png, info, nullptr, nullptr, &key) && key) {
+            facts.transparentColour = channels == 1 ? std::vector{key->gray}
+                                                    : std::vector{key->red, key->green, key->blue};
+            facts.notes.emplace_back("its transparent colour is left as it is");
+        }
+    }
     const StoredArray values({'u', bits == 16 ? 2 : 1}, Shape{1, channels}.withSize(size),
                              file.name());
     require(codec.attempt([&] {
-        if (expands)
-            png_set_expand(png);
         png_set_packing(png);
         png_set_swap(png);
         const int passes = png_set_interlace_handling(png);
         png_read_update_info(png, info);
-        if (png_get_channels(png, info) != channels)
-            codec.fail("its transparency is not valid");
         for (Index row = 0; row < passes * size.height; ++row)
             png_read_row(png,
                          reinterpret_cast<png_bytep>(values.address(0, 0, row % size.height, 0)),
@@ -114,10 +160,16 @@ Decoded readPng(FileReader& file, const ReadOptions& options) {
     return {values, facts};
 }
 
-void writePng(AtomicFile& file, const TensorView& pixels) {
+void writePng(AtomicFile& file, const Image& image) {
     constexpr std::array kColourTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                       PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+    const TensorView pixels = image.pixels.view();
     const Shape& shape = pixels.shape;
+    const FileFacts& facts = image.facts;
+    const int bits = facts.bits > 0 ? facts.bits : 8 * static_cast<int>(bytesPerValue(pixels.type));
+    // Filters predict levels, which indices and packed bits are not.
+    const bool filtered = bits >= 8 && !facts.palette;
+    const PngMeaning meaning(facts);
     Tensor line(pixels.type, shape.withSize({shape.width, 1}), Packing::Interleaved);
     PngCodec codec(true);
     png_structp png = codec.png;
@@ -128,18 +180,19 @@ void writePng(AtomicFile& file, const TensorView& pixels) {
     require(codec.attempt([&] {
         png_init_io(png, file.stream());
         png_set_IHDR(png, codec.info, static_cast<png_uint_32>(shape.width),
-                     static_cast<png_uint_32>(shape.height),
-                     8 * static_cast<int>(bytesPerValue(pixels.type)),
-                     kColourTypes.at(shape.channels - 1), PNG_INTERLACE_NONE,
-                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+                     static_cast<png_uint_32>(shape.height), bits,
+                     facts.palette ? PNG_COLOR_TYPE_PALETTE : kColourTypes.at(shape.channels - 1),
+                     PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
         // zlib's search for matches is slow, and gains little on photographs.
-        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+        png_set_filter(png, PNG_FILTER_TYPE_BASE, filtered ? PNG_FILTER_PAETH : PNG_FILTER_NONE);
         png_set_compression_level(png, Z_BEST_SPEED);
         png_set_compression_strategy(png, Z_RLE);
+        meaning.addTo(codec);
         png_write_info(png, codec.info);
+        png_set_packing(png);
         png_set_swap(png);
     }));
-    if (shape.values() * bytesPerValue(pixels.type) <= kMostBytesPackedAtOnce) {
+    if (filtered && shape.values() * bytesPerValue(pixels.type) <= kMostBytesPackedAtOnce) {
         const std::vector<png_byte> packed = packPngRows(pixels);
         require(codec.attempt([&] {
             png_write_chunk(png, reinterpret_cast<png_const_bytep>("IDAT"), packed.data(),

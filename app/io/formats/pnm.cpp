@@ -108,6 +108,7 @@ Decoded readPnm(FileReader& file, const ReadOptions&) {
     FileFacts facts;
     if (highest != 255 && highest != 65535)
         facts.bits = static_cast<int>(std::bit_width(static_cast<unsigned>(highest)));
+    facts.whiteIsZero = isBitmap;
     if (isBitmap)
         facts.notes.emplace_back("1 is black");
     const Index start = words.position();

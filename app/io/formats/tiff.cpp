@@ -3,66 +3,20 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/formats/inks.h"
+#include "app/io/formats/tiff_file.h"
+#include "app/io/nodata.h"
+#include "app/io/palette.h"
 #include "app/io/stored_values.h"
-
-#include <tiffio.h>
+#include "app/text/numbers.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
-#include <unistd.h>
+#include <utility>
 
 namespace warplens {
 namespace {
-
-/// An open file, with libtiff's last complaint kept instead of printed.
-class Tiff {
-public:
-    template <class Open>
-    explicit Tiff(const Open& open) {
-        const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
-            TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
-        TIFFOpenOptionsSetErrorHandlerExtR(options.get(), remember, &m_complaint);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), rememberLostData, &m_complaint);
-        m_file.reset(open(options.get()));
-    }
-
-    [[nodiscard]] TIFF* get() const { return m_file.get(); }
-    [[nodiscard]] const std::string& complaint() const { return m_complaint; }
-    /// For complaints about tags that libtiff then did without.
-    void forgive() const { m_complaint.clear(); }
-
-    template <class Value>
-    [[nodiscard]] Value field(std::uint32_t tag) const {
-        Value value{};
-        TIFFGetFieldDefaulted(get(), tag, &value);
-        return value;
-    }
-
-private:
-    static int remember(TIFF*, void* complaint, const char*, const char* format, va_list values) {
-        std::array<char, 200> text{};
-        if (std::vsnprintf(text.data(), text.size(), format, values) > 0)
-            *static_cast<std::string*>(complaint) = text.data();
-        return 1;
-    }
-
-    /// The JPEG and fax decoders only warn of damage, and make up the pixels.
-    static int rememberLostData(TIFF* file, void* complaint, const char* module, const char* format,
-                                va_list values) {
-        const std::string_view from = module ? module : "";
-        std::string warning;
-        remember(file, &warning, module, format, values);
-        if (from.starts_with("Fax") || (from == "JPEGLib" && (warning.starts_with("Corrupt") ||
-                                                              warning.starts_with("Premature"))))
-            *static_cast<std::string*>(complaint) = warning;
-        return 1;
-    }
-
-    mutable std::string m_complaint;
-    std::unique_ptr<TIFF, void (*)(TIFF*)> m_file{nullptr, TIFFClose};
-};
 
 [[noreturn]] void refuseDamaged(const Tiff& tiff, const std::string& name) {
     refuse(name, "the file is damaged or cut short",
@@ -113,6 +67,11 @@ struct TiffPage {
         return photometric == PHOTOMETRIC_YCBCR || photometric == PHOTOMETRIC_LOGL ||
                photometric == PHOTOMETRIC_LOGLUV;
     }
+    /// CMYK that can be turned into RGB.
+    [[nodiscard]] bool hasInks() const {
+        return photometric == PHOTOMETRIC_SEPARATED && samples >= 4 && isUnsigned() &&
+               (bits == 8 || bits == 16);
+    }
     bool operator==(const TiffPage&) const = default;
 };
 
@@ -148,9 +107,31 @@ void placeSamples(const TiffPage& page, const std::byte* row, Index count, std::
     }
 }
 
-/// Strips are read as tiles that span the width.
-void readBlocks(const Tiff& tiff, const TiffPage& page, const StoredArray& into, Index item,
-                const std::string& name) {
+/// Where a page's values go.
+struct PageTarget {
+    const StoredArray& values;
+    Index item;
+    Index firstChannel;
+    /// What a block that the file leaves out holds.
+    std::array<std::byte, 8> missingValue;
+};
+
+void fillBlock(const PageTarget& into, const Box& block, Index plane, Index samples) {
+    const Index bytes = into.values.type().bytes;
+    const Index pixelBytes = bytes * into.values.shape().channels;
+    for (Index y = block.y0; y < block.y1; ++y) {
+        std::byte* pixel = into.values.address(into.item, into.firstChannel + plane, y, block.x0);
+        for (Index x = block.x0; x < block.x1; ++x, pixel += pixelBytes) {
+            for (Index sample = 0; sample < samples; ++sample)
+                std::memcpy(pixel + sample * bytes, into.missingValue.data(), bytes);
+        }
+    }
+}
+
+/// Strips are read as tiles that span the width. Returns how many blocks the file leaves out, as
+/// GDAL does with those that hold only nodata.
+Index readBlocks(const Tiff& tiff, const TiffPage& page, const PageTarget& into,
+                 const std::string& name) {
     const Size size = page.size;
     const bool tiled = TIFFIsTiled(tiff.get()) != 0;
     const bool planar = tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
@@ -165,27 +146,33 @@ void readBlocks(const Tiff& tiff, const TiffPage& page, const StoredArray& into,
     std::byte* bytes = buffer.mutableView().data;
     const auto read = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
 
+    const Index stride =
+        into.values.type().bytes * (samples == 1 ? into.values.shape().channels : 1);
+
+    Index missing = 0;
     std::uint32_t index = 0;
     for (Index plane = 0; plane < (planar ? page.samples : 1); ++plane) {
         for (Index top = 0; top < size.height; top += block.height) {
             const Index rows = std::min(block.height, size.height - top);
             for (Index left = 0; left < size.width; left += block.width, ++index) {
-                // GDAL leaves out blocks of zeros.
-                if (tiled && TIFFGetStrileOffset(tiff.get(), index) == 0 &&
-                    tiff.complaint().empty())
-                    std::memset(bytes, 0, rows * rowBytes);
-                else if (read(tiff.get(), index, bytes, block.height * rowBytes) <
-                             rows * rowBytes ||
-                         !tiff.complaint().empty())
+                const Index columns = std::min(block.width, size.width - left);
+                if (TIFFGetStrileOffset(tiff.get(), index) == 0 && tiff.complaint().empty()) {
+                    fillBlock(into, {left, top, left + columns, top + rows}, plane, samples);
+                    ++missing;
+                    continue;
+                }
+                if (read(tiff.get(), index, bytes, block.height * rowBytes) < rows * rowBytes ||
+                    !tiff.complaint().empty())
                     refuseDamaged(tiff, name);
                 for (Index row = 0; row < rows; ++row)
-                    placeSamples(page, bytes + row * rowBytes,
-                                 std::min(block.width, size.width - left) * samples,
-                                 into.address(item, plane, top + row, left),
-                                 into.type().bytes * (planar ? page.samples : 1));
+                    placeSamples(
+                        page, bytes + row * rowBytes, columns * samples,
+                        into.values.address(into.item, into.firstChannel + plane, top + row, left),
+                        stride);
             }
         }
     }
+    return missing;
 }
 
 void readEncodedColour(const Tiff& tiff, const TiffPage& page, const StoredArray& into, Index item,
@@ -201,37 +188,67 @@ void readEncodedColour(const Tiff& tiff, const TiffPage& page, const StoredArray
                                               Packing::Interleaved));
 }
 
-/// The palette has 16 bits; as other readers do, this takes the upper 8.
-void readPaletteColours(const Tiff& tiff, const TiffPage& page, const StoredArray& into, Index item,
-                        const std::string& name) {
-    std::array<std::uint16_t*, 3> palette{};
-    if (page.samples != 1 || !page.isUnsigned() || page.bits > 16 ||
-        !TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, palette.data(), &palette[1], &palette[2]))
+std::shared_ptr<const Palette> tiffPalette(const Tiff& tiff, const TiffPage& page,
+                                           const std::string& name) {
+    std::array<std::uint16_t*, 3> levels{};
+    if (!page.isUnsigned() || page.bits > 16 ||
+        !TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, levels.data(), &levels[1], &levels[2]))
         refuse(name, "its palette cannot be read");
-    const StoredArray indices(page.type(), Shape{1, 1}.withSize(page.size), name);
-    readBlocks(tiff, page, indices, 0, name);
-    std::byte* out = into.address(item, 0, 0, 0);
-    for (std::size_t at = 0; at < indices.bytes().size(); at += page.type().bytes) {
-        std::uint16_t index = 0;
-        std::memcpy(&index, &indices.bytes()[at], page.type().bytes);
-        for (const std::uint16_t* levels : palette)
-            *out++ = static_cast<std::byte>(levels[index] >> 8);
+    const Index count = Index{1} << page.bits;
+    // Some writers leave 8-bit levels unscaled. libtiff and GDAL tell so in the same way.
+    const bool unscaled = std::all_of(levels.begin(), levels.end(), [&](const std::uint16_t* all) {
+        return *std::max_element(all, all + count) < 256;
+    });
+    Palette palette{.bits = page.bits};
+    palette.entries.resize(count);
+    for (Index i = 0; i < count; ++i) {
+        for (int c = 0; c < 3; ++c)
+            palette.entries[i].levels[c] =
+                static_cast<std::uint16_t>(levels[c][i] * (unscaled ? 257 : 1));
     }
+    return std::make_shared<const Palette>(std::move(palette));
+}
+
+/// Of the channels that are read, which have one fewer than the page if inks become RGB.
+std::vector<Band> tiffBands(const Tiff& tiff, const TiffPage& page, Index channels) {
+    std::uint16_t count = 0;
+    std::uint16_t* kinds = nullptr;
+    TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    const bool grey = page.photometric <= PHOTOMETRIC_MINISBLACK ||
+                      page.photometric == PHOTOMETRIC_PALETTE || channels < 3;
+    std::vector<Band> bands = pictureBands(grey ? 1 : 3);
+    for (Index channel = std::ssize(bands); channel < channels; ++channel) {
+        const Index extra = channel - (channels - count);
+        const int kind = extra < 0 ? EXTRASAMPLE_UNSPECIFIED : kinds[extra];
+        bands.push_back(kind == EXTRASAMPLE_UNASSALPHA   ? Band::Alpha
+                        : kind == EXTRASAMPLE_ASSOCALPHA ? Band::MultipliedAlpha
+                                                         : Band::Other);
+    }
+    return bands;
 }
 
 /// What a reader of the pixels should know about the current page.
-void describePage(const Tiff& tiff, const TiffPage& page, FileFacts& facts) {
-    std::uint16_t extras = 0;
-    std::uint16_t* kinds = nullptr;
-    facts.alphaIsMultipliedIn = TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds) &&
-                                extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
+void describePage(const Tiff& tiff, const TiffPage& page, const std::string& name,
+                  FileFacts& facts) {
+    facts.orientation = page.orientation;
+    if (page.photometric == PHOTOMETRIC_PALETTE)
+        facts.palette = tiffPalette(tiff, page, name);
+    facts.bands =
+        tiffBands(tiff, page, page.isEncodedColour() ? 3 : page.samples - (page.hasInks() ? 1 : 0));
     facts.whiteIsZero = page.photometric == PHOTOMETRIC_MINISWHITE;
-    facts.bits = page.hasOddBits() && !facts.hasPalette ? page.bits : 0;
+    facts.bits = page.hasOddBits() && !facts.palette && !page.isEncodedColour() ? page.bits : 0;
+    if (page.photometric > PHOTOMETRIC_PALETTE && !page.isEncodedColour() && !page.hasInks())
+        facts.otherColourSpace = page.photometric;
+    readGeoTags(tiff, page.type(), facts);
     const auto noteIf = [&](bool holds, const std::string& note) {
         if (holds)
             facts.notes.push_back(note);
     };
-    noteIf(facts.alphaIsMultipliedIn, "alpha multiplied in");
+    noteIf(std::count(facts.bands.begin(), facts.bands.end(), Band::MultipliedAlpha) > 0,
+           "alpha multiplied in");
+    noteIf(page.hasInks(), kInksNote);
+    noteIf(page.isEncodedColour(), "converted to 8-bit RGB");
+    noteIf(facts.otherColourSpace != 0, "not RGB, and left as stored");
     noteIf(facts.whiteIsZero, "0 is white");
     noteIf((tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0,
            "only a reduced copy of another image");
@@ -246,6 +263,26 @@ void describePage(const Tiff& tiff, const TiffPage& page, FileFacts& facts) {
             std::from_chars(text + at + 8, text + description.size(), planes);
     }
     noteIf(planes > 1, concat("only the first of ", planes, " planes"));
+}
+
+TiffPage turnToPage(const Tiff& tiff, Index number, const FileReader& file) {
+    if (!TIFFSetDirectory(tiff.get(), static_cast<tdir_t>(number)))
+        refuseDamaged(tiff, file.name());
+    tiff.forgive();
+    if (const auto how = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
+        !TIFFIsCODECConfigured(how))
+        refuse(file.name(), "its compression, number ", how,
+               ", cannot be read; save it with deflate or LZW");
+    requireAllBlocks(tiff, file);
+    return TiffPage(tiff);
+}
+
+bool pagesMakeBands(const Tiff& tiff, Index pages, const FileReader& file) {
+    const TiffPage first = turnToPage(tiff, 0, file);
+    bool alike = pages > 1 && first.samples == 1 && first.photometric <= PHOTOMETRIC_MINISBLACK;
+    for (Index number = 1; alike && number < pages; ++number)
+        alike = turnToPage(tiff, number, file) == first;
+    return alike;
 }
 
 Tiff openToRead(const std::string& name) {
@@ -273,105 +310,43 @@ Decoded readTiff(FileReader& file, const ReadOptions& options) {
     FileFacts facts{.pages = TIFFNumberOfDirectories(tiff.get())};
     if (facts.pages == 0 || !tiff.complaint().empty())
         refuseDamaged(tiff, name);
-    const auto [first, count] = chosenPages(options, facts.pages, name);
-    const auto turnTo = [&](Index number) {
-        if (!TIFFSetDirectory(tiff.get(), static_cast<tdir_t>(number)))
-            refuseDamaged(tiff, name);
-        tiff.forgive();
-        if (const auto how = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
-            !TIFFIsCODECConfigured(how))
-            refuse(name, "its compression, number ", how,
-                   ", cannot be read; save it with deflate or LZW");
-        requireAllBlocks(tiff, file);
-        return TiffPage(tiff);
-    };
-    const TiffPage page = turnTo(first);
-    facts.orientation = page.orientation;
-    facts.hasPalette = page.photometric == PHOTOMETRIC_PALETTE;
-    const bool toRgb = page.isEncodedColour() || (facts.hasPalette && !options.paletteIndices);
+    facts.bandsArePages = options.pagesAreBands && pagesMakeBands(tiff, facts.pages, file);
+    const auto [first, count] = facts.bandsArePages ? std::pair(Index{0}, facts.pages)
+                                                    : chosenPages(options, facts.pages, name);
+    const TiffPage page = turnToPage(tiff, first, file);
     if (!isSupported(page.type()) && !page.isEncodedColour())
         refuse(name, "its samples of ", page.bits, " bits, in format ", page.sampleFormat,
                ", cannot be read");
+    describePage(tiff, page, name, facts);
 
-    const StoredArray values(toRgb ? StoredType{} : page.type(),
-                             Shape{count, toRgb ? 3 : page.samples}.withSize(page.size), name);
-    const auto read = page.isEncodedColour() ? readEncodedColour
-                      : toRgb                ? readPaletteColours
-                                             : readBlocks;
-    for (Index item = 0; item < count; ++item) {
-        if (item > 0 && turnTo(first + item) != page)
-            refuse(name, "page ", item + 1,
-                   " differs from the first in size or type, so the pages make no batch");
-        read(tiff, page, values, item, name);
+    const Shape shape = facts.bandsArePages
+                            ? Shape{1, count}
+                            : Shape{count, page.isEncodedColour() ? 3 : page.samples};
+    const StoredArray values(page.isEncodedColour() ? StoredType{} : page.type(),
+                             shape.withSize(page.size), name);
+    PageTarget into{values, 0, 0, {}};
+    encodeExactly(values.type(), exactNodata(facts).value_or(0), into.missingValue.data());
+    Index missing = 0;
+    for (Index i = 0; i < count; ++i) {
+        if (i > 0 && (turnToPage(tiff, first + i, file) != page ||
+                      (facts.palette && *tiffPalette(tiff, page, name) != *facts.palette)))
+            refuse(name, "page ", i + 1,
+                   " differs from the first in size, type or palette, so the pages make no batch");
+        (facts.bandsArePages ? into.firstChannel : into.item) = i;
+        if (page.isEncodedColour())
+            readEncodedColour(tiff, page, values, i, name);
+        else
+            missing += readBlocks(tiff, page, into, name);
     }
 
-    describePage(tiff, page, facts);
-    if (page.photometric == PHOTOMETRIC_SEPARATED && page.samples >= 4 && page.isUnsigned() &&
-        (page.bits == 8 || page.bits == 16)) {
-        facts.notes.emplace_back(kInksNote);
-        return {inksToRgb(values, false, name), facts};
+    if (missing > 0)
+        facts.notes.push_back(
+            concat(countOf(missing, "empty block"), " as ", facts.nodata ? "nodata" : "0"));
+    if (facts.bandsArePages) {
+        facts.notes.push_back(concat(std::exchange(facts.pages, 1), " pages as channels"));
+        facts.bands.resize(count, Band::Other);
     }
-    if (page.isEncodedColour())
-        facts.notes.emplace_back("converted to 8-bit RGB");
-
-    else if (page.photometric > PHOTOMETRIC_PALETTE)
-        facts.notes.emplace_back("not RGB, and left as stored");
-    return {values, facts};
-}
-
-void writeTiff(AtomicFile& file, const Image& image) {
-    const TensorView pixels = image.pixels.view();
-    // TIFF has neither bool nor bfloat16.
-    const bool keepsType =
-        image.storedType.kind != 'b' && image.storedType != StoredType::bfloat16();
-    const StoredType type = keepsType ? image.storedType : StoredType::of(pixels.type);
-    const Shape& shape = pixels.shape;
-    const char* mode = shape.values() * type.bytes > 3'500'000'000 ? "w8" : "w";
-    const Tiff tiff([&](TIFFOpenOptions* options) {
-        return TIFFFdOpenExt(dup(file.descriptor()), file.path().c_str(), mode, options);
-    });
-    if (!tiff.get())
-        failWrite(file.path());
-    const auto set = [&](std::uint32_t tag, Index value) {
-        TIFFSetField(tiff.get(), tag, static_cast<std::uint32_t>(value));
-    };
-    const bool colour = shape.channels == 3 || shape.channels == 4;
-    set(TIFFTAG_IMAGEWIDTH, shape.width);
-    set(TIFFTAG_IMAGELENGTH, shape.height);
-    set(TIFFTAG_SAMPLESPERPIXEL, shape.channels);
-    set(TIFFTAG_BITSPERSAMPLE, Index{8} * type.bytes);
-    set(TIFFTAG_SAMPLEFORMAT, type.kind == 'f'   ? SAMPLEFORMAT_IEEEFP
-                              : type.kind == 'i' ? SAMPLEFORMAT_INT
-                                                 : SAMPLEFORMAT_UINT);
-    set(TIFFTAG_PHOTOMETRIC, colour                    ? PHOTOMETRIC_RGB
-                             : image.facts.whiteIsZero ? PHOTOMETRIC_MINISWHITE
-                                                       : PHOTOMETRIC_MINISBLACK);
-    set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    set(TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff.get(), 0));
-    std::vector<std::uint16_t> extras(shape.channels - (colour ? 3 : 1),
-                                      image.facts.alphaIsMultipliedIn && shape.channels <= 4
-                                          ? EXTRASAMPLE_ASSOCALPHA
-                                      : colour ? EXTRASAMPLE_UNASSALPHA
-                                               : EXTRASAMPLE_UNSPECIFIED);
-    if (!extras.empty())
-        TIFFSetField(tiff.get(), TIFFTAG_EXTRASAMPLES, static_cast<int>(extras.size()),
-                     extras.data());
-
-    Tensor line(pixels.type, {1, shape.channels, 1, shape.width}, Packing::Interleaved);
-    const Index count = line.shape().values();
-    std::vector<std::byte> stored(count * type.bytes);
-    for (Index y = 0; y < shape.height; ++y) {
-        copyValues(pixels.crop({0, y, shape.width, 1}), line.mutableView());
-        encodeValues(type, line.view().data, count, stored.data());
-        for (Index i = 0; image.original && i < count; ++i)
-            std::memcpy(&stored[i * type.bytes],
-                        image.original->address(0, i % shape.channels, y, i / shape.channels),
-                        type.bytes);
-        if (TIFFWriteScanline(tiff.get(), stored.data(), static_cast<std::uint32_t>(y), 0) < 0)
-            failWrite(file.path());
-    }
-    if (TIFFFlush(tiff.get()) != 1)
-        failWrite(file.path());
+    return {page.hasInks() ? inksToRgb(values, false, name) : values, facts};
 }
 
 } // namespace warplens

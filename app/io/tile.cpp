@@ -1,0 +1,19 @@
+#include "app/io/tile.h"
+
+#include "app/io/georeference.h"
+#include "app/io/stored_array.h"
+
+namespace warplens {
+
+Image cutTile(const Image& image, const Box& box) {
+    Image tile = image;
+    tile.pixels = image.pixels.crop(Window::of(box));
+    for (std::shared_ptr<const StoredArray>* values : {&tile.original, &tile.indices}) {
+        if (*values)
+            *values = std::make_shared<const StoredArray>((*values)->cropped(box));
+    }
+    tile.facts.georeference = shifted(image.facts.georeference, {box.x0, box.y0});
+    return tile;
+}
+
+} // namespace warplens
