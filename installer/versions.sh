@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Finds what is too old to build Warplens, so that setup.sh can stop before it installs anything.
 
-# The packages that an earlier Debian or Ubuntu has too old. CMake asks for the same versions.
+# The packages that an earlier Debian or Ubuntu has too old.
 declare -A OLDEST_VERSIONS=(
     [cmake]=3.25 [g++]=12 [qt6-base-dev]=6.4 [libqcustomplot-dev]=2.1 [libopencv-imgproc-dev]=4.6
     [libtiff-dev]=4.5 [libopenexr-dev]=3.1 [libavif-dev]=0.11 [libgeos-dev]=3.11 [libhwy-dev]=1.0
