@@ -60,6 +60,9 @@ ExportSettings exportSettings(const Arguments& given) {
     if (arguments.validation)
         settings.validationShare = parseNumber(*arguments.validation, "val");
     settings.seed = parseCount(arguments.seed.value_or("0"), "seed");
+    if (arguments.task)
+        settings.task = parseName<Task>(*arguments.task, "task");
+    settings.skipsBadLabels = arguments.skipBadLabels;
     return settings;
 }
 
@@ -89,7 +92,9 @@ void printSweep(const Context& context, const std::vector<SweepPoint>& points) {
 
 ExitStatus printPlan(const Context& context, const LabelSet& set, const ExportSettings& settings) {
     const PlanCounts counts = countPlan(set, settings.slice, settings.minAreaRatio);
-    context.report = {{"images", set.images.size()}, {"labels", set.labelCount}};
+    context.report = {{"images", set.images.size()},
+                      {"labels", set.labelCount},
+                      {"task", nameOf(taskFor(set, settings))}};
     context.report.update(countsJson(counts));
     context.out << describe(counts, set) << '\n';
     if (context.arguments.sweep)
@@ -99,11 +104,12 @@ ExitStatus printPlan(const Context& context, const LabelSet& set, const ExportSe
 }
 
 /// The shards have decided them. They may be repeated, but not changed.
-void requireShardsSettings(const Arguments& arguments, const Path& folder) {
+void requireShardsSettings(const Arguments& arguments, const OutputFolder& folder) {
     ExportSettings settings = exportSettings(arguments);
     settings.format = choice(arguments.format, "format", LabelFormat::Coco);
     const Json given = dataset::toJson(settings);
-    const Json decided = OutputFolder(folder).job().at("settings");
+    Json decided = folder.job().at("settings");
+    decided["task"] = folder.job().at("task");
     for (const auto& [key, isGiven] : {std::pair("tile", arguments.tile.has_value()),
                                        {"overlap", arguments.overlap.has_value()},
                                        {"min_area_ratio", arguments.minAreaRatio.has_value()},
@@ -111,23 +117,30 @@ void requireShardsSettings(const Arguments& arguments, const Path& folder) {
                                        {"jpeg_quality", arguments.tileFormat.has_value()},
                                        {"skip_empty", arguments.skipEmpty},
                                        {"val", arguments.validation.has_value()},
-                                       {"seed", arguments.seed.has_value()}}) {
+                                       {"seed", arguments.seed.has_value()},
+                                       {"task", arguments.task.has_value()}}) {
         if (isGiven && given[key] != decided[key])
             refuse("--merge", "the shards were cut with ", key, ' ', decided[key].dump(), ", not ",
                    given[key].dump());
     }
 }
 
-ExitStatus merge(const Context& context, const Path& folder) {
-    const ExportSummary summary = mergeRecords(folder, stopIfInterrupted);
+ExitStatus merge(const Context& context, const OutputFolder& output) {
+    const Path& folder = output.root();
+    const ExportSummary summary = mergeRecords(output, stopIfInterrupted);
     context.report.update(Json{{"output", folder.string()},
                                {"images", summary.images},
                                {"failed_images", summary.failedImages},
                                {"tiles", summary.tiles},
-                               {"labels_written", summary.labels}});
+                               {"labels_written", summary.labels},
+                               {"masks_written", summary.masks}});
     warnOf(context, summary.issues);
     context.err << "wrote " << folder.string() << ": " << summary.text() << '\n';
-    return summary.failedImages > 0 ? kBadInput : kDone;
+    const bool lacksLabels = summary.labelsNotUnderstood > 0 && !context.arguments.skipBadLabels;
+    if (lacksLabels)
+        context.err
+            << "warplens-cli: the export lacks labels; mend them, or pass --skip-bad-labels\n";
+    return summary.failedImages > 0 || lacksLabels ? kBadInput : kDone;
 }
 
 } // namespace
@@ -138,15 +151,20 @@ ExitStatus sliceDataset(const Context& context) {
         refuse("dataset", "give -o with a folder, or --plan");
     const Path folder = arguments.output.value_or("");
     if (arguments.merge) {
-        requireShardsSettings(arguments, folder);
-        return merge(context, folder);
+        const OutputFolder output(folder);
+        requireShardsSettings(arguments, output);
+        return merge(context, output);
     }
     if (arguments.files.empty())
-        refuse("dataset", "give the labels: COCO JSON, a YOLO folder, or a folder of images");
+        refuse("dataset",
+               "give the labels: COCO JSON, a YOLO or DOTA folder, or a folder of images");
     ExportSettings settings = exportSettings(arguments);
     const Shard shard = arguments.shard ? shardOf(*arguments.shard) : Shard{};
-    const LabelSet set =
-        readLabels(arguments.files.front(), arguments.images.value_or(""), stopIfInterrupted);
+    std::optional<Orientation> orientation;
+    if (arguments.orientation)
+        orientation = parseName<Orientation>(*arguments.orientation, "orientation");
+    const LabelSet set = readLabels(arguments.files.front(), arguments.images.value_or(""),
+                                    stopIfInterrupted, orientation);
     settings.format = choice(arguments.format, "format", set.format);
     if (!arguments.output)
         return printPlan(context, set, settings);
@@ -158,7 +176,7 @@ ExitStatus sliceDataset(const Context& context) {
                     << " had been done\n";
     context.report["resumed"] = cut.resumed;
     if (!arguments.shard)
-        return merge(context, folder);
+        return merge(context, *cut.folder);
     for (const std::string& failure : cut.failures)
         context.err << "warning: " << failure << '\n';
     context.report.update(Json{{"output", folder.string()},

@@ -1,6 +1,8 @@
 #include "app/dataset/cut_label.h"
 
+#include "app/dataset/oriented_box.h"
 #include "app/dataset/polygons.h"
+#include "app/text/numbers.h"
 
 #include <cmath>
 
@@ -36,14 +38,51 @@ void addKeypoints(const std::vector<double>& keypoints, const Bounds& tile, Json
     annotation["num_keypoints"] = labelled;
 }
 
+Json bboxJson(const Bounds& box, const Bounds& tile) {
+    return {numberJson(box.x0 - tile.x0), numberJson(box.y0 - tile.y0), numberJson(box.x1 - box.x0),
+            numberJson(box.y1 - box.y0)};
+}
+
+/// COCO has no oriented boxes. CVAT's stay in its own form, and others become polygons.
+void makeOriented(const Label& label, const Bounds& tile, Json& annotation) {
+    const std::vector<Polygon> shape{{cornersWithin(label, tile)}};
+    const Bounds around = boundsOf(shape);
+    annotation[kCornersKey] = polygonsJson(shape, tile).front();
+    annotation["area"] = numberJson(areaWithin(shape, around));
+    if (label.isOriented && cvatRotationOf(label.fields) != 0) {
+        annotation["bbox"] = bboxJson(unturnedBox(shape[0][0]), tile);
+        annotation["segmentation"] = Json::array();
+    } else {
+        annotation["segmentation"] = polygonsJson(shape, tile);
+    }
+}
+
 } // namespace
+
+Ring ringOfNumbers(const std::vector<double>& numbers) {
+    Ring ring;
+    for (std::size_t i = 0; i + 1 < numbers.size(); i += 2)
+        ring.push_back({numbers[i], numbers[i + 1]});
+    return ring;
+}
+
+double cvatRotationOf(const Json& fields) {
+    const auto attributes = fields.find("attributes");
+    if (attributes == fields.end() || !attributes->contains("rotation"))
+        return 0;
+    const Json& angle = (*attributes)["rotation"];
+    const double degrees = angle.is_number()   ? angle.get<double>()
+                           : angle.is_string() ? toNumber(angle.get<std::string>()).value_or(0)
+                                               : 0;
+    return std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
+}
 
 Json numberJson(double value) {
     return value == std::floor(value) && std::abs(value) < 1e15 ? Json(static_cast<Index>(value))
                                                                 : Json(value);
 }
 
-Json cutLabel(const Label& label, const Box& tile) {
+Json cutLabel(const Label& label, const Box& tile, std::optional<Task> task) {
     const Bounds frame = Bounds::of(tile);
     Bounds part = label.bounds.cutTo(frame);
     double area = part.area();
@@ -65,12 +104,15 @@ Json cutLabel(const Label& label, const Box& tile) {
     }
     Json annotation = Json::object();
     annotation["category_id"] = label.category;
-    annotation["bbox"] = {numberJson(part.x0 - frame.x0), numberJson(part.y0 - frame.y0),
-                          numberJson(part.x1 - part.x0), numberJson(part.y1 - part.y0)};
+    annotation["bbox"] = bboxJson(part, frame);
     annotation["area"] = numberJson(area);
     annotation["segmentation"] = std::move(segmentation);
     annotation["iscrowd"] = 0;
     annotation.update(label.fields);
+    if (task ? task == Task::Obb : label.isOriented)
+        makeOriented(label, frame, annotation);
+    else if (label.isOriented && cvatRotationOf(label.fields) != 0)
+        annotation["attributes"]["rotation"] = 0;
     if (!label.keypoints.empty())
         addKeypoints(label.keypoints, frame, annotation);
     return annotation;

@@ -52,8 +52,6 @@ def main() -> int:
     parser.add_argument("--program", default="warplens-cli", help="its path on the workers")
     parser.add_argument("dataset", nargs="+", help="the arguments of warplens-cli dataset")
     arguments = parser.parse_args()
-    if "--force" in arguments.dataset:
-        parser.error("with --force, one shard could remove another's tiles; use an empty folder")
     if min(arguments.workers, 1 if arguments.shards is None else arguments.shards) < 1:
         parser.error("there must be at least one worker and one shard")
     # One shard at a time on each worker, as a shard uses all its cores.

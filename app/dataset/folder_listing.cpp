@@ -1,6 +1,6 @@
 #include "app/dataset/folder_listing.h"
 
-#include "app/dataset/output_folder.h"
+#include "app/dataset/export_layout.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
@@ -37,7 +37,8 @@ std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const 
         if (entry->is_directory(broken)) {
             const bool holdsRuns = path.filename() == "runs" &&
                                    (isFolder(path / "detect") || isFolder(path / "segment") ||
-                                    isFolder(path / "pose") || isFolder(path / "train"));
+                                    isFolder(path / "pose") || isFolder(path / "obb") ||
+                                    isFolder(path / "semantic") || isFolder(path / "train"));
             if (hidden || holdsRuns || entry.depth() >= deepest || holdsAnExport(path))
                 entry.disable_recursion_pending();
         } else if (!hidden && wanted(path)) {
@@ -48,6 +49,24 @@ std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const 
         refuse(folder.string(), "it cannot be listed: ", failure.message());
     std::sort(files.begin(), files.end());
     return files;
+}
+
+bool isImagesFolderName(const std::string& name) {
+    constexpr std::array kNames{"images", "image", "imgs", "img", "img_dir", "jpegimages"};
+    return std::count(kNames.begin(), kNames.end(), name) > 0;
+}
+
+bool isLabelsFolderName(const std::string& name) {
+    constexpr std::array kNames{
+        "labels", "label", "annotations", "annfiles",          "ann_dir",
+        "masks",  "mask",  "gt",          "segmentationclass", "segmentationobject"};
+    return std::count(kNames.begin(), kNames.end(), name) > 0 || name.starts_with("labeltxt");
+}
+
+Path folderAbove(Path path, bool (*isWanted)(const std::string&)) {
+    while (path.has_relative_path() && !isWanted(lowerCase(path.filename().string())))
+        path = path.parent_path();
+    return path.has_relative_path() ? path : Path();
 }
 
 std::string splitNamedBy(const Path& relative) {

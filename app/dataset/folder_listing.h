@@ -15,6 +15,13 @@ Path tidied(const Path& path);
 std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const Path&)>& wanted,
                              int deepest = 8);
 
+/// These take a name in lower case. Masks count as labels.
+bool isImagesFolderName(const std::string& name);
+bool isLabelsFolderName(const std::string& name);
+
+/// The innermost part of the path whose name passes the test, with what comes before it; or empty.
+Path folderAbove(Path path, bool (*isWanted)(const std::string&));
+
 /// "train", "val" or "test" if a word of the path says so, as in VisDrone2019-DET-val or val2017.
 std::string splitNamedBy(const Path& relative);
 

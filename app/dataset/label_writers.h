@@ -19,8 +19,15 @@ public:
     virtual std::vector<Issue> finish() = 0;
 };
 
-std::unique_ptr<LabelWriter> makeCocoWriter(const OutputFolder& folder, const Json& job);
-std::unique_ptr<LabelWriter> makeYoloWriter(const OutputFolder& folder, const Json& job);
+std::unique_ptr<LabelWriter> makeCocoWriter(const OutputFolder& folder);
+std::unique_ptr<LabelWriter> makeYoloWriter(const OutputFolder& folder);
+std::unique_ptr<LabelWriter> makeDotaWriter(const OutputFolder& folder);
+
+/// Where the text file of a tile's labels goes; `kind` is the name of its folder.
+Path labelFileFor(LabelFormat format, const char* kind, const Json& record, const Json& tile);
+
+/// pycocotools opens a file in the locale's encoding, which only ASCII survives everywhere.
+std::string asciiJson(const Json& json);
 
 /// A JSON object that ends in one long list, written item by item and never held whole.
 class JsonListFile {
@@ -29,8 +36,8 @@ public:
     JsonListFile(const Path& path, const Json& head, const std::string& listName);
 
     void add(const Json& item);
-    /// A second, shorter list may follow.
-    void commit(const std::string& lastName = {}, const std::vector<Json>& lastItems = {});
+    /// A second, shorter list may follow, whose items are JSON text already.
+    void commit(const std::string& lastName = {}, const std::vector<std::string>& lastItems = {});
 
 private:
     AtomicFile m_file;

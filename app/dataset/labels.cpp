@@ -3,6 +3,7 @@
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/polygons.h"
 #include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <charconv>
@@ -68,10 +69,47 @@ void addLabel(LabelSet& set, LabelledImage& image, Label label) {
         image.labels.push_back(std::move(label));
 }
 
-bool wasLabelledAsStored(const LabelledImage& labelled, const Image& turned) {
-    const Size size = turned.pixels.size();
-    return turned.facts.orientation > 4 && labelled.size != size &&
-           labelled.size == Size{size.height, size.width};
+bool isCrowd(const Json& fields) {
+    const auto crowd = fields.find("iscrowd");
+    return crowd != fields.end() && (*crowd == true || *crowd == 1 || *crowd == "1");
+}
+
+Contents contentsOf(const LabelSet& set) {
+    Contents contents;
+    for (const LabelledImage& image : set.images) {
+        contents.masks += image.mask.empty() ? 0 : 1;
+        contents.objects += std::ssize(image.labels);
+        for (const Label& label : image.labels) {
+            if (label.isOriented)
+                ++contents.orientedBoxes;
+            else if ((!label.polygons.empty() || label.mask) && !isCrowd(label.fields))
+                ++contents.outlines;
+            contents.keypoints = std::max(contents.keypoints, std::ssize(label.keypoints) / 3);
+        }
+    }
+    contents.notUnderstood = std::count_if(set.issues.begin(), set.issues.end(),
+                                           [](const Issue& one) { return one.isNotUnderstood; });
+    return contents;
+}
+
+Task taskOf(const LabelSet& set) {
+    const Contents contents = contentsOf(set);
+    if (set.fields.contains("kpt_shape") && contents.keypoints > 0)
+        return Task::Pose;
+    return contents.outlines > 0                         ? Task::Segment
+           : contents.orientedBoxes > 0                  ? Task::Obb
+           : contents.keypoints > 0                      ? Task::Pose
+           : contents.masks > 0 && contents.objects == 0 ? Task::Semantic
+                                                         : Task::Detect;
+}
+
+void requireBytes(double bytes, const std::string& subject, const std::string& what) {
+    try {
+        requireMemory(PixelType::U8, {1, 1, 1, static_cast<Index>(std::min(bytes, 1e18))}, subject);
+    } catch (const Error&) {
+        refuse(subject, what, " need about ", describeBytes(bytes),
+               " of memory, which is more than is available");
+    }
 }
 
 std::vector<Path> locateImages(const LabelSet& set) {

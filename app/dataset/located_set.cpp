@@ -1,5 +1,6 @@
 #include "app/dataset/located_set.h"
 
+#include "app/dataset/exif_rule.h"
 #include "app/dataset/read_labels.h"
 #include "app/io/samples.h"
 
@@ -35,9 +36,13 @@ std::optional<Index> LocatedSet::positionOf(const Path& file) const {
 
 InputFile LocatedSet::asLabelled(const InputFile& file) const {
     const auto position = positionOf(file.path);
-    return position && wasLabelledAsStored(set.images[*position], *file.image)
-               ? InputFile::load(file.path, {.ignoresOrientation = true})
-               : file;
+    if (!position)
+        return file;
+    ReadOptions reading = file.reading;
+    if (ExifRule(set, files).choose(set.images[*position], *file.image).orientation ==
+        Orientation::Stored)
+        reading.ignoresOrientation = true;
+    return reading == file.reading ? file : InputFile::load(file.path, reading);
 }
 
 } // namespace warplens::dataset

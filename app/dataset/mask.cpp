@@ -3,6 +3,8 @@
 #include "gpu/core/error.h"
 #include "gpu/core/validate.h"
 
+#include <opencv2/imgproc.hpp>
+
 #include <algorithm>
 
 namespace warplens::dataset {
@@ -117,6 +119,26 @@ Mask Mask::cutTo(const Box& box) const {
                                  std::min(span->y1, box.y1) - box.y0});
     }
     return cut;
+}
+
+std::vector<std::vector<Point>> Mask::traced() const {
+    const Box box = bounds();
+    cv::Mat1b pixels(static_cast<int>(box.size().height), static_cast<int>(box.size().width),
+                     uchar{0});
+    for (const Span& span : spans) {
+        for (Index y = span.y0; y < span.y1; ++y)
+            pixels(static_cast<int>(y - box.y0), static_cast<int>(span.x - box.x0)) = 1;
+    }
+    std::vector<std::vector<cv::Point>> contours;
+    cv::findContours(pixels, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
+    std::vector<std::vector<Point>> outlines;
+    for (const std::vector<cv::Point>& contour : contours) {
+        std::vector<Point>& outline = outlines.emplace_back();
+        for (const cv::Point& point : contour)
+            outline.push_back(
+                {static_cast<double>(point.x + box.x0), static_cast<double>(point.y + box.y0)});
+    }
+    return outlines;
 }
 
 } // namespace warplens::dataset

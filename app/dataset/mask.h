@@ -31,6 +31,9 @@ struct Mask {
     [[nodiscard]] Index areaWithin(const Box& box) const;
     /// A mask of the box's size.
     [[nodiscard]] Mask cutTo(const Box& box) const;
+    /// The outlines of its parts and holes. They run through the numbers of the outermost pixels,
+    /// so that filling them with OpenCV, as Ultralytics does, gives the mask back.
+    [[nodiscard]] std::vector<std::vector<Point>> traced() const;
 };
 
 } // namespace warplens::dataset

@@ -1,4 +1,4 @@
-#include "app/dataset/export_set.h"
+#include "app/dataset/export_job.h"
 #include "app/dataset/label_writers.h"
 #include "app/text/numbers.h"
 
@@ -12,7 +12,7 @@ void addIssues(const Json& list, std::vector<Issue>& issues) {
 }
 
 void writeReport(const OutputFolder& folder, const ExportSummary& summary) {
-    JsonListFile report(folder.root() / "report.json",
+    JsonListFile report(folder.root() / kReportName,
                         {{"format", "warplens-dataset-report"},
                          {"version", kDatasetVersion},
                          {"images", summary.images},
@@ -29,16 +29,23 @@ void writeReport(const OutputFolder& folder, const ExportSummary& summary) {
 
 std::string ExportSummary::text() const {
     return concat(
-        countOf(tiles, "tile"), " with ", countOf(labels, "label"), " from ",
+        countOf(tiles, "tile"), " with ", masks > 0 && labels == 0 ? "" : countOf(labels, "label"),
+        masks > 0 && labels > 0 ? " and " : "", masks > 0 ? countOf(masks, "mask") : "", " from ",
         countOf(images - failedImages, "image"),
         failedImages > 0 ? concat("; ", countOf(failedImages, "image"), " failed") : "",
+        labelsNotUnderstood > 0 ? "; labels that are not understood were left out" : "",
         issues.empty() ? "" : concat("; report.json lists ", countOf(std::ssize(issues), "issue")));
 }
 
 ExportSummary mergeRecords(const Path& folder, const Progress& progress) {
-    const OutputFolder output(folder);
-    const Json job = output.job();
-    ExportSummary summary{job.at("images")};
+    return mergeRecords(OutputFolder(folder), progress);
+}
+
+ExportSummary mergeRecords(const OutputFolder& output, const Progress& progress) {
+    const Path& folder = output.root();
+    const Json& job = output.job();
+    ExportSummary summary{.images = job.at("images"),
+                          .labelsNotUnderstood = job.at("labels_not_understood")};
     const auto missing = [&](Index image) {
         refuse(folder.string(), "image ", image, " of ", summary.images,
                " is not done, so a shard has not finished; run it again, and then merge");
@@ -48,28 +55,40 @@ ExportSummary mergeRecords(const Path& folder, const Progress& progress) {
         if (!output.hasRecord(image))
             missing(image);
     }
-    const auto writer =
-        (job.at("settings").at("labels") == "yolo" ? makeYoloWriter : makeCocoWriter)(output, job);
-    JsonListFile manifest(folder / "manifest.json",
+    output.requireRoom();
+    const LabelFormat format = formatOfJob(job);
+    const auto writer = (format == LabelFormat::Yolo   ? makeYoloWriter
+                         : format == LabelFormat::Dota ? makeDotaWriter
+                                                       : makeCocoWriter)(output);
+    JsonListFile manifest(folder / kManifestName,
                           {{"format", "warplens-dataset"},
                            {"version", kDatasetVersion},
                            {"settings", job["settings"]}},
                           "tiles");
     addIssues(job.at("issues"), summary.issues);
+    std::set<std::string> splits;
+    Index crowds = 0;
     for (Index image = 0; image < summary.images; ++image) {
         progress(static_cast<double>(image) / static_cast<double>(summary.images));
-        const Json record = output.record(image).value_or(Json());
+        Json record = output.record(image).value_or(Json());
         if (record.is_null())
             missing(image);
         summary.failedImages += record.contains("failure") ? 1 : 0;
         addIssues(record.at("issues"), summary.issues);
-        for (const Json& tile : record.at("tiles")) {
+        for (Json& tile : record.at("tiles")) {
             const Json& box = tile.at("box");
             Json entry{{"file", tile.at("file")},    {"source", record.at("source")},
                        {"source_index", image},      {"source_size", record.at("size")},
                        {"origin", {box[0], box[1]}}, {"box", box}};
             if (const std::string split = record.at("split"); !split.empty())
-                entry["split"] = split;
+                entry["split"] = *splits.insert(split).first;
+            if (tile.contains("mask_file")) {
+                entry["mask_file"] = tile["mask_file"];
+                ++summary.masks;
+            }
+            if (format != LabelFormat::Coco)
+                crowds += static_cast<Index>(
+                    std::erase_if(tile.at("labels").get_ref<Json::array_t&>(), isCrowd));
             writer->addTile(record, tile, entry);
             manifest.add(entry);
             ++summary.tiles;
@@ -78,8 +97,17 @@ ExportSummary mergeRecords(const Path& folder, const Progress& progress) {
     }
     for (Issue& loss : writer->finish())
         summary.issues.push_back(std::move(loss));
+    if (crowds > 0)
+        summary.issues.push_back({"not-in-format",
+                                  {},
+                                  {},
+                                  concat("crowds were left out, as only COCO can mark them (",
+                                         countOf(crowds, "label"), ')')});
     writeReport(output, summary);
-    manifest.commit();
+    std::vector<std::string> written;
+    for (const std::string& name : setFileNames(format, splits))
+        written.push_back(asciiJson({{"file", name}, {"digest", digestOf(folder / name)}}));
+    manifest.commit("files", written);
     output.finish(summary.failedImages > 0);
     return summary;
 }

@@ -102,7 +102,8 @@ PlanCounts countPlan(const LabelSet& set, const SliceSettings& settings, double 
             continue;
         const SlicePlan plan = planFor(settings, image.size);
         const Bounds frame = Bounds::of(Box::whole(image.size));
-        occupied.assign(plan.count(), false);
+        // What a mask marks is not known without its pixels, so its tiles count as labelled.
+        occupied.assign(plan.count(), !image.mask.empty());
         for (Index k = 0; k < std::ssize(image.labels); ++k) {
             const Label& label = image.labels[k];
             const bool whole = visitKeepers(
@@ -127,13 +128,21 @@ PlanCounts countPlan(const LabelSet& set, const SliceSettings& settings, double 
 std::string describe(const PlanCounts& counts, const LabelSet& set) {
     const double growth = static_cast<double>(counts.pixels) /
                           static_cast<double>(std::max<Index>(counts.imagePixels, 1));
-    return concat(
-        countOf(std::ssize(set.images), "image"), " → ", countOf(counts.tiles, "tile"), ", ",
-        formatCount(counts.emptyTiles), " of them empty, with ",
-        formatCount(std::llround(100 * growth)), "% of the pixels.\n",
-        countOf(set.labelCount, "label"), ": ", formatCount(counts.neverWhole),
-        " never whole in a tile",
-        counts.dropped > 0 ? concat(", ", formatCount(counts.dropped), " of those dropped.") : ".");
+    const Contents contents = contentsOf(set);
+    std::string text =
+        concat(countOf(std::ssize(set.images), "image"), " → ", countOf(counts.tiles, "tile"), ", ",
+               contents.masks > 0 ? "" : formatCount(counts.emptyTiles) + " of them empty, ",
+               "with ", formatCount(std::llround(100 * growth)), "% of the pixels.");
+    if (set.labelCount > contents.masks || contents.masks == 0)
+        text += concat('\n', countOf(set.labelCount - contents.masks, "label"),
+                       taskOf(set) == Task::Obb ? " as oriented boxes: " : ": ",
+                       formatCount(counts.neverWhole), " never whole in a tile",
+                       counts.dropped > 0
+                           ? concat(", ", formatCount(counts.dropped), " of those dropped.")
+                           : ".");
+    if (contents.masks > 0)
+        text += concat('\n', countOf(contents.masks, "mask"), ", cut into the same tiles.");
+    return text;
 }
 
 std::vector<SweepPoint> sweepPlans(const LabelSet& set, double minAreaRatio,

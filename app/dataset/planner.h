@@ -32,7 +32,7 @@ struct PlanCounts {
     bool operator==(const PlanCounts&) const = default;
 };
 
-/// Two sentences.
+/// A sentence on the tiles, and one on each kind of label.
 std::string describe(const PlanCounts& counts, const LabelSet& set);
 
 struct CutLabel {

@@ -9,6 +9,12 @@
 namespace warplens::dataset {
 namespace {
 
+/// The time that a repair takes grows faster than the crossings do: 4,000 take seconds.
+constexpr Index kMostCrossings = 500;
+constexpr Index kMostPairsOfSides = 100'000'000;
+/// Of two long rings, only this many points of each are tried as the ends of the cut between them.
+constexpr Index kMostJoinPoints = 1024;
+
 GEOSContextHandle_t geos() {
     thread_local const std::unique_ptr<GEOSContextHandle_HS, void (*)(GEOSContextHandle_t)> context(
         GEOS_init_r(), GEOS_finish_r);
@@ -116,11 +122,46 @@ double ringAreaWithin(const Ring& ring, const Bounds& tile) {
     return std::abs(area);
 }
 
+bool isScribble(const std::vector<Polygon>& polygons) {
+    // Each side runs from left to right, so that only those that overlap in x are compared.
+    using Side = std::pair<Point, Point>;
+    std::vector<Side> sides;
+    for (const Polygon& polygon : polygons) {
+        Point from = polygon.front().back();
+        for (const Point to : polygon.front()) {
+            sides.push_back(from.x <= to.x ? Side(from, to) : Side(to, from));
+            from = to;
+        }
+    }
+    std::sort(sides.begin(), sides.end(),
+              [](const Side& a, const Side& b) { return a.first.x < b.first.x; });
+    const auto parts = [](const Side& line, const Side& other) {
+        const auto offsetOf = [&](Point point) {
+            return (line.second.x - line.first.x) * (point.y - line.first.y) -
+                   (line.second.y - line.first.y) * (point.x - line.first.x);
+        };
+        return offsetOf(other.first) * offsetOf(other.second) < 0;
+    };
+    Index crossings = 0;
+    Index pairs = 0;
+    for (auto side = sides.begin(); side != sides.end(); ++side) {
+        for (auto other = side + 1; other != sides.end() && other->first.x < side->second.x;
+             ++other, ++pairs)
+            crossings += parts(*side, *other) && parts(*other, *side) ? 1 : 0;
+        if (crossings > kMostCrossings || pairs > kMostPairsOfSides)
+            return true;
+    }
+    return false;
+}
+
 } // namespace
 
 std::vector<Polygon> repaired(const std::vector<Polygon>& polygons) {
     if (GEOSisValid_r(geos(), geometryOf(polygons).get()) == 1)
         return polygons;
+    if (isScribble(polygons))
+        refuse("its polygon", "it is too tangled to be repaired; the limit is ", kMostCrossings,
+               " crossings");
     // Each by itself: repaired together, the overlap of two parts would become a hole.
     std::vector<Polygon> parts;
     for (const Polygon& polygon : polygons)
@@ -161,8 +202,10 @@ Ring joinedRings(const std::vector<Ring>& rings) {
         double least = HUGE_VAL;
         std::ptrdiff_t leave = 0;
         std::size_t enter = 0;
-        for (std::ptrdiff_t i = 0; i < std::ssize(joined); ++i) {
-            for (std::size_t j = 0; j < ring->size(); ++j) {
+        const Index joinedStep = ceilDiv(std::ssize(joined), kMostJoinPoints);
+        const Index ringStep = ceilDiv(std::ssize(*ring), kMostJoinPoints);
+        for (std::ptrdiff_t i = 0; i < std::ssize(joined); i += joinedStep) {
+            for (std::size_t j = 0; j < ring->size(); j += ringStep) {
                 const Point step{joined[i].x - (*ring)[j].x, joined[i].y - (*ring)[j].y};
                 if (const double apart = step.x * step.x + step.y * step.y; apart < least)
                     std::tie(least, leave, enter) = std::tuple(apart, i, j);

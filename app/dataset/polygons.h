@@ -6,7 +6,7 @@
 namespace warplens::dataset {
 
 /// The area that the outlines enclose, as polygons that cross neither themselves nor each other.
-/// Those that are so already keep their points.
+/// Those that are so already keep their points. Refuses a scribble, whose repair would take long.
 std::vector<Polygon> repaired(const std::vector<Polygon>& polygons);
 
 /// Of repaired polygons. A stray edge or point of the cut is left out.

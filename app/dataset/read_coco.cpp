@@ -1,3 +1,5 @@
+#include "app/dataset/cut_label.h"
+#include "app/dataset/oriented_box.h"
 #include "app/dataset/polygons.h"
 #include "app/dataset/read_labels.h"
 #include "app/text/numbers.h"
@@ -11,6 +13,9 @@ namespace warplens::dataset {
 namespace {
 
 constexpr double kFarthestCoordinate = 1e12;
+/// Parsed, a number in a list takes up to 32 bytes, and a field or a list about 100.
+constexpr double kBytesPerValue = 32;
+constexpr double kBytesPerNode = 100;
 
 /// 7, 7.0 and "7" are one id: tools that convert labels mix them.
 std::string keyOf(const Json& id) {
@@ -81,9 +86,7 @@ std::vector<Polygon> polygonsIn(const Json& segmentation) {
         const std::vector<double> numbers = numbersOf(list, "its polygon");
         if (numbers.size() % 2 != 0)
             refuse("its polygon", "it has an odd count of numbers");
-        Ring ring;
-        for (std::size_t i = 0; i < numbers.size(); i += 2)
-            ring.push_back({numbers[i], numbers[i + 1]});
+        Ring ring = ringOfNumbers(numbers);
         if (ring.size() > 1 && ring.front() == ring.back())
             ring.pop_back();
         if (ring.size() >= 3 && boundsOf({{ring}}).area() > 0)
@@ -103,6 +106,11 @@ void readShape(Json& annotation, Size image, Label& label) {
         if (box.size() != 4)
             refuse("its bbox", "it has ", box.size(), " numbers, not x, y, width and height");
         label.bounds = {box[0], box[1], box[0] + box[2], box[1] + box[3]};
+        if (const double degrees = cvatRotationOf(annotation);
+            degrees != 0 && label.bounds.area() > 0) {
+            label.polygons = {{turnedCorners(label.bounds, degrees)}};
+            label.isOriented = true;
+        }
     }
     if (const Json keypoints = take(annotation, "keypoints"); !keypoints.is_null())
         label.keypoints = numbersOf(keypoints, "its keypoints");
@@ -114,7 +122,7 @@ class CocoReader {
 public:
     explicit CocoReader(std::string name) : m_name(std::move(name)) {}
 
-    LabelSet read(Json root) {
+    LabelSet read(Json root, const Progress& progress) {
         if (!root.is_object() || !root.contains("images"))
             refuse(m_name, "it is not a COCO file: it has no \"images\"",
                    root.is_array() ? ". A list of detections needs its images and categories" : "");
@@ -122,8 +130,15 @@ public:
             addCategory(std::move(category));
         for (Json& image : listOf(root, "images"))
             addImage(image);
-        for (Json& annotation : listOf(root, "annotations"))
+        Json annotations = listOf(root, "annotations");
+        for (Json& annotation : annotations) {
+            progress(static_cast<double>(m_set.labelCount) /
+                     static_cast<double>(annotations.size()));
             addAnnotation(annotation);
+        }
+        // A part of a set often keeps all its labels, but with no match at all the ids are wrong.
+        if (m_orphans > 0 && m_orphans == m_set.labelCount)
+            m_set.issues.back().isNotUnderstood = true;
         m_set.fields = otherFields(root, {"images", "annotations", "categories"});
         return std::move(m_set);
     }
@@ -159,6 +174,7 @@ private:
                         std::llround(numberOf(take(entry, "height")).value_or(0))};
         if (std::min(size.width, size.height) >= 1 && std::max(size.width, size.height) <= kMaxSide)
             image.size = size;
+        image.sizeIsGiven = image.size != Size{};
         image.fields = otherFields(entry, {"id", "file_name", "width", "height"});
         m_set.images.push_back(std::move(image));
     }
@@ -174,6 +190,7 @@ private:
         if (found == m_images.end()) {
             m_set.issues.push_back(
                 {"bad-label", {}, label.id, "no image has its image_id, " + printable(imageId)});
+            ++m_orphans;
             return;
         }
         LabelledImage& image = m_set.images[found->second];
@@ -183,9 +200,15 @@ private:
             label.category = categoryOf(take(entry, "category_id"));
             label.fields = otherFields(entry, {"id", "image_id", "category_id", "bbox", "area",
                                                "segmentation", "keypoints"});
+            m_maskBytes += label.mask ? label.mask->spans.capacity() * sizeof(Mask::Span) : 0;
             addLabel(m_set, image, std::move(label));
         } catch (const Error& error) {
-            m_set.issues.push_back({"bad-label", image.name, labelId, error.what()});
+            m_set.issues.push_back({"bad-label", image.name, labelId, error.what(), true});
+        }
+        // A few bytes of runs can cover many columns, so the file's length does not bound these.
+        if (m_maskBytes > 2 * m_checkedMaskBytes) {
+            m_checkedMaskBytes = m_maskBytes;
+            requireBytes(2 * static_cast<double>(m_maskBytes), m_name, "its masks");
         }
     }
 
@@ -205,14 +228,23 @@ private:
 
     std::string m_name;
     LabelSet m_set;
+    Index m_orphans = 0;
+    std::size_t m_maskBytes = 0;
+    std::size_t m_checkedMaskBytes = 0;
     std::unordered_map<std::string, std::size_t> m_images;
     std::unordered_map<std::string, Index> m_categories;
 };
 
 } // namespace
 
-LabelSet parseCoco(std::string_view text, const std::string& name) {
-    return CocoReader(name).read(parseJson(withNonFiniteAsNull(text), name));
+LabelSet parseCoco(std::string_view text, const std::string& name, const Progress& progress) {
+    double bytes = 0;
+    for (const char mark : text)
+        bytes += mark == ','                                 ? kBytesPerValue
+                 : mark == ':' || mark == '[' || mark == '{' ? kBytesPerNode
+                                                             : 2;
+    requireBytes(bytes, name, "its labels");
+    return CocoReader(name).read(parseJson(withNonFiniteAsNull(text), name), progress);
 }
 
 } // namespace warplens::dataset

@@ -1,10 +1,10 @@
 #include "app/dataset/read_labels.h"
 
+#include "app/dataset/data_file.h"
+#include "app/dataset/exif_rule.h"
+#include "app/dataset/export_layout.h"
 #include "app/dataset/folder_listing.h"
-#include "app/dataset/output_folder.h"
-#include "app/dataset/yolo_layout.h"
 #include "app/io/files.h"
-#include "app/io/read.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
@@ -16,11 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Index kMaxCocoBytes = 4'000'000'000;
-
-bool isYaml(const Path& path) {
-    const std::string extension = lowerCase(path.extension().string());
-    return extension == ".yaml" || extension == ".yml";
-}
 
 /// Beside the file; or as COCO itself has it, where annotations/instances_val2017.json goes with
 /// val2017/.
@@ -51,15 +46,21 @@ void readMissingSizes(LabelSet& set, const Progress& progress) {
         progress(static_cast<double>(i) / static_cast<double>(files.size()));
         try {
             if (lacksSize(set.images[i]))
-                set.images[i].size = readImageSize(files[i]);
+                set.images[i].size = readSizeAs(files[i], set.orientation);
         } catch (const Error& error) {
             set.issues.push_back({"unknown-size", set.images[i].name, {}, error.what()});
         }
     }
 }
 
-LabelSet readCoco(const Path& labels, const Path& images, const Progress& progress) {
-    LabelSet set = parseCoco(readTextFile(labels, kMaxCocoBytes), labels.string());
+LabelSet readCoco(const Path& labels, const Path& images, const Progress& progress,
+                  std::optional<Orientation> orientation) {
+    std::error_code missing;
+    // The text is held twice while it is parsed.
+    if (const auto size = fs::file_size(labels, missing); size <= kMaxCocoBytes)
+        requireBytes(2 * static_cast<double>(size), labels.string(), "its labels");
+    LabelSet set = parseCoco(readTextFile(labels, kMaxCocoBytes), labels.string(), progress);
+    set.orientation = orientation;
     set.origin = labels;
     set.imageFolders = images.empty() ? foldersNear(labels) : std::vector{images};
     readMissingSizes(set, progress);
@@ -86,14 +87,14 @@ bool isCocoFile(const Path& path) {
 
 /// One file, or one for each split, as Roboflow has them.
 LabelSet readCocoFolder(const Path& folder, std::vector<Path> files, const Path& images,
-                        const Progress& progress) {
+                        const Progress& progress, std::optional<Orientation> orientation) {
     const Path root = tidied(folder);
     // An export of ours has everything in that one, and again in its splits.
     if (files.size() > 1 && holdsAnExport(root))
         std::erase(files, root / "annotations.json");
     if (files.size() == 1)
-        return readCoco(files.front(), images, progress);
-    LabelSet all{folder};
+        return readCoco(files.front(), images, progress, orientation);
+    LabelSet all{.origin = folder, .orientation = orientation};
     all.imageFolders = {root};
     std::set<std::string> splits{""};
     for (const Path& file : files) {
@@ -104,7 +105,7 @@ LabelSet readCocoFolder(const Path& folder, std::vector<Path> files, const Path&
         const std::string split = splitNamedBy(file.lexically_relative(root));
         if (!splits.insert(split).second)
             refuseAs(" is no split of its own");
-        LabelSet part = readCoco(file, images, progress);
+        LabelSet part = readCoco(file, images, progress, orientation);
         if (file == files.front())
             std::tie(all.categories, all.fields) = std::pair(part.categories, part.fields);
         if (part.categories != all.categories)
@@ -123,42 +124,43 @@ LabelSet readCocoFolder(const Path& folder, std::vector<Path> files, const Path&
 
 } // namespace
 
-LabelSet readLabels(const Path& labels, const Path& images, const Progress& progress) {
+LabelSet readLabels(const Path& labels, const Path& images, const Progress& progress,
+                    std::optional<Orientation> orientation) {
     if (!images.empty() && !isFolder(images))
         refuse(images.string(), "there is no such folder of images");
     if (!isFolder(labels))
-        return (isYaml(labels) ? readYolo : readCoco)(labels, images, progress);
+        return (hasYamlExtension(labels) ? readLabelFiles : readCoco)(labels, images, progress,
+                                                                      orientation);
     const bool isYolo =
         isFolder(labels / "labels") || !filesUnder(labels, isYoloDataFile, 0).empty();
     if (const auto files = isYolo ? std::vector<Path>() : filesUnder(labels, isCocoFile, 1);
         !files.empty())
-        return readCocoFolder(labels, files, images, progress);
-    LabelSet set = readYolo(labels, images, progress);
-    const auto mayBeLabels = [](const Path& file) {
-        return file.extension() == ".json" || file.extension() == ".xml";
-    };
-    if (const auto others =
-            set.labelCount == 0 ? filesUnder(labels, mayBeLabels) : std::vector<Path>();
-        !others.empty())
-        set.issues.push_back({"no-labels",
-                              {},
-                              {},
-                              "no labels were found; files such as " +
-                                  others.front().filename().string() + " were not read"});
-    return set;
+        return readCocoFolder(labels, files, images, progress, orientation);
+    return readLabelFiles(labels, images, progress, orientation);
+}
+
+bool describesASet(const Path& file) {
+    return file.filename() == "classes.txt" || file.filename() == "obj.names" ||
+           isYoloDataFile(file) || isCocoFile(file);
 }
 
 bool looksLikeLabels(const Path& path) {
     if (!isFolder(path))
         return isYoloDataFile(path) || lowerCase(path.extension().string()) == ".json";
     const auto isLabelFile = [](const Path& file) {
-        const std::string name = file.filename().string();
-        return name == "classes.txt" || name == "obj.names" || isYoloDataFile(file) ||
-               (name.find("annotations") != std::string::npos && isCocoFile(file));
+        // A folder of images with one COCO file among them may be meant as the images.
+        return describesASet(file) &&
+               (file.extension() != ".json" ||
+                file.filename().string().find("annotations") != std::string::npos);
+    };
+    const auto hasLabelFolder = [](const Path& folder) {
+        return isFolder(folder / "labels") || isFolder(folder / "labelTxt") ||
+               (isFolder(folder / "masks") && isFolder(folder / "images"));
     };
     try {
-        return tidied(path).filename() == "labels" || isFolder(path / "labels") ||
-               isFile(path / "train/_annotations.coco.json") ||
+        const Path name = tidied(path).filename();
+        return name == "labels" || name == "labelTxt" || hasLabelFolder(path) ||
+               hasLabelFolder(path / "train") || isFile(path / "train/_annotations.coco.json") ||
                !filesUnder(path, isLabelFile, 0).empty();
     } catch (const Error&) {
         return false;

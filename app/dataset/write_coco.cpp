@@ -1,3 +1,4 @@
+#include "app/dataset/cut_label.h"
 #include "app/dataset/label_writers.h"
 
 #include <map>
@@ -8,12 +9,12 @@ namespace {
 /// annotations.json has all tiles, and each split has a file with its own, under the same ids.
 class CocoWriter final : public LabelWriter {
 public:
-    CocoWriter(const OutputFolder& folder, const Json& job)
-        : m_folder(folder), m_head(job["fields"]) {
+    explicit CocoWriter(const OutputFolder& folder)
+        : m_folder(folder), m_head(folder.job()["fields"]) {
         // Some versions of pycocotools cannot evaluate without it.
         if (!m_head.contains("info"))
             m_head["info"] = Json::object();
-        m_head["categories"] = job["categories"];
+        m_head["categories"] = folder.job()["categories"];
         fileOf("");
     }
 
@@ -29,10 +30,11 @@ public:
         if (const std::string split = record["split"]; !split.empty())
             files.push_back(&fileOf('_' + split));
         for (File* file : files)
-            file->images.push_back(image);
+            file->images.push_back(asciiJson(image));
         for (const Json& label : tile["labels"]) {
             Json annotation{{"id", ++m_lastAnnotation}, {"image_id", m_lastImage}};
             annotation.update(label);
+            annotation.erase(kCornersKey);
             annotation["category_id"] =
                 m_head["categories"][label["category_id"].get<std::size_t>()]["id"];
             for (File* file : files)
@@ -50,7 +52,7 @@ private:
     struct File {
         File(const Path& path, const Json& head) : annotations(path, head, "annotations") {}
         JsonListFile annotations;
-        std::vector<Json> images;
+        std::vector<std::string> images;
     };
 
     File& fileOf(const std::string& suffix) {
@@ -66,36 +68,10 @@ private:
     Index m_lastAnnotation = 0;
 };
 
-/// pycocotools opens a file in the locale's encoding, which only ASCII survives everywhere.
-std::string asciiJson(const Json& json) {
-    return json.dump(-1, ' ', true, Json::error_handler_t::replace);
-}
-
 } // namespace
 
-JsonListFile::JsonListFile(const Path& path, const Json& head, const std::string& listName)
-    : m_file(path, Overwrite::Allow) {
-    std::string text = asciiJson(head);
-    text.back() = ',';
-    m_file.write(concat(text, "\n\"", listName, "\":["));
-}
-
-void JsonListFile::add(const Json& item) {
-    m_file.write(std::exchange(m_separator, ",\n") + asciiJson(item));
-}
-
-void JsonListFile::commit(const std::string& lastName, const std::vector<Json>& lastItems) {
-    if (!lastName.empty())
-        m_file.write(concat("\n],\n\"", lastName, "\":["));
-    m_separator = "\n";
-    for (const Json& item : lastItems)
-        add(item);
-    m_file.write("\n]}\n");
-    m_file.commit(false);
-}
-
-std::unique_ptr<LabelWriter> makeCocoWriter(const OutputFolder& folder, const Json& job) {
-    return std::make_unique<CocoWriter>(folder, job);
+std::unique_ptr<LabelWriter> makeCocoWriter(const OutputFolder& folder) {
+    return std::make_unique<CocoWriter>(folder);
 }
 
 } // namespace warplens::dataset

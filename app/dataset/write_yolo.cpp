@@ -1,144 +1,152 @@
+#include "app/dataset/cut_label.h"
+#include "app/dataset/data_file.h"
+#include "app/dataset/export_job.h"
 #include "app/dataset/label_writers.h"
 #include "app/dataset/polygons.h"
+#include "app/dataset/semantic_mask.h"
 #include "app/text/numbers.h"
-
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
 namespace warplens::dataset {
 namespace {
 
-/// The set's own; or that of COCO's keypoints, unless there are polygons to keep.
-Json keypointShapeFor(const Json& job) {
-    const bool fromCoco = job["keypoints"] > 0 && job["has_polygons"] == false;
-    return job["fields"].value("kpt_shape", fromCoco ? Json{job["keypoints"], 3} : Json());
+Bounds bboxOf(const Json& label) {
+    const auto [x, y, width, height] = label["bbox"].get<std::array<double, 4>>();
+    return {x, y, x + width, y + height};
 }
 
-/// Ultralytics takes one kind of line in a set: poses, or polygons, or boxes.
+Ring yoloOutlineOf(const Json& label) {
+    const Json& segmentation = label["segmentation"];
+    std::vector<Ring> rings;
+    if (segmentation.is_object()) {
+        const Size size{segmentation["size"][1], segmentation["size"][0]};
+        const Json& counts = segmentation["counts"];
+        rings = (counts.is_string() ? Mask::ofText(size, counts.get<std::string>())
+                                    : Mask::ofRuns(size, counts))
+                    .traced();
+    } else {
+        for (const Json& numbers : segmentation)
+            rings.push_back(ringOfNumbers(numbers));
+    }
+    // A mask that is one pixel wide has an outline with no area.
+    Ring outline = rings.empty() ? Ring() : joinedRings(rings);
+    return outline.size() >= 3 ? outline : bboxOf(label).corners();
+}
+
+/// Ultralytics lets corners lie outside an image, but skips the image if they span more than it.
+Ring shrunkToSpan(Ring corners, Point size) {
+    const Bounds span = boundsOf({{corners}});
+    const double scale = std::min(size.x / (span.x1 - span.x0), size.y / (span.y1 - span.y0));
+    const Point centre{(span.x0 + span.x1) / 2, (span.y0 + span.y1) / 2};
+    if (scale < 1) {
+        for (Point& corner : corners)
+            corner = {centre.x + (corner.x - centre.x) * scale,
+                      centre.y + (corner.y - centre.y) * scale};
+    }
+    return corners;
+}
+
+/// Ultralytics takes one kind of line in a set, which the task decides.
 class YoloWriter final : public LabelWriter {
 public:
-    YoloWriter(const OutputFolder& folder, const Json& job)
-        : m_folder(folder), m_job(job), m_keypointShape(keypointShapeFor(job)),
-          m_writesPoses(m_keypointShape.is_array() && m_keypointShape.size() == 2 &&
-                        m_keypointShape[0].is_number() && m_keypointShape[1].is_number()),
-          m_writesPolygons(job["has_polygons"] == true && !m_writesPoses) {}
+    explicit YoloWriter(const OutputFolder& folder)
+        : m_folder(folder), m_job(folder.job()), m_task(taskOfJob(m_job)),
+          m_writesText(m_job["has_objects"] == true || m_job["has_masks"] == false) {}
 
     void addTile(const Json& record, const Json& tile, Json& entry) override {
+        m_splits.insert(record["split"].get<std::string>());
+        m_channels.insert(record.value("channels", 3));
+        if (!m_writesText)
+            return;
         const std::vector<double> box = tile["box"];
         m_tileSize = {box[2] - box[0], box[3] - box[1]};
         std::string text;
         for (const Json& label : tile["labels"])
-            text += lineOf(label) + '\n';
-        const std::string split = record["split"];
-        const Path name =
-            Path("labels") / split /
-            Path(tile["file"].get<std::string>()).filename().replace_extension(".txt");
+            text += concat(label["category_id"].get<Index>(), shapeText(label), '\n');
+        const Path name = labelFileFor(LabelFormat::Yolo, "labels", record, tile);
         m_folder.writeText(name, text);
-        m_splits.insert(split);
         entry["labels_file"] = name.string();
     }
 
     std::vector<Issue> finish() override {
-        YAML::Emitter yaml;
-        yaml << YAML::BeginMap << "train"
-             << "images/train"
-             << "val";
-        if (m_splits.contains("val"))
-            yaml << "images/val";
-        else
-            yaml << "images/train"
-                 << YAML::Comment("there is no validation split, so its scores mean nothing");
-        if (m_splits.contains("test"))
-            yaml << "test"
-                 << "images/test";
-        if (m_writesPoses)
-            yaml << "kpt_shape" << YAML::Load(compactJson(m_keypointShape));
-        if (m_writesPoses && m_job["fields"].contains("flip_idx"))
-            yaml << "flip_idx" << YAML::Load(compactJson(m_job["fields"]["flip_idx"]));
-        const Json& categories = m_job["categories"];
-        yaml << "nc" << categories.size() << "names" << YAML::BeginMap;
-        for (Index number = 0; number < std::ssize(categories); ++number)
-            yaml << number << YAML::DoubleQuoted << categoryName(categories, number);
-        yaml << YAML::EndMap << YAML::EndMap;
-        m_folder.writeText("data.yaml", concat(yaml.c_str(), '\n'));
-
-        std::vector<Issue> issues;
-        for (const auto& [loss, count] : m_losses)
-            issues.push_back({"not-in-format",
-                              {},
-                              {},
-                              concat("YOLO's text cannot hold ", loss, " (",
-                                     countOf(count, "label"), "); COCO can")});
-        return issues;
+        m_folder.writeText("data.yaml", formatDataFile(m_splits, fields(), m_job["categories"]));
+        if (m_keypointsLeftOut == 0 || m_job["settings"].contains("task"))
+            return {};
+        return {
+            {"not-in-format",
+             {},
+             {},
+             concat(
+                 "YOLO's text holds outlines or keypoints, and the outlines were written; --task "
+                 "pose writes the keypoints (",
+                 countOf(m_keypointsLeftOut, "label"), ')')}};
     }
 
 private:
-    [[nodiscard]] std::string pairText(double x, double y) const {
-        const auto share = [](double pixels, double length) {
-            return formatNumber(std::round(std::clamp(pixels / length, 0.0, 1.0) * 1e9) / 1e9, 9);
+    [[nodiscard]] Json fields() const {
+        Json fields = m_job["fields"];
+        // With no visibility, Ultralytics would take a keypoint outside the tile for one at (0, 0).
+        if (m_task == Task::Pose)
+            fields["kpt_shape"] = {m_job["keypoints"], 3};
+        else
+            for (const char* key : {"kpt_shape", "flip_idx", "kpt_names"})
+                fields.erase(key);
+        if (m_job["has_masks"] == true && maskKindOf(fields) == "masks")
+            fields["masks_dir"] = "masks";
+        // Four may be a picture with alpha, which Ultralytics is to read as three.
+        if (!fields.contains("channels") && m_channels.size() == 1 && *m_channels.begin() > 4)
+            fields["channels"] = *m_channels.begin();
+        return fields;
+    }
+
+    [[nodiscard]] std::string pairText(Point point) const {
+        const auto share = [&](double pixels, double length) {
+            // Moving an oriented box's corner into the tile would leave no rectangle.
+            const double value =
+                m_task == Task::Obb ? pixels / length : std::clamp(pixels / length, 0.0, 1.0);
+            return formatNumber(std::round(value * 1e9) / 1e9 + 0.0, 10);
         };
-        return ' ' + share(x, m_tileSize.x) + ' ' + share(y, m_tileSize.y);
+        return ' ' + share(point.x, m_tileSize.x) + ' ' + share(point.y, m_tileSize.y);
     }
 
-    static Ring outlineOf(const Json& label) {
-        const Json& segmentation = label["segmentation"];
-        if (!segmentation.is_array() || segmentation.empty()) {
-            const auto [x, y, width, height] = label["bbox"].get<std::array<double, 4>>();
-            return {{x, y}, {x + width, y}, {x + width, y + height}, {x, y + height}};
-        }
-        std::vector<Ring> rings;
-        for (const Json& numbers : segmentation) {
-            Ring& ring = rings.emplace_back();
-            for (std::size_t i = 0; i < numbers.size(); i += 2)
-                ring.push_back({numbers[i], numbers[i + 1]});
-        }
-        return joinedRings(rings);
-    }
-
-    std::string lineOf(const Json& label) {
-        if (label["segmentation"].is_object())
-            ++m_losses["run-length masks, which became their boxes"];
-        if (const Json& crowd = label["iscrowd"];
-            crowd.is_boolean() ? crowd.get<bool>() : crowd == 1)
-            ++m_losses["iscrowd, so crowds became ordinary objects"];
-        if (label.contains("keypoints") && !m_writesPoses)
-            ++m_losses["keypoints beside polygons"];
-        std::string line = concat(label["category_id"].get<Index>());
-        if (m_writesPolygons) {
-            for (const Point point : outlineOf(label))
-                line += pairText(point.x, point.y);
-            return line;
+    std::string shapeText(const Json& label) {
+        if (m_task != Task::Pose && label.value("num_keypoints", Json(0)) != 0)
+            ++m_keypointsLeftOut;
+        std::string text;
+        if (m_task != Task::Detect && m_task != Task::Pose) {
+            for (const Point point :
+                 m_task == Task::Obb
+                     ? shrunkToSpan(ringOfNumbers(label.at(kCornersKey)), m_tileSize)
+                     : yoloOutlineOf(label))
+                text += pairText(point);
+            return text;
         }
         const auto [x, y, width, height] = label["bbox"].get<std::array<double, 4>>();
-        line += pairText(x + width / 2, y + height / 2) + pairText(width, height);
-        if (!m_writesPoses)
-            return line;
+        text = pairText({x + width / 2, y + height / 2}) + pairText({width, height});
         std::vector<double> keypoints = label.value("keypoints", std::vector<double>());
-        keypoints.resize(3 * std::min(m_keypointShape[0].get<std::size_t>(), std::size_t{10'000}));
+        keypoints.resize(m_task == Task::Pose ? 3 * m_job["keypoints"].get<std::size_t>() : 0);
         for (std::size_t i = 0; i < keypoints.size(); i += 3)
-            line += pairText(keypoints[i], keypoints[i + 1]) +
-                    (m_keypointShape[1] == 3 ? ' ' + formatNumber(keypoints[i + 2]) : "");
-        return line;
+            text +=
+                pairText({keypoints[i], keypoints[i + 1]}) + ' ' + formatNumber(keypoints[i + 2]);
+        return text;
     }
 
     const OutputFolder& m_folder;
     const Json& m_job;
-    Json m_keypointShape;
-    bool m_writesPoses;
-    bool m_writesPolygons;
+    Task m_task;
+    bool m_writesText;
     Point m_tileSize;
     std::set<std::string> m_splits;
-    std::map<std::string, Index> m_losses;
+    std::set<Index> m_channels;
+    Index m_keypointsLeftOut = 0;
 };
 
 } // namespace
 
-std::unique_ptr<LabelWriter> makeYoloWriter(const OutputFolder& folder, const Json& job) {
-    return std::make_unique<YoloWriter>(folder, job);
+std::unique_ptr<LabelWriter> makeYoloWriter(const OutputFolder& folder) {
+    return std::make_unique<YoloWriter>(folder);
 }
 
 } // namespace warplens::dataset

@@ -1,58 +1,16 @@
 #include "app/dataset/yolo_layout.h"
 
+#include "app/dataset/data_file.h"
 #include "app/dataset/folder_listing.h"
-#include "app/io/files.h"
-#include "app/io/read.h"
+#include "app/dataset/label_files.h"
+#include "app/dataset/label_lines.h"
 #include "app/text/numbers.h"
-
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
 
 namespace warplens::dataset {
 namespace {
-
-constexpr Index kMaxTextBytes = 256'000'000;
-
-struct DataFile {
-    Path path{};
-    std::string root{};
-    /// Each split with a folder of images, or a text file that lists them.
-    std::vector<std::pair<std::string, std::string>> parts{};
-};
-
-DataFile readDataFile(const Path& path, LabelSet& set) {
-    try {
-        const YAML::Node top = YAML::Load(plainText(readTextFile(path, kMaxTextBytes)));
-        const YAML::Node names = top["names"];
-        Index position = 0;
-        for (const auto& entry : names) {
-            const Index number = names.IsMap() ? entry.first.as<Index>() : position++;
-            if (number < 0 || number >= kMostClasses)
-                refuse(path.string(), "the class number ", number, " is not from 0 to ",
-                       kMostClasses - 1);
-            nameClass(set, number,
-                      names.IsMap() ? entry.second.as<std::string>() : entry.as<std::string>());
-        }
-        for (const char* key : {"kpt_shape", "flip_idx"}) {
-            if (top[key])
-                set.fields[key] = top[key].as<std::vector<Index>>();
-        }
-        DataFile data{path};
-        if (top["path"] && top["path"].IsScalar())
-            data.root = top["path"].as<std::string>();
-        for (const char* split : {"train", "val", "test"}) {
-            if (top[split] && top[split].IsScalar())
-                data.parts.emplace_back(split, top[split].as<std::string>());
-            for (const auto& item : top[split])
-                data.parts.emplace_back(split, item.as<std::string>());
-        }
-        return data;
-    } catch (const YAML::Exception& error) {
-        refuse(path.string(), "it is not a YOLO data file: ", error.what());
-    }
-}
 
 /// Empty if there is none. Above the set's own folder, only the usual names count.
 Path dataFileIn(const Path& folder, bool underAnyName) {
@@ -80,9 +38,12 @@ DataFile readClassNames(const Path& root, LabelSet& set) {
             return folder == root ? data : DataFile{};
         }
         const std::string lines =
-            yoloTextOf(folder / (isFile(folder / "classes.txt") ? "classes.txt" : "obj.names"));
-        for (const std::string_view line : splitAny(lines, "\r\n"))
-            nameClass(set, std::ssize(set.categories), std::string(trimmed(line)));
+            labelTextOf(folder / (isFile(folder / "classes.txt") ? "classes.txt" : "obj.names"));
+        const std::vector<std::string_view> names = splitAny(lines, "\r\n");
+        if (std::ssize(names) > kMostClasses)
+            refuse(folder.string(), "its list of classes has more than ", kMostClasses, " lines");
+        for (const std::string_view name : names)
+            nameClass(set, std::ssize(set.categories), std::string(trimmed(name)));
         if (!set.categories.empty())
             break;
     }
@@ -122,9 +83,12 @@ std::vector<YoloImage> imagesListedBy(const DataFile& data, const Path& images, 
     std::vector<YoloImage> found;
     std::set<Path> seen;
     for (const auto& [split, name] : data.parts) {
-        const Path part = resolved(name, bases);
-        std::vector<Path> files =
-            isFolder(part) ? filesUnder(part, hasImageExtension) : std::vector<Path>();
+        Path part = resolved(name, bases);
+        // Roboflow's data files say "valid" even where the folder has been renamed.
+        if (part.empty() && split == "val")
+            part =
+                resolved(withFolderSwapped('/' + name, "valid", "val").string().substr(1), bases);
+        std::vector<Path> files = isFolder(part) ? setImagesUnder(part) : std::vector<Path>();
         if (part.empty())
             set.issues.push_back(
                 {"missing-split",
@@ -133,7 +97,7 @@ std::vector<YoloImage> imagesListedBy(const DataFile& data, const Path& images, 
                  concat(split, ": ", tidied(bases.front() / name).string(), " is not there")});
         std::vector<Path> listBases{part.parent_path()};
         listBases.insert(listBases.end(), bases.begin(), bases.end());
-        const std::string lines = isFile(part) ? yoloTextOf(part) : "";
+        const std::string lines = isFile(part) ? labelTextOf(part) : "";
         for (const std::string_view line : splitAny(lines, "\r\n")) {
             if (const std::string entry(trimmed(line)); !entry.empty()) {
                 const Path file = resolved(entry, listBases);
@@ -161,7 +125,8 @@ std::vector<YoloImage> imagesListedBy(const DataFile& data, const Path& images, 
 }
 
 std::vector<YoloImage> imagesUnder(const Path& root, const Path& images, LabelSet& set) {
-    const Path twin = withFolderSwapped(root, "labels", "images");
+    const Path twin =
+        withFolderSwapped(withFolderSwapped(root, "labels", "images"), "labelTxt", "images");
     const Path imageRoot = !images.empty()             ? tidied(images)
                            : isFolder(root / "images") ? root / "images"
                            : isFolder(twin)            ? twin
@@ -169,11 +134,12 @@ std::vector<YoloImage> imagesUnder(const Path& root, const Path& images, LabelSe
     const Path labelRoot = isFolder(root / "labels") ? root / "labels" : root;
     set.imageFolders = {imageRoot};
     std::vector<YoloImage> found;
-    for (const Path& file : filesUnder(imageRoot, hasImageExtension)) {
+    for (const Path& file : setImagesUnder(imageRoot)) {
         const Path relative = file.lexically_relative(imageRoot);
-        found.push_back({file,
-                         splitNamedBy(relative.parent_path()),
-                         {labelRoot / relative.parent_path() / relative.stem()}});
+        found.push_back({file, splitNamedBy(relative.parent_path()),
+                         labelRoot == imageRoot || !isFolder(labelRoot / relative.parent_path())
+                             ? Path()
+                             : tidied(labelRoot / relative.parent_path())});
     }
     if (found.empty())
         refuse(imageRoot.string(), "it holds no image. YOLO labels are shares of an image's size, "
@@ -183,30 +149,7 @@ std::vector<YoloImage> imagesUnder(const Path& root, const Path& images, LabelSe
 
 } // namespace
 
-std::string yoloTextOf(const Path& path) {
-    std::error_code missing;
-    const auto size = std::filesystem::file_size(path, missing);
-    return missing || size == 0 ? "" : plainText(readTextFile(path, kMaxTextBytes));
-}
-
-void nameClass(LabelSet& set, Index number, const std::string& name) {
-    for (auto next = static_cast<Index>(set.categories.size()); next <= number; ++next)
-        set.categories.push_back({{"id", next}, {"name", concat(next)}});
-    if (!name.empty())
-        set.categories[number]["name"] = name;
-}
-
-bool isYoloDataFile(const Path& path) {
-    const std::string extension = lowerCase(path.extension().string());
-    try {
-        return (extension == ".yaml" || extension == ".yml") &&
-               FileReader(path).readText(0, 100'000).find("names:") != std::string::npos;
-    } catch (const Error&) {
-        return false;
-    }
-}
-
-std::vector<YoloImage> findYoloImages(const Path& labels, const Path& images, LabelSet& set) {
+YoloLayout findYoloImages(const Path& labels, const Path& images, LabelSet& set) {
     const Path given = tidied(labels);
     const DataFile data = isFolder(given) ? readClassNames(given, set) : readDataFile(given, set);
     Path root = isFolder(given) ? given : given.parent_path();
@@ -214,15 +157,13 @@ std::vector<YoloImage> findYoloImages(const Path& labels, const Path& images, La
         root = tidied(root / data.root);
     // A folder that comes with --images holds the labels, wherever its data file points.
     const bool followsData = !data.parts.empty() && (images.empty() || !isFolder(given));
-    std::vector<YoloImage> found =
-        followsData ? imagesListedBy(data, images, set) : imagesUnder(root, images, set);
-    for (YoloImage& image : found) {
-        const Path stem = image.file.parent_path() / image.file.stem();
-        image.labelStems.push_back(withFolderSwapped(stem.parent_path(), "images", "labels") /
-                                   stem.filename());
-        image.labelStems.push_back(stem);
-    }
-    return found;
+    if (!followsData)
+        return {root, imagesUnder(root, images, set)};
+    std::vector<YoloImage> found = imagesListedBy(data, images, set);
+    // A data file may lie far from its set, in a folder that holds much else.
+    const Path common = set.imageFolders.front();
+    const Path imagesFolder = folderAbove(common, isImagesFolderName);
+    return {imagesFolder.empty() ? common : imagesFolder.parent_path(), std::move(found)};
 }
 
 } // namespace warplens::dataset

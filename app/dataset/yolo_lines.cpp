@@ -1,5 +1,6 @@
+#include "app/dataset/data_file.h"
+#include "app/dataset/label_lines.h"
 #include "app/dataset/read_labels.h"
-#include "app/dataset/yolo_layout.h"
 #include "app/text/numbers.h"
 
 #include <algorithm>
@@ -67,6 +68,7 @@ Label labelOf(const std::vector<double>& numbers, Size keypointShape, Size image
     for (Index i = 1; i < count; i += 2)
         ring.push_back({snapped(pointAt(i).x, image.width), snapped(pointAt(i).y, image.height)});
     label.polygons = {{ring}};
+    label.isOriented = ring.size() == 4;
     return label;
 }
 
@@ -74,38 +76,25 @@ Label labelOf(const std::vector<double>& numbers, Size keypointShape, Size image
 
 void parseYoloLines(std::string_view text, Size keypointShape, LabelSet& set,
                     LabelledImage& image) {
-    for (Index number = 1; !text.empty(); ++number) {
-        const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-        const std::string_view line = trimmed(text.substr(0, end));
-        text.remove_prefix(
-            std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
-        if (line.empty() || line.starts_with('#'))
-            continue;
-        ++set.labelCount;
-        const std::string id = concat("on line ", number);
-        try {
-            std::vector<double> numbers;
-            for (const std::string_view word : splitAny(line, " \t")) {
-                // A decimal comma, as a script leaves it in some locales.
-                std::string plain(word);
-                std::replace(plain.begin(), plain.end(), ',', '.');
-                numbers.push_back(toNumber(plain).value_or(NAN));
-                if (!std::isfinite(numbers.back()))
-                    refuse('"' + printable(word) + '"', "it is not a number");
-            }
-            if (numbers.empty() || numbers[0] < 0 || numbers[0] >= kMostClasses ||
-                numbers[0] != std::floor(numbers[0]))
-                refuse("its class", "it must be a whole number from 0 to ", kMostClasses - 1);
-            if (image.size == Size{})
-                refuse("its image", "its size is not known");
-            Label label = labelOf(numbers, keypointShape, image.size);
-            label.id = id;
-            nameClass(set, label.category, {});
-            addLabel(set, image, std::move(label));
-        } catch (const Error& error) {
-            set.issues.push_back({"bad-label", image.name, id, error.what()});
+    addLabelLines(text, set, image, [&](const LineWords& words) -> std::optional<Label> {
+        // The shares of an image that cannot be read mean nothing, and the image is reported.
+        if (image.size == Size{}) {
+            ++set.labelCount;
+            return std::nullopt;
         }
-    }
+        std::vector<double> numbers;
+        for (const std::string_view word : words) {
+            const auto number = labelNumberOf(word);
+            if (!number)
+                refuse('"' + printable(word) + '"', "it is not a number");
+            numbers.push_back(*number);
+        }
+        if (numbers[0] < 0 || numbers[0] >= kMostClasses || numbers[0] != std::floor(numbers[0]))
+            refuse("its class", "it must be a whole number from 0 to ", kMostClasses - 1);
+        Label label = labelOf(numbers, keypointShape, image.size);
+        nameClass(set, label.category, {});
+        return label;
+    });
 }
 
 } // namespace warplens::dataset

@@ -1,1 +1,2 @@
-add_app_tests(dataset_tests dataset_run_test.cpp label_test.cpp)
+add_app_tests(dataset_tests
+    dataset_run_test.cpp folder_safety_test.cpp label_kinds_test.cpp label_test.cpp)

@@ -69,7 +69,7 @@ TEST_F(Dataset, EachBadOrDroppedLabelIsReportedAndTheRestGoOn) {
     const Json labels =
         cut(R"([{"bbox": [5, 5, 0, 9]}, {"bbox": [1, 2, 3]}, {"bbox": [500, 5, 9, 9]},
         {"bbox": [0, 0, 180, 100]}, {"bbox": [5, 5, 0.25, 0.25]}, {"bbox": [-2, 90, 12, 11]}])",
-            "--min-area-ratio 0.6");
+            "--min-area-ratio 0.6 --skip-bad-labels");
     EXPECT_EQ(column(labels, "bbox"), "[[5, 5, 0.25, 0.25], [0, 90, 10, 10]]"_j);
     const Json issues = read("out/report.json")["issues"];
     EXPECT_EQ(column(issues, "label"), R"(["1", "2", "3", "4"])"_j);
@@ -154,7 +154,7 @@ TEST_F(Dataset, YoloMayHaveABomCrlfAndEmptyOrMissingFiles) {
                                     "1 0.25 0.5 0.1 0.2\r\n\r\n0 1 1 0.1 0.2\r\n0 45 50 18 20\r\n");
     write("set/labels/train/empty.txt", "");
     const Outcome outcome = run(concat("dataset set", kTwoTiles));
-    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr("a.png: label on line 4: its numbers: they must be shares"));
     EXPECT_EQ(folder.read("out/labels/train/a_0_0_0_100_100.txt"), "1 0.45 0.5 0.18 0.2\n");
     EXPECT_EQ(folder.read("out/labels/train/a_0_80_0_180_100.txt"), "0 0.955 0.95 0.09 0.1\n");

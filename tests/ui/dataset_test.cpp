@@ -1,6 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "app/document/json_text.h"
+#include "tests/support/tensors.h"
 #include "ui/common/qt_text.h"
 #include "ui/overlays/label_marks.h"
 #include "ui/plots/plot.h"
@@ -37,6 +38,16 @@ class DataSet : public WindowFixture {
                 if (shown.pixelColor(x, y) == ui::LabelMarks::colourOf(fate))
                     return true;
             }
+        }
+        return false;
+    }
+
+    bool sourceHasNear(Point point, const QColor& colour) {
+        const QPoint at = view("source").toWidget(point).toPoint();
+        const QImage around = view("source").grab(QRect(at - QPoint(4, 4), QSize(9, 9))).toImage();
+        for (int i = 0; i < 81; ++i) {
+            if (around.pixelColor(i % 9, i / 9) == colour)
+                return true;
         }
         return false;
     }
@@ -89,6 +100,39 @@ private slots:
         QTRY_VERIFY(QFile::exists(ui::toQt(*folder / "set_tiles/manifest.json")));
         QCOMPARE(Json::parse(folder->read("set_tiles/manifest.json"))["tiles"].size(), 5);
         QCOMPARE(folder->read("set_tiles/labels/train/b_1_688_0_1200_300.txt"), "");
+    }
+
+    void orientedBoxesAreDrawnTurnedAndExportedAsDota() {
+        std::filesystem::create_directories(*folder / "set/images");
+        std::filesystem::create_directory(*folder / "set/labelTxt");
+        save("set/images/a.png", countingImage({400, 300}));
+        folder->write("set/labelTxt/a.txt", "200 50 300 150 200 250 100 150 ship 1\n");
+        launch({*folder / "set"});
+        VERIFY_CONTAINS(text("dataset.summary"), "1 label as oriented boxes");
+        const QColor outline = ui::LabelMarks::colourOf(dataset::Fate::Whole);
+        QVERIFY(sourceHasNear({250, 100}, outline) && !sourceHasNear({300, 100}, outline));
+        onDialog([](QDialog& dialog) {
+            QCOMPARE(dialog.findChild<QComboBox*>("set.task")->currentText(), "Oriented boxes");
+            dialog.accept();
+        });
+        click("dataset.export");
+        QTRY_VERIFY(QFile::exists(ui::toQt(*folder / "set_tiles/manifest.json")));
+        QCOMPARE(folder->read("set_tiles/labelTxt/a_0_0_0_400_300.txt"),
+                 "200 50 300 150 200 250 100 150 ship 1\n");
+    }
+
+    void aSemanticMaskTintsItsClassesAndNotTheBackground() {
+        std::filesystem::create_directories(*folder / "set/images");
+        std::filesystem::create_directory(*folder / "set/masks");
+        save("set/images/a.png", tensorOf(PixelType::U8, {1, 1, 2, 2}, {0, 0, 0, 0}));
+        save("set/masks/a.png", tensorOf(PixelType::U8, {1, 1, 2, 2}, {0, 1, 0, 0}));
+        launch({folder->write("set/data.yaml", "names: [background, road]")});
+        VERIFY_CONTAINS(text("dataset.summary"), "1 mask");
+        const QImage shown = view("source").grab().toImage();
+        const auto saturationAt = [&](Point point) {
+            return shown.pixelColor(view("source").toWidget(point).toPoint()).hsvSaturation();
+        };
+        QVERIFY(saturationAt({0.75, 0.25}) > saturationAt({0.25, 0.25}) + 50);
     }
 
     void aPlainFolderIsExportedAndTheStatusBarSaysWhere() {

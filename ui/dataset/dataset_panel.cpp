@@ -86,6 +86,10 @@ QString DatasetPanel::warning() const {
         labelled != Size{} && labelled != found)
         return QString("The labels say %1, and this image is %2.")
             .arg(sizeText(labelled), sizeText(found));
+    const auto& issues = labels.set()->set.issues;
+    if (std::any_of(issues.begin(), issues.end(),
+                    [](const auto& issue) { return issue.isNotUnderstood; }))
+        return "Some labels are not understood. Problems lists them.";
     const Index missing = labels.set()->missingImages;
     return missing == 0 ? QString() : toQt("Not found: " + countOf(missing, "image") + '.');
 }
@@ -94,10 +98,10 @@ void DatasetPanel::refresh() {
     const LabelModel& labels = m_model.labels();
     const Path& path = m_model.document().dataset.labels;
     m_name->setFullText(path.empty() ? "No data set" : pathText(path.filename()));
-    m_summary->setText(path.empty() ? "Open COCO JSON or a YOLO folder from the File menu."
-                       : labels.plan()
-                           ? toQt(dataset::describe(labels.plan()->counts, labels.set()->set))
-                           : QString());
+    m_summary->setText(
+        path.empty()    ? "Open COCO JSON, or a YOLO or DOTA folder, from the File menu."
+        : labels.plan() ? toQt(dataset::describe(labels.plan()->counts, labels.set()->set))
+                        : QString());
     m_warning->setText(warning());
     m_warning->setHidden(m_warning->text().isEmpty());
 }

@@ -34,10 +34,23 @@ std::optional<SetExport> askSetExport(QWidget* parent, const QString& subject, S
     });
     choose->setAutoDefault(false);
     auto* format = described(new QComboBox, "set.format", "The format of the tiles' labels");
-    format->addItems({"COCO", "YOLO"});
+    format->addItems({"COCO", "YOLO", "DOTA"});
+    auto* task =
+        described(new QComboBox, "set.task",
+                  "What the labels become. Semantic masks are always cut with their images.");
+    // After the first, in the order of dataset::Task.
+    task->addItems(
+        {"As the labels are", "Boxes", "Polygons", "Poses", "Oriented boxes", "Semantic masks"});
+    task->setCurrentIndex(settings.task ? static_cast<int>(*settings.task) + 1 : 0);
+    QObject::connect(format, &QComboBox::currentIndexChanged, task, [task](int index) {
+        const bool isDota = static_cast<dataset::LabelFormat>(index) == dataset::LabelFormat::Dota;
+        if (isDota || !task->isEnabled())
+            task->setCurrentIndex(isDota ? static_cast<int>(dataset::Task::Obb) + 1 : 0);
+        task->setEnabled(!isDota);
+    });
     format->setCurrentIndex(static_cast<int>(settings.format));
     auto* tiles = described(new QComboBox, "set.tiles",
-                            "Lossless is PNG, or TIFF where PNG cannot hold the values");
+                            "Lossless is PNG, or TIFF for bands, georeferencing and wide values");
     tiles->addItems({"Lossless", "JPEG"});
     tiles->setCurrentIndex(settings.jpegQuality ? 1 : 0);
     auto* quality = described(new QSpinBox, "set.quality", "Of JPEG tiles; SAHI's is 75");
@@ -56,6 +69,10 @@ std::optional<SetExport> askSetExport(QWidget* parent, const QString& subject, S
     auto* skip = described(new QCheckBox("Leave out tiles with no label"), "set.skip",
                            "They then get no file");
     skip->setChecked(settings.skipsEmptyTiles);
+    auto* skipBad =
+        described(new QCheckBox("Go on without labels that are not understood"), "set.bad",
+                  "Otherwise, a set whose labels cannot be read is not exported");
+    skipBad->setChecked(settings.skipsBadLabels);
     QLabel* note = paragraph();
     note->setText("An export that was stopped goes on if you start it again in the same folder.");
     setTone(note, Tone::Quiet);
@@ -71,14 +88,20 @@ std::optional<SetExport> askSetExport(QWidget* parent, const QString& subject, S
     form->addRow(heading);
     form->addRow("Folder", rowOf({folder, choose}));
     form->addRow("Labels", format);
+    form->addRow("Task", task);
     form->addRow("Tiles", rowOf({tiles, quality}));
     form->addRow("Validation", share);
     form->addRow("", skip);
+    form->addRow("", skipBad);
     form->addRow(note);
     form->addRow(buttons);
     if (dialog.exec() != QDialog::Accepted)
         return std::nullopt;
     settings.format = static_cast<dataset::LabelFormat>(format->currentIndex());
+    settings.task = task->isEnabled() && task->currentIndex() > 0
+                        ? std::optional(static_cast<dataset::Task>(task->currentIndex() - 1))
+                        : std::nullopt;
+    settings.skipsBadLabels = skipBad->isChecked();
     settings.jpegQuality = quality->isEnabled() ? std::optional(quality->value()) : std::nullopt;
     settings.validationShare =
         share->value() > 0 ? std::optional(share->value() / 100.0) : std::nullopt;

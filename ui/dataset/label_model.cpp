@@ -20,7 +20,7 @@ std::optional<Index> LabelModel::shownImage() const {
 }
 
 bool LabelModel::busy() const {
-    return m_reader.busy() || m_counter.busy() || m_sweeper.busy();
+    return m_reader.busy() || m_maskReader.busy() || m_counter.busy() || m_sweeper.busy();
 }
 
 void LabelModel::select(std::optional<dataset::CutLabel> label) {
@@ -38,6 +38,35 @@ void LabelModel::follow() {
         reload();
     }
     count();
+    readMask();
+}
+
+void LabelModel::readMask() {
+    const auto shown = shownImage();
+    // A depth map has no classes to colour.
+    const Path file = shown && dataset::maskKindOf(m_set->set.fields) == "masks"
+                          ? m_set->set.images[*shown].mask
+                          : Path();
+    if (std::exchange(m_maskFile, file) == file)
+        return;
+    m_mask.reset();
+    if (file.empty())
+        return m_maskReader.cancel();
+    m_maskReader.start(
+        [this, file, set = m_set, size = m_set->set.images[*shown].size](const Progress&) {
+            return [this, file, set,
+                    picture = std::make_shared<const dataset::ClassMap>(
+                        dataset::classMapOf(dataset::readSemanticMask(file, size), set->set))] {
+                if (set != m_set || file != m_maskFile)
+                    return;
+                m_mask = picture;
+                emit selectionChanged();
+            };
+        },
+        [this](const Error& error) {
+            if (error.kind() != ErrorKind::Cancelled)
+                emit failed(toQt(error.what()));
+        });
 }
 
 void LabelModel::reload() {
@@ -66,7 +95,10 @@ void LabelModel::adopt(SharedSet set) {
     m_sweptRatio.reset();
     m_sweep.clear();
     m_selected.reset();
+    m_maskFile.clear();
+    m_mask.reset();
     count();
+    readMask();
     emit setChanged();
     emit planChanged();
 }

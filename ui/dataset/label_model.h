@@ -2,6 +2,7 @@
 
 #include "app/dataset/located_set.h"
 #include "app/dataset/planner.h"
+#include "app/dataset/semantic_mask.h"
 #include "ui/model/worker.h"
 #include "ui/model/workspace.h"
 
@@ -33,6 +34,8 @@ public:
     /// Null until it is counted; during a drag it lags a little.
     [[nodiscard]] const std::shared_ptr<const Plan>& plan() const { return m_plan; }
     [[nodiscard]] const std::vector<dataset::SweepPoint>& sweep() const { return m_sweep; }
+    /// The semantic mask of the shown image. Null if it has none, and until it is read.
+    [[nodiscard]] const std::shared_ptr<const dataset::ClassMap>& mask() const { return m_mask; }
     [[nodiscard]] bool busy() const;
 
     void select(std::optional<dataset::CutLabel> label);
@@ -41,6 +44,7 @@ public:
 signals:
     void setChanged();
     void planChanged();
+    /// Also for a mask that has been read, as both change only what is drawn.
     void selectionChanged();
     void failed(const QString& message);
 
@@ -54,6 +58,7 @@ private:
     void follow();
     void adopt(SharedSet set);
     void count();
+    void readMask();
 
     Workspace& m_workspace;
     DatasetSettings m_followed;
@@ -64,7 +69,10 @@ private:
     std::optional<double> m_sweptRatio;
     std::vector<dataset::SweepPoint> m_sweep;
     std::optional<dataset::CutLabel> m_selected;
+    Path m_maskFile;
+    std::shared_ptr<const dataset::ClassMap> m_mask;
     Worker m_reader;
+    Worker m_maskReader;
     Worker m_counter;
     Worker m_sweeper;
 };

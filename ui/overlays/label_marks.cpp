@@ -1,5 +1,6 @@
 #include "ui/overlays/label_marks.h"
 
+#include "app/text/numbers.h"
 #include "ui/canvas/drawing.h"
 #include "ui/canvas/image_view.h"
 #include "ui/common/qt_text.h"
@@ -17,6 +18,7 @@ using dataset::Fate;
 constexpr std::array kFates{Fate::Whole, Fate::Cut, Fate::Dropped};
 /// In widget units. A smaller shape is drawn as its box.
 constexpr double kSmallestShape = 6;
+constexpr int kMaskAlpha = 110;
 
 /// From the labels' coordinates, which start at a pixel's corner, to the widget's.
 QTransform labelsToWidget(const ImageView& view) {
@@ -73,6 +75,59 @@ void paintLabel(QPainter& painter, const QTransform& toWidget, const QRectF& sig
     }
 }
 
+QColor colourOfClass(Index number) {
+    // Steps of the golden angle keep the hues of neighbouring classes far apart.
+    return QColor::fromHsv(static_cast<int>((45 + number % 360 * 137) % 360), 230, 255);
+}
+
+LegendEntry entryOfClass(Index number, const Json& categories) {
+    return {colourOfClass(number), number < std::ssize(categories)
+                                       ? toQt(printable(dataset::categoryName(categories, number)))
+                                       : QString("class %1").arg(number)};
+}
+
+void paintMask(QPainter& painter, const ImageView& view, const dataset::ClassMap& mask) {
+    const QTransform toWidget = labelsToWidget(view);
+    const auto width = static_cast<int>(mask.size.width);
+    const QRect seen = toWidget.inverted().mapRect(QRectF(view.rect())).toAlignedRect() &
+                       QRect(0, 0, width, static_cast<int>(mask.size.height));
+    if (seen.isEmpty())
+        return;
+    // Only as many pixels as the view can show, however large the mask is.
+    const QRectF target = toWidget.mapRect(QRectF(seen));
+    QImage picture(seen.size().boundedTo(target.toAlignedRect().size() * view.devicePixelRatioF()),
+                   QImage::Format_Indexed8);
+    for (Index y = 0; y < picture.height(); ++y) {
+        const Index row = seen.y() + y * seen.height() / picture.height();
+        uchar* line = picture.scanLine(static_cast<int>(y));
+        for (Index x = 0; x < picture.width(); ++x)
+            line[x] = mask.pixels[row * width + seen.x() + x * seen.width() / picture.width()];
+    }
+    QList<QRgb> table{qRgba(0, 0, 0, 0)};
+    for (const Index number : mask.classes) {
+        QColor tint = colourOfClass(number);
+        tint.setAlpha(kMaskAlpha);
+        table << tint.rgba();
+    }
+    picture.setColorTable(table);
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
+    painter.drawImage(target, picture);
+}
+
+/// As many of the mask's classes as fit the view.
+std::vector<LegendEntry> legendOf(const dataset::ClassMap& mask, const Json& categories,
+                                  const QPainter& painter, int width) {
+    std::vector<LegendEntry> legend;
+    for (const Index number : mask.classes) {
+        legend.push_back(entryOfClass(number, categories));
+        if (legendWidth(painter.fontMetrics(), legend) > width - 24) {
+            legend.pop_back();
+            break;
+        }
+    }
+    return legend;
+}
+
 } // namespace
 
 QColor LabelMarks::colourOf(Fate fate) {
@@ -100,6 +155,8 @@ void LabelMarks::paint(QPainter& painter, const ImageView& view) {
     if (m_layer == Layer::Text)
         return paintText(painter, view, *shown, fates);
 
+    if (model.mask())
+        paintMask(painter, view, *model.mask());
     const QTransform toWidget = labelsToWidget(view);
     const QRectF sight = QRectF(view.rect()).adjusted(-4, -4, 4, 4);
     painter.setRenderHint(QPainter::Antialiasing, false);
@@ -125,6 +182,7 @@ void LabelMarks::paintText(QPainter& painter, const ImageView& view, Index image
     };
     if (const auto& selected = m_model.labels().selected(); selected && selected->image == image)
         nameAt(selected->label);
+    const auto& mask = m_model.labels().mask();
     if (const auto pixel = m_model.view().hoveredInSource) {
         std::optional<std::size_t> smallest;
         const auto under = dataset::Bounds::of({pixel->x, pixel->y, pixel->x + 1, pixel->y + 1});
@@ -133,8 +191,16 @@ void LabelMarks::paintText(QPainter& painter, const ImageView& view, Index image
                 (!smallest || labels[i].area < labels[*smallest].area))
                 smallest = i;
         }
-        if (smallest)
+        const int marked = mask && mask->size.contains(*pixel)
+                               ? mask->pixels[pixel->y * mask->size.width + pixel->x]
+                               : 0;
+        if (smallest) {
             nameAt(*smallest);
+        } else if (marked > 0) {
+            const LegendEntry entry = entryOfClass(mask->classes[marked - 1], set.categories);
+            drawTag(painter, labelsToWidget(view).map(QPointF(under.x0, under.y0)) - QPointF(0, 8),
+                    entry.text, Qt::AlignLeft | Qt::AlignBottom, entry.colour);
+        }
     }
     std::vector<LegendEntry> legend;
     legend.reserve(kFates.size());
@@ -142,9 +208,12 @@ void LabelMarks::paintText(QPainter& painter, const ImageView& view, Index image
         legend.push_back(
             {colourOf(fate),
              QString("%1 %2").arg(std::count(fates.begin(), fates.end(), fate)).arg(textOf(fate))});
+    if (mask && labels.empty())
+        legend = legendOf(*mask, set.categories, painter, view.width());
     // Above the coverage map's legend, if that is shown.
     const int lift = m_model.view().showCoverage ? painter.fontMetrics().height() + 8 : 0;
-    drawLegendTag(painter, view.rect().adjusted(0, 0, 0, -lift), legend);
+    if (!legend.empty())
+        drawLegendTag(painter, view.rect().adjusted(0, 0, 0, -lift), legend);
 }
 
 } // namespace warplens::ui

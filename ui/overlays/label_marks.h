@@ -9,7 +9,7 @@ namespace warplens::ui {
 
 class Model;
 
-/// The source's labels, coloured by what slicing does to each.
+/// The source's labels, coloured by what slicing does to each, and its semantic mask.
 class LabelMarks : public Overlay {
 public:
     /// The shapes lie under the tiles' lines, and the names and the legend over them.
