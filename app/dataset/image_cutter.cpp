@@ -3,9 +3,8 @@
 #include "app/dataset/cut_label.h"
 #include "app/dataset/export_job.h"
 #include "app/dataset/semantic_mask.h"
-#include "app/io/formats/formats.h"
 #include "app/io/read.h"
-#include "app/io/write.h"
+#include "app/io/tile.h"
 #include "app/text/numbers.h"
 #include "gpu/core/parallel.h"
 
@@ -33,6 +32,22 @@ Json stampOf(const Path& file, const Path& mask) {
     return mask.empty() ? stampOf(file) : Json{stampOf(file), digestOf(mask)};
 }
 
+/// The other pages may be overviews, a thumbnail, or GDAL's one-bit map of the valid pixels.
+void requireNoPageIsLost(const Path& file, const Image& first, ReadOptions reading) {
+    const Size size = first.pixels.size();
+    for (reading.page = 2; !first.facts.bandsArePages && reading.page <= first.facts.pages;
+         ++reading.page) {
+        const Image page = readImage(file, reading);
+        const Size other = page.pixels.size();
+        const bool isSmaller =
+            other.width <= ceilDiv(size.width, 2) && other.height <= ceilDiv(size.height, 2);
+        if (!isSmaller && !(page.facts.bits == 1 && first.facts.bits != 1))
+            refuse(file.string(), "its ", first.facts.pages,
+                   " pages are not single bands of one size and type, so a tile cannot hold them "
+                   "all; save each as a file of its own");
+    }
+}
+
 } // namespace
 
 ImageCutter::ImageCutter(Subject subject, const ExportSettings& settings, const ExifRule& exifRule,
@@ -49,10 +64,11 @@ bool ImageCutter::isDone() const {
     const auto record = m_folder.record(m_subject.position);
     return record && !record->contains("failure") && record->at("split") == m_subject.split &&
            record->value("stamp", Json()) == stampOf(m_subject.file, m_image.mask) &&
-           (record->contains("channels") || wasCutAlikeByTheFirstRelease());
+           (record->contains("bands_as_pages") || wasCutAlikeByTheFirstRelease());
 }
 
-/// Warplens 0.1 recorded no channels. It cut only plain images with plain labels as today.
+/// For a record of Warplens 0.1, which cut only plain images with plain labels as they are cut
+/// today.
 bool ImageCutter::wasCutAlikeByTheFirstRelease() const {
     const auto isSpecial = [&](const Label& label) {
         return label.isOriented || (m_task && isCrowd(label.fields));
@@ -65,7 +81,7 @@ bool ImageCutter::wasCutAlikeByTheFirstRelease() const {
         const FileFacts& facts = image.facts;
         return facts.format != "TIFF" && facts.pages == 1 && facts.orientation == 1 &&
                !facts.hasPalette && !facts.whiteIsZero && facts.bits == 0 &&
-               image.storedType.isComputedAsStored();
+               facts.transparentColour.empty() && image.storedType.isComputedAsStored();
     } catch (const Error&) {
         return false;
     }
@@ -83,7 +99,7 @@ std::optional<std::string> ImageCutter::cut(const std::function<void()>& keepGoi
         const Image image = load();
         record["tiles"] = cutTiles(image, keepGoing);
         record["size"] = warplens::toJson(image.pixels.size());
-        record["channels"] = image.pixels.shape().channels;
+        record["bands_as_pages"] = image.facts.bandsArePages ? image.facts.pages : 0;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::Input)
             throw;
@@ -107,7 +123,7 @@ void ImageCutter::report(const char* kind, const std::string& label, const std::
 
 Image ImageCutter::load() {
     const Path& file = m_subject.file;
-    ReadOptions reading;
+    ReadOptions reading{.pagesAreBands = true};
     Image image = readImage(file, reading);
     const ExifRule::Choice choice = m_exifRule.choose(m_image, image);
     if (choice.isContested)
@@ -125,9 +141,12 @@ Image ImageCutter::load() {
                       "; it was cut at its real size, with the labels as they are"));
     if (image.pixels.shape().batch > 1)
         refuse(file.string(), "it holds a batch of images");
+    requireNoPageIsLost(file, image, reading);
+    if (m_settings.jpegQuality && image.facts.georeference)
+        report("not-in-format", {}, "JPEG tiles cannot hold its georeferencing");
     if (const Index channels = image.pixels.shape().channels;
-        m_settings.jpegQuality &&
-        (image.pixels.type() != PixelType::U8 || (channels != 1 && channels != 3)))
+        m_settings.jpegQuality && (image.pixels.type() != PixelType::U8 ||
+                                   image.facts.bandsArePages || (channels != 1 && channels != 3)))
         refuse(file.string(), "JPEG cannot hold ", countOf(channels, "channel"), " of ",
                image.storedType.name(), "; export lossless tiles");
     return image;
@@ -199,13 +218,10 @@ std::vector<Json> ImageCutter::cutLabels(const SlicePlan& plan) {
 void ImageCutter::writeTile(const Image& source, const Box& box, Path name,
                             std::optional<int> jpegQuality, const std::string& keyPrefix,
                             Json& tile) const {
-    const Image part = source.withPixels(source.pixels.crop(Window::of(box)));
-    name += jpegQuality ? ".jpg" : losslessExtension(part.pixels.type(), part.pixels.shape());
+    const Image part = cutTile(source, box);
+    name += jpegQuality ? ".jpg" : losslessExtension(part);
     AtomicFile file(m_folder.root() / name, Overwrite::Allow);
-    if (jpegQuality)
-        writeJpeg(file, part.pixels.view(), *jpegQuality);
-    else
-        writeImage(file, part);
+    writeImage(file, part, jpegQuality.value_or(kUsualJpegQuality));
     file.commit(false);
     tile[keyPrefix + "file"] = name.string();
     tile[keyPrefix + "bytes"] = std::filesystem::file_size(m_folder.root() / name);

@@ -39,6 +39,8 @@ InputFile LocatedSet::asLabelled(const InputFile& file) const {
     if (!position)
         return file;
     ReadOptions reading = file.reading;
+    if (file.image->facts.pages > 1 && reading.page == 1)
+        reading.pagesAreBands = true;
     if (ExifRule(set, files).choose(set.images[*position], *file.image).orientation ==
         Orientation::Stored)
         reading.ignoresOrientation = true;

@@ -57,7 +57,7 @@ public:
 
     void addTile(const Json& record, const Json& tile, Json& entry) override {
         m_splits.insert(record["split"].get<std::string>());
-        m_channels.insert(record.value("channels", 3));
+        m_pageCounts.insert(record.value("bands_as_pages", 0));
         if (!m_writesText)
             return;
         const std::vector<double> box = tile["box"];
@@ -95,9 +95,8 @@ private:
                 fields.erase(key);
         if (m_job["has_masks"] == true && maskKindOf(fields) == "masks")
             fields["masks_dir"] = "masks";
-        // Four may be a picture with alpha, which Ultralytics is to read as three.
-        if (!fields.contains("channels") && m_channels.size() == 1 && *m_channels.begin() > 4)
-            fields["channels"] = *m_channels.begin();
+        if (!fields.contains("channels") && m_pageCounts.size() == 1 && !m_pageCounts.contains(0))
+            fields["channels"] = *m_pageCounts.begin();
         return fields;
     }
 
@@ -139,7 +138,7 @@ private:
     bool m_writesText;
     Point m_tileSize;
     std::set<std::string> m_splits;
-    std::set<Index> m_channels;
+    std::set<Index> m_pageCounts;
     Index m_keypointsLeftOut = 0;
 };
 

@@ -167,6 +167,7 @@ def test_two_dask_workers_give_the_single_runs_output(cli, root, program):
     line = "set.json --tile 256 --val 0.4 -o"
     cli(f"dataset {line} single")
     driver = [sys.executable, root / "app/dataset/dask_export.py", "--program", program]
-    subprocess.run([*driver, "--workers", "2", "--", *line.split(), "shared"], check=True)
+    cli("dataset set.json --tile 500 -o shared")
+    subprocess.run([*driver, "--", "--force", *line.split(), "shared"], check=True)
     assert len(contents("single")) > 20
     assert contents("shared") == contents("single")
