@@ -99,7 +99,7 @@ std::optional<std::string> ImageCutter::cut(const std::function<void()>& keepGoi
         const Image image = load();
         record["tiles"] = cutTiles(image, keepGoing);
         record["size"] = warplens::toJson(image.pixels.size());
-        record["bands_as_pages"] = image.facts.bandsArePages ? image.facts.pages : 0;
+        record["bands_as_pages"] = image.facts.bandsArePages ? image.pixels.shape().channels : 0;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::Input)
             throw;

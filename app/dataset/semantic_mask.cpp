@@ -66,7 +66,7 @@ std::optional<Index> MaskClasses::classOf(Index value) const {
 } // namespace
 
 Image readSemanticMask(const Path& file, Size image) {
-    Image mask = readImage(file, {.paletteIndices = true});
+    Image mask = readImage(file, {.paletteIndices = true, .pagesAreBands = true});
     if (mask.pixels.size() != image)
         refuse("its mask " + file.filename().string(), "it is ", mask.pixels.size(),
                ", and the image is ", image);

@@ -1,4 +1,4 @@
-"""Oriented boxes, masks, bands and GeoTIFF, read back by supervision, rasterio, OpenCV and Pillow."""
+"""Oriented boxes, masks, bands and GeoTIFF, read back by supervision, rasterio and others."""
 
 import json
 import subprocess
@@ -70,7 +70,8 @@ def test_rasterio_finds_each_tile_and_its_mask_where_they_lie(cli, random):
         for key, (values, nodata) in zip(("file", "mask_file"), layers.values(), strict=True):
             with rasterio.open(f"out/{tile[key]}") as file:
                 assert (file.crs.to_epsg(), file.nodata) == (32632, nodata)
-                assert file.transform == place * rasterio.Affine.translation(*tile["origin"])
+                x, y = tile["origin"]
+                assert file.transform[:6] == (0.5, 0, 400_000 + x / 2, 0, -0.5, 5_600_000 - y / 2)
                 assert file.read().dtype == values.dtype
                 assert np.array_equal(file.read(), values[:, *window])
 
@@ -94,6 +95,7 @@ def test_pages_that_no_tile_can_hold_fail_their_image(program, random):
     assert "its 2 pages are not single bands" in done.stderr
 
 
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 @pytest.mark.parametrize("dtype", [np.int32, np.int64, np.float64])
 def test_wide_values_keep_every_bit(cli, random, dtype):
     values = (random.integers(2**30, 2**31, (HEIGHT, WIDTH)) + 0.1).astype(dtype)
