@@ -76,6 +76,8 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's does not know that nvcc take
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
+# Otherwise programs link with the libstdc++ of nvcc's older g++, which lacks what the newer one calls.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/lib(64)?/gcc/")
 find_package(CUDAToolkit REQUIRED)
 
 # nvcc compresses only PTX by itself, and seven kinds of machine code take over 100 MB.
