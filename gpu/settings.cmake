@@ -37,6 +37,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off>"
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 reports both inside correct uses of std::string and std::vector.
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized>")
+    # On Arm it remarks on calls that differ from those of g++ 9, which cannot compile this code.
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+        add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+    endif()
 endif()
 if(WARPLENS_WERROR)
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>")

@@ -20,6 +20,9 @@ constexpr int kLanes = static_cast<int>(hn::MaxLanes(Floats()));
 /// The taps along one axis for a vector of output pixels.
 template <int Taps>
 struct AxisTaps {
+    // g++ would compile a default one for the baseline, where NEON's vectors cannot be made.
+    HWY_INLINE AxisTaps() {}
+
     IntegerVector index[Taps]; ///< always inside the image
     FloatVector weight[Taps];
     hn::Mask<Floats> outside[Taps];
