@@ -12,6 +12,8 @@ Driver driverIn(void* library) {
     Driver driver{};
     const auto find = [&]<class Function>(Function& function, const char* name) {
         function = reinterpret_cast<Function>(dlsym(library, name));
+        if (!function) // a driver that is too old, which the runtime goes on to report
+            function = [](auto...) { return CUDA_ERROR_NOT_FOUND; };
     };
     find(driver.pointerAttributes, "cuPointerGetAttributes");
     find(driver.getContext, "cuCtxGetCurrent");
