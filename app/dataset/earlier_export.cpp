@@ -1,5 +1,6 @@
 #include "app/dataset/earlier_export.h"
 
+#include "app/dataset/data_file.h"
 #include "app/dataset/export_job.h"
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/read_labels.h"
@@ -29,17 +30,30 @@ std::vector<std::string> filesNamedAsTiles(const Path& root, const Json& job) {
     return names;
 }
 
+/// Many data files start as an export's does, so all of it is compared.
+bool isAsAnExportWritesIt(const Path& dataFile) {
+    try {
+        LabelSet set;
+        std::set<std::string> splits;
+        for (const auto& [split, folder] : readDataFile(dataFile, set).parts)
+            splits.insert(Path(folder).filename().string());
+        const std::string text = formatDataFile(splits, set.fields, set.categories);
+        return readTextFile(dataFile, std::ssize(text)) == text;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 /// For a file with no digest: one of an export that was killed before its manifest, or of a
 /// manifest from Warplens 0.1.
 bool looksAsExported(const Path& file) {
     std::ifstream stream(file, std::ios::binary);
-    std::string start(4096, '\0');
+    std::string start(64, '\0');
     start.resize(stream.read(start.data(), std::ssize(start)).gcount());
     if (file.filename() == kReportName)
         return start.starts_with(R"({"format":"warplens-dataset-report")");
     if (file.filename() == "data.yaml")
-        return start.starts_with("train: images/train\nval: images/") &&
-               start.find("\npath:") == std::string::npos;
+        return isAsAnExportWritesIt(file);
     constexpr std::string_view kLastLine = "\n]}\n";
     std::string end(kLastLine.size(), '\0');
     stream.clear();

@@ -13,14 +13,14 @@ namespace {
 /// With the tile's place and its extension, a name then fits every file system's 255 bytes.
 constexpr std::size_t kLongestStem = 180;
 
-std::string fingerprintOf(const LabelSet& set) {
+std::string fingerprintOf(std::span<const LabelledImage> images) {
     std::uint64_t hash = 1;
     const auto addValues = [&](const auto& values) {
         hash = hashOf({reinterpret_cast<const char*>(std::data(values)),
                        std::size(values) * sizeof(values[0])},
                       hash);
     };
-    for (const LabelledImage& image : set.images) {
+    for (const LabelledImage& image : images) {
         addValues(concat(image.name, image.size, compactJson(image.fields)));
         for (const Label& label : image.labels) {
             addValues(std::array{label.bounds.x0, label.bounds.y0, label.bounds.x1, label.bounds.y1,
@@ -112,13 +112,19 @@ std::vector<std::string> splitsOf(const LabelSet& set, const ExportSettings& set
 Json describeJob(const LabelSet& set, const std::vector<Path>& files,
                  const ExportSettings& settings) {
     Json stems = Json::array();
-    for (Index i = 0; i < std::ssize(set.images); ++i)
+    Json fingerprints = Json::array();
+    for (Index i = 0; i < std::ssize(set.images); ++i) {
         stems.push_back(tileStemOf(set, i));
+        // The size and the labels of an image that cannot be read may change when it is mended.
+        fingerprints.push_back(
+            set.images[i].size == Size{} ? Json() : Json(fingerprintOf({&set.images[i], 1})));
+    }
     const std::vector<std::string> splits = splitsOf(set, settings);
     const Contents contents = contentsOf(set);
     return {{"version", kDatasetVersion},
             {"settings", toJson(settings)},
-            {"fingerprint", fingerprintOf(set)},
+            {"fingerprint", fingerprintOf(set.images)},
+            {"image_fingerprints", std::move(fingerprints)},
             {"images", set.images.size()},
             {"stems", std::move(stems)},
             {"splits", std::set(splits.begin(), splits.end())},
@@ -134,12 +140,20 @@ Json describeJob(const LabelSet& set, const std::vector<Path>& files,
 }
 
 bool continuesJob(const Json& job, const Json& earlier) {
-    if (earlier.is_null() || earlier.contains("task"))
-        return earlier == job;
+    const auto agreeOn = [&](std::initializer_list<const char*> keys) {
+        return std::all_of(keys.begin(), keys.end(),
+                           [&](const char* key) { return earlier.value(key, Json()) == job[key]; });
+    };
+    if (earlier.is_null() || !agreeOn({"settings", "stems", "categories"}))
+        return false;
     // Warplens 0.1 described less. Each of its records is checked before it is used.
-    constexpr std::array kKeys{"settings", "fingerprint", "stems", "categories"};
-    return std::all_of(kKeys.begin(), kKeys.end(),
-                       [&](const char* key) { return earlier.value(key, Json()) == job[key]; });
+    if (!earlier.contains("image_fingerprints"))
+        return agreeOn({"fingerprint"});
+    const Json& before = earlier["image_fingerprints"];
+    const Json& now = job["image_fingerprints"];
+    return agreeOn({"task", "orientation", "fields"}) &&
+           std::equal(before.begin(), before.end(), now.begin(), now.end(),
+                      [](const Json& a, const Json& b) { return a.is_null() || a == b; });
 }
 
 Json upgradedJob(Json job) {

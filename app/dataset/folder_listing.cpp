@@ -57,10 +57,21 @@ bool isImagesFolderName(const std::string& name) {
 }
 
 bool isLabelsFolderName(const std::string& name) {
-    constexpr std::array kNames{
-        "labels", "label", "annotations", "annfiles",          "ann_dir",
-        "masks",  "mask",  "gt",          "segmentationclass", "segmentationobject"};
-    return std::count(kNames.begin(), kNames.end(), name) > 0 || name.starts_with("labeltxt");
+    constexpr std::array kNames{"labels",
+                                "label",
+                                "annotations",
+                                "annfiles",
+                                "ann_dir",
+                                "masks",
+                                "mask",
+                                "instances",
+                                "gt",
+                                "gtfine",
+                                "ground_truth",
+                                "segmentationclass",
+                                "segmentationobject"};
+    return std::count(kNames.begin(), kNames.end(), name) > 0 || name.starts_with("labeltxt") ||
+           name.ends_with("annot") || name.ends_with("_labels") || name.ends_with("_masks");
 }
 
 Path folderAbove(Path path, bool (*isWanted)(const std::string&)) {

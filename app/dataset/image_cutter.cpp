@@ -71,7 +71,7 @@ bool ImageCutter::isDone() const {
 /// today.
 bool ImageCutter::wasCutAlikeByTheFirstRelease() const {
     const auto isSpecial = [&](const Label& label) {
-        return label.isOriented || (m_task && isCrowd(label.fields));
+        return label.isOriented || m_task == Task::Obb || (m_task && isCrowd(label.fields));
     };
     if (!m_image.mask.empty() ||
         std::any_of(m_image.labels.begin(), m_image.labels.end(), isSpecial))

@@ -33,7 +33,7 @@ bool hasARowOfNumbers(const std::string& text) {
 
 /// Folders of plain images have notes, licences and metadata too, which must not stop an export.
 bool seemsToBeLabels(const Path& file) {
-    if (hasExtensionAmong(file, {".tfrecord", ".shp", ".gpkg", ".geojson"}))
+    if (hasExtensionAmong(file, {".tfrecord", ".shp", ".gpkg", ".geojson", ".mat"}))
         return true;
     if (!hasExtensionAmong(file, {".txt", ".csv", ".json", ".jsonl", ".ndjson", ".xml"}) ||
         file.stem().extension() == ".aux")
@@ -163,16 +163,19 @@ void LabelFiles::reportOthers(const Path& root, const std::vector<Path>& unpaire
     // A set that has labels may have the same ones in another form too. There only a file that is
     // named after an image with none is missed.
     const bool hasLabels = set.labelCount > 0;
-    const std::set<Path> images(unpaired.begin(), unpaired.end());
+    const auto isInLabelsFolder = [&](const Path& file) {
+        return !folderAbove(file.lexically_relative(root), isLabelsFolderName).empty();
+    };
+    // Masks with no images beside them are what the user wants cut.
+    const bool hasOtherImages = !std::all_of(unpaired.begin(), unpaired.end(), isInLabelsFolder);
     const auto isUnread = [&](const Path& file) {
         if (m_claimed.contains(file) ||
             (hasLabels && !wanted.contains({file.stem(), splitOf(file)})))
             return false;
-        const bool isMask = hasImageExtension(file) && !images.contains(file) &&
-                            !folderAbove(file.lexically_relative(root), isLabelsFolderName).empty();
-        return isMask || seemsToBeLabels(file);
+        return hasImageExtension(file) ? hasOtherImages && isInLabelsFolder(file)
+                                       : seemsToBeLabels(file);
     };
-    if (const std::vector<Path> unread = filesUnder(root, isUnread, 3); !unread.empty())
+    if (const std::vector<Path> unread = filesUnder(root, isUnread, 4); !unread.empty())
         set.issues.push_back(
             {"no-labels",
              {},

@@ -18,7 +18,7 @@ public:
     Path maskOf(const YoloImage& image);
 
     /// After all are paired. Reports text files whose image is missing, and the files under `root`
-    /// that seem to be labels of another kind. `unpaired` are the images that have no labels.
+    /// that seem to be labels of another kind. `unpaired` are the images that have no text file.
     void reportOthers(const Path& root, const std::vector<Path>& unpaired, LabelSet& set);
 
 private:

@@ -134,12 +134,12 @@ std::string describe(const PlanCounts& counts, const LabelSet& set) {
                contents.masks > 0 ? "" : formatCount(counts.emptyTiles) + " of them empty, ",
                "with ", formatCount(std::llround(100 * growth)), "% of the pixels.");
     if (set.labelCount > contents.masks || contents.masks == 0)
-        text += concat('\n', countOf(set.labelCount - contents.masks, "label"),
-                       taskOf(set) == Task::Obb ? " as oriented boxes: " : ": ",
-                       formatCount(counts.neverWhole), " never whole in a tile",
-                       counts.dropped > 0
-                           ? concat(", ", formatCount(counts.dropped), " of those dropped.")
-                           : ".");
+        text += concat(
+            '\n', countOf(set.labelCount - contents.masks, "label"),
+            contents.orientedBoxes > 0 && contents.outlines == 0 ? " as oriented boxes: " : ": ",
+            formatCount(counts.neverWhole), " never whole in a tile",
+            counts.dropped > 0 ? concat(", ", formatCount(counts.dropped), " of those dropped.")
+                               : ".");
     if (contents.masks > 0)
         text += concat('\n', countOf(contents.masks, "mask"), ", cut into the same tiles.");
     return text;

@@ -121,16 +121,17 @@ LabelSet readLabelFiles(const Path& labels, const Path& images, const Progress& 
         }
         if (const Path mask = files.maskOf(entry); !mask.empty())
             addMask(mask, set, image);
-        else if (textFile.empty())
+        // A data file that names the masks has said which labels count.
+        if (textFile.empty() && (image.mask.empty() || masksFolderOf(set).empty()))
             unpaired.push_back(entry.file);
     }
     files.reportOthers(layout.root, unpaired, set);
     if (const Contents contents = contentsOf(set); contents.masks > 0 && contents.objects == 0) {
-        for (const Path& file : unpaired)
-            set.issues.push_back({"no-mask",
-                                  file.lexically_relative(set.imageFolders.front()).string(),
-                                  {},
-                                  "it has no mask, so its tiles have none"});
+        for (const LabelledImage& image : set.images) {
+            if (image.mask.empty())
+                set.issues.push_back(
+                    {"no-mask", image.name, {}, "it has no mask, so its tiles have none"});
+        }
     }
     if (set.format == LabelFormat::Dota) {
         dota.finish();

@@ -92,6 +92,18 @@ TEST_F(DatasetRun, OneBadImageIsReportedAndTheRestGoOn) {
     EXPECT_EQ(again["tiles"], 6);
 }
 
+TEST_F(DatasetRun, AMendedImageOfAYoloSetIsTheOnlyOneCutAgain) {
+    savePicture("set/a.png");
+    write("set/b.png", "no picture, and so no size");
+    for (const char* name : {"set/a.txt", "set/b.txt"})
+        write(name, "0 0.1 0.1 0.1 0.1");
+    EXPECT_EQ(run("dataset set -o out").status, 2);
+    savePicture("set/b.png");
+    const Json again = run("dataset set -o out --json").json();
+    EXPECT_EQ(again["resumed"], 1);
+    EXPECT_EQ(again["labels_written"], 2);
+}
+
 TEST_F(DatasetRun, AnEarlierExportIsReplacedOnlyWithConsentAndOtherFilesStay) {
     writeMany(1);
     run(concat("dataset set.json", kTwoTiles));

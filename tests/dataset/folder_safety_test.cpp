@@ -167,6 +167,11 @@ names:
         write(concat("out/images/train/", name, "_0_0_180_100.png"), "a tile");
         write(concat("out/labels/train/", name, "_0_0_180_100.txt"), "its labels");
     }
+    std::filesystem::copy("out", "edited", std::filesystem::copy_options::recursive);
+    const std::string mine = "train: images/train\nval: images/val\nnames: [car]\n";
+    write("edited/data.yaml", mine);
+    EXPECT_EQ(run("dataset set.json -o edited --force").status, 0);
+    EXPECT_EQ(folder.read("edited/data.yaml"), mine);
     EXPECT_THAT(run("dataset set.json -o out").err, HasSubstr("--force"));
     ASSERT_EQ(run("dataset set.json -o out --force").status, 0);
     EXPECT_THAT(contents("out"),

@@ -134,7 +134,8 @@ TEST_F(Dataset, LabelsThatAreNotUnderstoodStopTheExport) {
         {"boxes.csv", "filename,xmin,ymin,xmax,ymax"},
         {"labels/a.txt", "684,8,273,116,0,0,0,0"},
         {"labels/a.txt", "Car 0.0 0 -1.5 58 17 61 20 1.6 1.6 3.6 -0.6 1.7 46 -1.5"},
-        {"masks/gt_a.png", "any picture"}};
+        {"masks/gt_a.png", "any picture"},
+        {"more/gtFine/a_ids.png", "any picture"}};
     for (const auto& [name, text] : files) {
         std::filesystem::remove_all("set");
         savePicture("set/images/a.png");
@@ -158,6 +159,10 @@ TEST_F(Dataset, OtherFilesStopAnExportOnlyIfAnImageLacksTheirLabels) {
     EXPECT_EQ(run("dataset set -o twice").status, 0);
     write("set/b.xml", "<annotation/>");
     EXPECT_THAT(run("dataset set -o part").err, HasSubstr("b.xml cannot be read"));
+    savePicture("voc/JPEGImages/a.png");
+    savePicture("voc/SegmentationClass/a.png");
+    write("voc/Annotations/a.xml", "<annotation/>");
+    EXPECT_THAT(run("dataset voc -o masks").err, HasSubstr("a.xml cannot be read"));
 }
 
 TEST_F(Dataset, CocoToYoloLeavesOutCrowdsTracesMasksAndTakesATask) {

@@ -29,7 +29,7 @@ def export(cli, options=""):
     cli(f"dataset set --tile 128 -o out {options}")
     tiles = json.loads(Path("out/manifest.json").read_text())["tiles"]
     assert len(tiles) == 6
-    return [(t, np.s_[t["box"][1] : t["box"][3], t["box"][0] : t["box"][2]]) for t in tiles]
+    return [(t, np.s_[..., t["box"][1] : t["box"][3], t["box"][0] : t["box"][2]]) for t in tiles]
 
 
 def test_supervision_reads_rectangles_that_cover_what_each_tile_holds(cli, random):
@@ -73,7 +73,7 @@ def test_rasterio_finds_each_tile_and_its_mask_where_they_lie(cli, random):
                 x, y = tile["origin"]
                 assert file.transform[:6] == (0.5, 0, 400_000 + x / 2, 0, -0.5, 5_600_000 - y / 2)
                 assert file.read().dtype == values.dtype
-                assert np.array_equal(file.read(), values[:, *window])
+                assert np.array_equal(file.read(), values[window])
 
 
 @pytest.mark.parametrize("bands", [2, 3, 6])
@@ -82,7 +82,7 @@ def test_opencv_reads_every_page_of_a_multispectral_tile(cli, random, bands):
     cv2.imwritemulti("set/images/train/a.tiff", list(pages))
     for tile, window in export(cli):
         found = cv2.imreadmulti(f"out/{tile['file']}", flags=cv2.IMREAD_UNCHANGED)[1]
-        assert np.array_equal(found, pages[:, *window])
+        assert np.array_equal(found, pages[window])
     assert f"channels: {bands}" in Path("out/data.yaml").read_text()
 
 
