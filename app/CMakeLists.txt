@@ -22,14 +22,15 @@ target_link_libraries(warplens_text PUBLIC warplens_core)
 
 add_subdirectory(io)
 
-add_library(warplens_resize STATIC resize/resize.cpp resize/resize_code.cpp resize/separable.cpp)
-target_link_libraries(warplens_resize PUBLIC warplens_text PRIVATE warplens_opencv)
+add_library(warplens_resize STATIC
+    resize/resize.cpp resize/resize_code.cpp resize/resize_tolerance.cpp resize/separable.cpp)
+target_link_libraries(warplens_resize PUBLIC warplens_text warplens_compare PRIVATE warplens_opencv)
 
 add_library(warplens_document STATIC
     document/document.cpp document/formula.cpp document/grid_generator.cpp document/grid_recipe.cpp
     document/input_file.cpp document/job.cpp document/json_text.cpp document/matrix_parts.cpp
-    document/moved_values.cpp
-    document/session.cpp document/snippets.cpp document/starter.cpp document/value_map.cpp)
+    document/moved_values.cpp document/session.cpp document/snippets.cpp document/starter.cpp
+    document/stored_numbers.cpp document/value_map.cpp)
 target_link_libraries(warplens_document
     PUBLIC warplens_io warplens_resize warplens_backend warplens_compare nlohmann_json::nlohmann_json
     PRIVATE "${MUPARSER_LIBRARY}")
@@ -38,9 +39,9 @@ add_library(warplens_render STATIC render/heatmap.cpp render/picture.cpp)
 target_link_libraries(warplens_render PUBLIC warplens_io warplens_compare PRIVATE warplens_opencv)
 
 add_library(warplens_engine STATIC
-    engine/backends.cpp engine/comparison.cpp engine/engine.cpp engine/file_diff.cpp
-    engine/grid_survey.cpp engine/lane.cpp engine/preview.cpp engine/probe.cpp engine/sweep.cpp
-    engine/timing_survey.cpp)
+    engine/backends.cpp engine/comparison.cpp engine/engine.cpp
+    engine/grid_survey.cpp engine/lane.cpp engine/preview.cpp engine/probe.cpp engine/side_tolerance.cpp
+    engine/sweep.cpp engine/timing_survey.cpp)
 target_link_libraries(warplens_engine PUBLIC warplens_document warplens_render)
 
 add_subdirectory(export)
@@ -57,7 +58,7 @@ target_link_libraries(warplens_explain PUBLIC warplens_document
 add_subdirectory(dataset)
 
 add_library(warplens_commands STATIC
-    cli/cli.cpp cli/compute_commands.cpp cli/dataset_command.cpp cli/explain_command.cpp
+    cli/check_command.cpp cli/cli.cpp cli/compute_commands.cpp cli/dataset_command.cpp cli/explain_command.cpp
     cli/file_commands.cpp cli/inspect_commands.cpp cli/progress_line.cpp cli/reading.cpp
     cli/settings.cpp cli/verdict.cpp)
 target_link_libraries(warplens_commands

@@ -48,6 +48,7 @@ public:
         addSample();
         addSlice();
         addDiff();
+        addCheck();
         addMatrix();
         addRun();
         addExplain();
@@ -210,11 +211,20 @@ private:
         file("A", "An image or an array")->required();
         file("B", "Another, of the same shape")->required();
         option("--tolerance", "T", a.tolerance,
-               "Absolute (default: 0 for integers, 1e-5 of the largest magnitude for floats)");
+               "Absolute (default: 0 for integers; for floats, each value's own bound)");
         option("--heatmap", "OUT.png", a.heatmap, "Write a picture of the errors");
         m_command->preparse_callback([&a](std::size_t) { a.comparesFiles = true; });
         addForce();
         addReading();
+    }
+
+    void addCheck() {
+        command("check", "Give the window's verdict on a session's two sides", cli::check);
+        file("SESSION", "A .warplens file")->required();
+        option("--backend", "B", m_arguments.backend,
+               "For the first computed side, in place of the session's: auto, cuda, cpu or "
+               "reference");
+        option("--tolerance", "T", m_arguments.tolerance, "Absolute, in place of the session's");
     }
 
     void addMatrix() {

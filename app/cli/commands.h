@@ -98,6 +98,7 @@ ExitStatus warp(const Context& context);
 ExitStatus sample(const Context& context);
 ExitStatus slice(const Context& context);
 ExitStatus run(const Context& context);
+ExitStatus check(const Context& context);
 ExitStatus diff(const Context& context);
 ExitStatus explainMismatch(const Context& context);
 ExitStatus sliceDataset(const Context& context);

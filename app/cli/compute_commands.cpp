@@ -2,9 +2,9 @@
 
 #include "app/cli/settings.h"
 #include "app/cli/verdict.h"
+#include "app/document/moved_values.h"
 #include "app/document/session.h"
 #include "app/document/snippets.h"
-#include "app/engine/sweep.h"
 #include "app/export/tiles.h"
 #include "app/io/write.h"
 #include "app/text/numbers.h"
@@ -66,15 +66,15 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const Backend& backend = *used;
     const Document computed = forChecking(document, backend);
     saveSessionIfAsked(context, document);
-    if (job.source().original)
-        context.err
-            << "warning: the source was rounded to float32, and the output holds rounded values\n";
+    const bool rounded = job.source().original && !onlyMovesValues(job);
+    if (rounded)
+        context.err << "values were blended in float32, which keeps 7 digits of each\n";
     context.err << "wrote " << output.string() << '\n';
     context.report.update(Json{{"output", output.string()},
                                {"backend", nameOf(backend.kind())},
                                {"device", backend.device()},
                                {"layout", nameOf(job.source().layout)},
-                               {"rounded", job.source().original != nullptr},
+                               {"rounded", rounded},
                                {"upload_ms", timing.uploadMs()},
                                {"kernel_ms", timing.kernelMs},
                                {"download_ms", timing.downloadMs}});
@@ -85,8 +85,7 @@ ExitStatus compute(const Context& context, Document document, const Path& output
         context.report.update(describePlan(document.slice, job.source().pixels.size()));
     if (!arguments.check)
         return kDone;
-    return reportVerdict(
-        context, sweep(Comparison(computed), context.backends, {}, stopIfInterrupted).statistics);
+    return reportComparison(context, Comparison(computed));
 }
 
 ExitStatus computeFromSource(const Context& context, Document document) {
@@ -195,18 +194,22 @@ ExitStatus run(const Context& context) {
     const std::vector<std::string>& files = context.arguments.files;
     const Path output = context.arguments.output.value_or("");
     Document document = readSession(files.front());
+    if (context.arguments.check && (document.sides[0].isFile() || document.sides[1].isFile()))
+        context.err << "--check compares the result with the reference. To compare the session's "
+                       "own sides, use: warplens-cli check SESSION\n";
     // A file to compare with, or a grid that is not in use, need not be there for a replay.
     for (Side& side : document.sides)
         side = {side.backend, side.activeVariant()};
-    if (document.operation != OperationKind::Grid || document.grid.recipe.base != GridBase::File)
-        document.grid.recipe.file = {};
+    dropUnusedGrid(document);
 
     const bool intoFolder = document.operation != OperationKind::Slice && files.size() == 2 &&
                             (!output.has_filename() || std::filesystem::is_directory(output));
     if (files.size() > 2 || intoFolder)
         return runOnEach(context, document, output);
     const std::string name = files.size() == 2 ? files[1] : document.source.path.string();
-    document.source = loadInput(context, name, readingLike(document.source, name));
+    const auto load = [&](const ReadOptions& reading) { return loadInput(context, name, reading); };
+    const ReadOptions reading = readingLike(document.source, name);
+    document.source = files.size() == 2 ? load(reading) : loadChannelsFirstInDoubt(reading, load);
     return compute(context, document, output);
 }
 

@@ -9,8 +9,8 @@
 namespace warplens::cli {
 namespace {
 
+using explain::Conclusion;
 using explain::Explanation;
-using explain::Verdict;
 
 /// The reading options go to whichever file they can mean: --layout and --key to the source, and
 /// the raw ones to a file that is no picture.
@@ -51,7 +51,7 @@ Json fitJson(const Explanation& explanation, bool wanted) {
 }
 
 Json reportOf(const Explanation& explanation) {
-    const bool explained = explanation.verdict == Verdict::Explained;
+    const bool explained = explanation.verdict == Conclusion::Explained;
     Json json{{"verdict", nameOf(explanation.verdict)}, {"summary", explanation.summary}};
     json.update(fitJson(explanation, explained));
     json["causes"] = explanation.causes();
@@ -87,7 +87,7 @@ void writeWhatWasAsked(const Context& context, const Explanation& explanation, D
     if (arguments.writeProbe)
         writeImage(*arguments.writeProbe, explain::makeProbeImage(shape.size(), shape.channels),
                    overwriteOf(arguments));
-    else if (explanation.verdict == Verdict::Uninformative)
+    else if (explanation.verdict == Conclusion::Uninformative)
         context.err << "--write-probe probe.png writes a probe image of the source's size\n";
     if (!explanation.fit) {
         if (arguments.heatmap || arguments.saveSession)
@@ -134,7 +134,7 @@ ExitStatus explainMismatch(const Context& context) {
     printExplanation(explanation, context.out);
     context.report = reportOf(explanation);
     writeWhatWasAsked(context, explanation, document, output);
-    return explanation.verdict == Verdict::Explained ? kDone : kComparisonFailed;
+    return explanation.verdict == Conclusion::Explained ? kDone : kComparisonFailed;
 }
 
 } // namespace warplens::cli

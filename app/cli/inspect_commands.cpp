@@ -2,7 +2,8 @@
 
 #include "app/cli/settings.h"
 #include "app/cli/verdict.h"
-#include "app/engine/file_diff.h"
+#include "app/engine/side_tolerance.h"
+#include "app/engine/sweep.h"
 #include "app/io/write.h"
 #include "app/render/heatmap.h"
 #include "app/text/matrix_text.h"
@@ -12,6 +13,16 @@
 #include <iomanip>
 
 namespace warplens::cli {
+namespace {
+
+/// A batch's values are compared one to one whichever axis is the channels, so none is asked for.
+/// The file's description says how it was read.
+InputFile loadToCompare(const Context& context, const std::string& name) {
+    return loadChannelsFirstInDoubt(
+        {}, [&](const ReadOptions& reading) { return loadInput(context, name, reading); });
+}
+
+} // namespace
 
 ExitStatus devices(const Context& context) {
     Json& list = context.report["backends"];
@@ -53,8 +64,8 @@ ExitStatus matrix(const Context& context) {
 
 ExitStatus diff(const Context& context) {
     const Arguments& arguments = context.arguments;
-    const InputFile first = loadInput(context, arguments.files[0]);
-    const InputFile second = loadInput(context, arguments.files[1]);
+    const InputFile first = loadToCompare(context, arguments.files[0]);
+    const InputFile second = loadToCompare(context, arguments.files[1]);
     const SharedImage& a = first.image;
     const SharedImage& b = second.image;
     if (a->pixels.shape() != b->pixels.shape())
@@ -63,19 +74,27 @@ ExitStatus diff(const Context& context) {
                nameOf(b->layout), ", but that of ", arguments.files[0], " is ",
                formatDimensions(dimensionsOf(a->pixels.shape(), a->layout)), " as ",
                nameOf(a->layout));
-    const double tolerance = arguments.tolerance ? parseNumber(*arguments.tolerance, "tolerance")
-                                                 : fileTolerance(*a, *b);
-    if (!(tolerance >= 0))
-        refuse("tolerance", "it must be 0 or more");
+    std::optional<double> typed;
+    if (arguments.tolerance)
+        typed = parseNumber(*arguments.tolerance, "tolerance");
 
-    const Diff result = diffFiles(first, second, tolerance);
+    ErrorMap map;
+    if (arguments.heatmap) {
+        requireWritable(*arguments.heatmap, overwriteOf(arguments));
+        requireHeatmapMemory(a->pixels.size());
+        map = ErrorMap(Window::whole(a->pixels.size()));
+    }
+    const Verdict verdict = compareResults(
+        numbersOf(*a), numbersOf(*b), {numberTypeOf(a->storedType), numberTypeOf(b->storedType)},
+        typed, [&](const ErrorMap& band) {
+            stopIfInterrupted(0);
+            map.absorb(band);
+        });
     if (arguments.heatmap)
-        writeImage(
-            *arguments.heatmap,
-            toImage(renderHeatmap(result.map, HeatmapMode::Absolute, result.statistics.maxError)),
-            overwriteOf(arguments));
-    context.report["tolerance"] = tolerance;
-    return reportVerdict(context, result.statistics);
+        writeImage(*arguments.heatmap,
+                   toImage(renderHeatmap(map, HeatmapMode::Absolute, verdict.statistics.maxError)),
+                   overwriteOf(arguments));
+    return reportVerdict(context, verdict, {arguments.files[0], arguments.files[1]});
 }
 
 } // namespace warplens::cli

@@ -56,9 +56,34 @@ BackendChoice backendOf(const Document& document, int side) {
     return resizes ? BackendKind::Cpu : chosen.backend;
 }
 
+void dropUnusedGrid(Document& document) {
+    if (document.operation != OperationKind::Grid || document.grid.recipe.base != GridBase::File)
+        document.grid.recipe.file = {};
+}
+
+InputFile loadChannelsFirstInDoubt(ReadOptions reading,
+                                   const std::function<InputFile(const ReadOptions&)>& load) {
+    try {
+        return load(reading);
+    } catch (const Error& doubt) {
+        if (doubt.field() != "layout" || reading.layout)
+            throw;
+        try {
+            reading.layout = Layout::NCHW;
+            return load(reading);
+        } catch (const Error&) { // it is no batch
+            throw doubt;
+        }
+    }
+}
+
 InputFile loadNamedBy(const Document& document, const InputFile& file) {
-    return &file == &document.grid.recipe.file ? InputFile::loadGrid(file.path, file.reading)
-                                               : InputFile::load(file.path, file.reading);
+    if (&file == &document.grid.recipe.file)
+        return InputFile::loadGrid(file.path, file.reading);
+    // A session that names no layout for such a batch was saved when that meant nchw.
+    return loadChannelsFirstInDoubt(file.reading, [&](const ReadOptions& reading) {
+        return InputFile::load(file.path, reading);
+    });
 }
 
 void loadFiles(Document& document) {

@@ -6,6 +6,8 @@
 #include "app/resize/behaviour.h"
 #include "gpu/backend/backend.h"
 
+#include <functional>
+
 namespace warplens {
 
 enum class OperationKind { Warp, Grid, Slice };
@@ -159,6 +161,14 @@ Document withVariant(Document document, const Variant& variant);
 /// The backend that a side computes on: its choice, unless it imitates a resize, which only the CPU
 /// does. Every caller that labels a result must go by this.
 BackendChoice backendOf(const Document& document, int side);
+
+/// Forgets the file of a grid that is not in use, so that it need not be there.
+void dropUnusedGrid(Document& document);
+
+/// For a batch whose shape leaves its axes in doubt, where asking is not called for: it is read as
+/// nchw, which its description says.
+InputFile loadChannelsFirstInDoubt(ReadOptions reading,
+                                   const std::function<InputFile(const ReadOptions&)>& load);
 
 /// Reads one of the document's own `files()`: the grid as a grid, and the others as images.
 InputFile loadNamedBy(const Document& document, const InputFile& file);

@@ -9,6 +9,16 @@
 
 namespace warplens {
 
+Piece Piece::rows(const Window& band) const {
+    const Window part{0, band.y - window.y, band.width, band.height};
+    return {values.crop(part),
+            band,
+            {},
+            grid.empty() ? Tensor() : grid.crop(part),
+            stored.data ? stored.crop(part) : NumberView(),
+            storedOwner};
+}
+
 /// Made when it is first sampled, and shared by the jobs of one image, so that a drag makes it
 /// once.
 struct Job::FloatCopy {
@@ -35,11 +45,10 @@ Job::Job(const Document& base, const Variant& variant) : m_source(base.source.im
     const Document document = withVariant(base, variant);
     const TensorView pixels = m_source->pixels.view();
     m_alignsCorners = document.alignsCorners();
-    if (document.rounding != Rounding::Round && document.operation != OperationKind::Slice &&
-        pixels.type != PixelType::F32) {
+    if (document.operation != OperationKind::Slice && !m_source->storedType.isFloat())
         m_rounding = document.rounding;
+    if (m_rounding != Rounding::Round && pixels.type != PixelType::F32)
         m_floatCopy = FloatCopy::shared(m_source);
-    }
     if (document.operation == OperationKind::Grid) {
         m_grid =
             std::make_shared<GridGenerator>(document.grid.recipe, pixels.shape, m_alignsCorners);
@@ -86,6 +95,10 @@ PixelType Job::outputType() const {
     return m_rounding == Rounding::None ? PixelType::F32 : m_source->pixels.type();
 }
 
+StoredType Job::storedOutputType() const {
+    return m_rounding == Rounding::None ? StoredType::of(PixelType::F32) : m_source->storedType;
+}
+
 Tensor Job::sampledPixels(Index item) const {
     if (!m_floatCopy)
         return m_source->pixels.item(item);
@@ -104,6 +117,12 @@ Piece Job::evaluate(Backend& backend, const Window& window, Index item) const {
 
 Piece Job::evaluateInto(Backend& backend, const Window& window, Index item,
                         const MutableTensorView& output) const {
+    if (const StoredType type = storedOutputType();
+        !type.isFloat() && output.type == PixelType::F32) {
+        Piece piece = sample(backend, window, item, output);
+        makeWhole(output, type, m_rounding == Rounding::Truncate);
+        return piece;
+    }
     if (m_rounding != Rounding::Truncate)
         return sample(backend, window, item, output);
     Tensor exact(PixelType::F32, output.shape, output.packing());
@@ -128,24 +147,6 @@ Piece Job::sample(Backend& backend, const Window& window, Index item,
     const GridSample atPoints{points.view(), gridOptions()};
     return {
         {}, window, backend.run(pixels, atPoints, Window::whole(window.size()), output), points};
-}
-
-Tolerance Job::tolerance(const Piece& piece, Index item) const {
-    const TensorView pixels =
-        (m_rounding == Rounding::None ? sampledPixels(item) : m_source->pixels.item(item)).view();
-    const double magnitude = m_source->range.largestMagnitude();
-    if (m_resize)
-        return {resizeTolerance(*m_resize, pixels, magnitude)};
-    if (!m_grid)
-        return operationTolerance(pixels, magnitude, m_operation);
-    const Tolerance local =
-        operationTolerance(pixels, magnitude, GridSample{piece.grid.view(), gridOptions()});
-    // The piece's grid starts at the window's corner.
-    return {local.absolute, [local, window = piece.window](ValuePosition at, double error) {
-                at.pixel = {(at.pixel.x - window.x) / window.step,
-                            (at.pixel.y - window.y) / window.step};
-                return local.beyond(at, error);
-            }};
 }
 
 reference::Footprint Job::footprint(Pixel output, Index item) const {

@@ -2,7 +2,7 @@
 
 #include "app/document/document.h"
 #include "app/document/grid_generator.h"
-#include "gpu/compare/tolerance.h"
+#include "gpu/compare/numbers.h"
 #include "gpu/reference/footprint.h"
 
 namespace warplens {
@@ -13,6 +13,13 @@ struct Piece {
     Window window;
     Timing timing{};
     Tensor grid{}; ///< the window's points, for a grid sample
+    /// The same values as they are stored, where float32 has rounded them, and what holds those.
+    NumberView stored{};
+    std::shared_ptr<const void> storedOwner{};
+
+    [[nodiscard]] NumberView numbers() const { return stored.data ? stored : values.view(); }
+    /// A band of it, given in the output's coordinates. Both must be at step 1.
+    [[nodiscard]] Piece rows(const Window& band) const;
 };
 
 /// A document's operation, checked and ready to run. Making one touches no pixels. The window and
@@ -27,6 +34,10 @@ public:
     [[nodiscard]] const Shape& outputShape() const { return m_outputShape; }
 
     [[nodiscard]] PixelType outputType() const;
+    /// What the result is written in. It may be one that `outputType` only stands in for.
+    [[nodiscard]] StoredType storedOutputType() const;
+    /// `Round` wherever the document's choice does not apply.
+    [[nodiscard]] Rounding rounding() const { return m_rounding; }
 
     /// Each is null for the other operations.
     [[nodiscard]] const Warp* warp() const { return std::get_if<Warp>(&m_operation); }
@@ -44,9 +55,6 @@ public:
     /// The same into memory of the caller's; the piece's `values` stay empty.
     Piece evaluateInto(Backend& backend, const Window& window, Index item,
                        const MutableTensorView& output) const;
-
-    /// How far a correct backend may be from the reference in a piece that this job made.
-    [[nodiscard]] Tolerance tolerance(const Piece& piece, Index item) const;
 
     [[nodiscard]] reference::Footprint footprint(Pixel output, Index item) const;
     /// What lies beyond the source's edge, tap by tap.

@@ -1,5 +1,6 @@
 #include "app/document/value_map.h"
 
+#include "app/document/stored_numbers.h"
 #include "gpu/core/parallel.h"
 
 #include <algorithm>
@@ -23,6 +24,14 @@ void convertValues(const TensorView& from, const MutableTensorView& to, const Ch
                     static_cast<To>(convert(read, in[x * from.strides.column]));
         }
     });
+}
+
+double relativeStorageError(StoredType type) {
+    // For float32, several operations' worth: scaling, shifting and the blend itself.
+    return type == StoredType::bfloat16() ? 0x1p-8
+           : !type.isFloat()              ? 0
+           : type.bytes == 2              ? 0x1p-11
+                                          : 2e-6;
 }
 
 } // namespace
@@ -58,6 +67,16 @@ double ValueMap::undoingError(double storageError, bool isWhole) const {
     return worst;
 }
 
+double ValueMap::undoingErrorAt(const Image& file, Index channel, double value) const {
+    const Index stored = partnerOf(channel);
+    if (!file.storedType.isFloat())
+        return onlyShifts() ? 0 : 0.5 / std::abs(gain[stored]);
+    // Adding the bias leaves an error of its size even where the sum is near zero.
+    const double magnitude = std::abs(value * gain[stored]) + std::abs(bias[stored]);
+    return relativeStorageError(file.storedType) *
+           std::min(magnitude, file.range.largestMagnitude()) / std::abs(gain[stored]);
+}
+
 void validate(const ValueMap& map, Index channels, const std::string& field) {
     if (std::ssize(map.gain) != channels || std::ssize(map.bias) != channels)
         refuse(field, "its gain and bias are not for ", channels, " channels");
@@ -68,13 +87,7 @@ void validate(const ValueMap& map, Index channels, const std::string& field) {
 }
 
 double storageError(const Image& image) {
-    const StoredType type = image.storedType;
-    // For float32, several operations' worth: scaling, shifting and the blend itself.
-    const double relative = type == StoredType::bfloat16() ? 0x1p-8
-                            : !type.isFloat()              ? 0
-                            : type.bytes == 2              ? 0x1p-11
-                                                           : 2e-6;
-    return relative * image.range.largestMagnitude();
+    return relativeStorageError(image.storedType) * image.range.largestMagnitude();
 }
 
 void snapToWhole(const MutableTensorView& values, double error) {
@@ -92,6 +105,14 @@ Tensor asFloat(const Tensor& pixels) {
                                 [](Index, T value) { return value; });
     });
     return copy;
+}
+
+void makeWhole(const MutableTensorView& values, StoredType type, bool truncates) {
+    const NumberTraits& limits = traitsOf(numberTypeOf(type));
+    convertValues<float, float>(values, values, std::identity(), [&](Index, double value) {
+        const double whole = truncates ? std::trunc(value) : std::floor(value + 0.5);
+        return std::isnan(whole) ? 0 : std::clamp(whole, limits.lowest, limits.highest);
+    });
 }
 
 void truncateInto(const TensorView& exact, const MutableTensorView& output) {

@@ -15,10 +15,16 @@ struct ValueMap {
     [[nodiscard]] Index partnerOf(Index channel) const;
     /// float32, in the source's units and order.
     [[nodiscard]] Tensor undo(const Tensor& mapped) const;
+    /// One value of a channel of the result.
+    [[nodiscard]] long double undone(Index channel, long double mapped) const {
+        return (mapped - bias[channel]) / gain[channel];
+    }
     [[nodiscard]] bool onlyShifts() const;
     /// What the precision of a stored result comes to in the source's units. `isWhole` is for an
     /// integer type, to which any gain but 1 had to be rounded.
     [[nodiscard]] double undoingError(double storageError, bool isWhole) const;
+    /// The same for one value of `file`, given in the source's channels and units.
+    [[nodiscard]] double undoingErrorAt(const Image& file, Index channel, double value) const;
     bool operator==(const ValueMap&) const = default;
 };
 
@@ -35,6 +41,8 @@ void snapToWhole(const MutableTensorView& values, double error);
 
 /// The tensor itself, if it is float32 already.
 Tensor asFloat(const Tensor& pixels);
+/// Rounds or casts float32 values to those of an integer type that float32 stands in for.
+void makeWhole(const MutableTensorView& values, StoredType type, bool truncates);
 /// From float32, saturating.
 void truncateInto(const TensorView& exact, const MutableTensorView& output);
 

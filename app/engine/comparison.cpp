@@ -1,6 +1,7 @@
 #include "app/engine/comparison.h"
 
-#include "app/engine/file_diff.h"
+#include "app/document/moved_values.h"
+#include "app/engine/side_tolerance.h"
 #include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
 
@@ -12,6 +13,28 @@ std::string describe(const Shape& shape) {
                   countOf(shape.channels, "channel"));
 }
 
+/// With the stored values too, if the job only moves them and float32 would not keep them.
+Piece evaluateExactly(const Job& job, Backend& backend, const Window& window, Index item) {
+    Piece piece = job.evaluate(backend, window, item);
+    // A palette's colours are what is compared, and the pixels hold those exactly.
+    if (!job.source().indices && ValueMover::ifNeeded(job)) {
+        const auto moved =
+            std::make_shared<const StoredArray>(movedValues(job, backend, window, item));
+        piece.stored = numbersOf(*moved);
+        piece.storedOwner = moved;
+    }
+    return piece;
+}
+
+PieceVerdict judged(const Piece& first, const Piece& second, const Tolerance& tolerance,
+                    Index item) {
+    Diff found = diff(first.numbers(), second.numbers(), tolerance, first.window);
+    const double bound =
+        boundAtWorst(first.numbers(), second.numbers(), tolerance, first.window, found.statistics);
+    found.statistics.worst.item = item;
+    return {{found.statistics, std::nullopt, tolerance.statement, bound}, std::move(found.map)};
+}
+
 } // namespace
 
 Comparison::Comparison(const Document& document)
@@ -19,8 +42,8 @@ Comparison::Comparison(const Document& document)
                                    Job(document, document.sides[1].activeVariant())} {
     const Shape& shape = job().outputShape();
     requireMemory(job().outputType(), shape, job().sheet() ? "tile" : "size");
-    if (!(document.tolerance.value_or(0) >= 0))
-        refuse("tolerance", "it must be 0 or more");
+    if (document.tolerance)
+        typedTolerance(*document.tolerance);
     for (const Side& side : document.sides) {
         if (!side.isFile())
             continue;
@@ -53,16 +76,16 @@ std::string Comparison::label(int side, const Backend* backend) const {
 
 Piece Comparison::evaluate(int side, Backend* backend, const Window& window, Index item) const {
     if (backend)
-        return job(side).evaluate(*backend, window, item);
+        return evaluateExactly(job(side), *backend, window, item);
     const Side& chosen = m_document.sides[side];
     const Tensor stored = chosen.file.image->pixels.item(item).crop(window);
+    const Image& file = *chosen.file.image;
     if (!chosen.values)
-        return {stored, window};
+        return {stored, window, {}, {}, numbersOf(file).item(item).crop(window), chosen.file.image};
     Tensor plain = chosen.values->undo(stored);
     // Whole levels that were scaled and stored come back a little off, which is no difference.
     if (job().outputType() != PixelType::F32)
-        snapToWhole(plain.mutableView(),
-                    chosen.values->undoingError(storageError(*chosen.file.image), false));
+        snapToWhole(plain.mutableView(), chosen.values->undoingError(storageError(file), false));
     return {plain, window};
 }
 
@@ -74,25 +97,39 @@ double Comparison::leastHeatmapScale() const {
                : 0;
 }
 
-Diff Comparison::compare(const Piece& first, const Piece& second, Index item) const {
-    const auto& sides = m_document.sides;
-    Tolerance tolerance;
-    if (m_document.tolerance)
-        tolerance.absolute = *m_document.tolerance;
-    else if (!sides[1].isFile())
-        tolerance = job(1).tolerance(second, item);
-    else if (!sides[0].isFile())
-        tolerance = job(0).tolerance(first, item);
-    else
-        tolerance.absolute = fileTolerance(*sides[0].file.image, *sides[1].file.image);
-    for (const Side& side : sides) {
-        if (side.isFile() && side.values && !m_document.tolerance)
-            tolerance.absolute += side.values->undoingError(storageError(*side.file.image),
-                                                            !side.file.image->storedType.isFloat());
+PieceVerdict Comparison::compare(const Piece& first, const Piece& second, Index item) const {
+    return judged(first, second, toleranceFor(*this, first, second, item), item);
+}
+
+ErrorMap WholeVerdict::add(const Piece& first, const Piece& second, Index item) {
+    const Tolerance tolerance = toleranceFor(m_comparison, first, second, item);
+    PieceVerdict band = judged(first, second, tolerance, item);
+    if (m_verdict.statistics.values == 0 ||
+        band.verdict.statistics.worstCell.worseThan(m_verdict.statistics.worstCell))
+        m_verdict.boundAtWorst = band.verdict.boundAtWorst;
+    m_verdict.statistics.merge(band.verdict.statistics);
+    m_verdict.bound = tolerance.statement;
+    if (tolerance.rule) {
+        // More than for two files, as flat areas and the fill tell nothing.
+        constexpr Index kSampled = 4 * kSampledValues;
+        const Index count = ceilDiv(kSampled * first.values.shape().values(),
+                                    m_comparison.job().outputShape().values());
+        for (ValuePair pair : samplePairs(first.numbers(), second.numbers(), first.window, count)) {
+            const std::optional<double> lean = tolerance.rule->leanAt(pair);
+            pair.at.item = item;
+            if (lean)
+                m_leans.add(pair, *lean, tolerance.rule->leanUnit());
+        }
     }
-    Diff result = diff(first.values.view(), second.values.view(), tolerance, first.window);
-    result.statistics.worst.item = item;
-    return result;
+    return std::move(band.map);
+}
+
+Verdict WholeVerdict::verdict() const {
+    Verdict whole = m_verdict;
+    const Document& document = m_comparison.document();
+    const bool hasTwoFiles = document.sides[0].isFile() && document.sides[1].isFile();
+    whole.bias = hasTwoFiles && !document.tolerance ? biasBetweenFiles(document) : m_leans.bias();
+    return whole;
 }
 
 } // namespace warplens

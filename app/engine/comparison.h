@@ -2,12 +2,18 @@
 
 #include "app/document/job.h"
 #include "app/engine/backends.h"
-#include "gpu/compare/diff.h"
+#include "gpu/compare/verdict.h"
 
 namespace warplens {
 
 /// Names the refusal of a file that does not fit the output.
 constexpr const char* kCompareField = "compare";
+
+/// Of one window of one item, with no look for a bias.
+struct PieceVerdict {
+    Verdict verdict;
+    ErrorMap map;
+};
 
 /// The two sides of a document, checked and ready to run. Making one touches no pixels.
 class Comparison {
@@ -25,7 +31,7 @@ public:
     [[nodiscard]] std::string label(int side, const Backend* backend) const;
 
     Piece evaluate(int side, Backend* backend, const Window& window, Index item) const;
-    [[nodiscard]] Diff compare(const Piece& first, const Piece& second, Index item) const;
+    [[nodiscard]] PieceVerdict compare(const Piece& first, const Piece& second, Index item) const;
 
     /// A heatmap takes its scale from the worst error, which would make the rounding noise of an
     /// explained file as bright as a real mismatch. This is 0 for any other comparison.
@@ -34,6 +40,20 @@ public:
 private:
     Document m_document;
     std::array<Job, 2> m_jobs;
+};
+
+/// Adds the bands of all items up to the verdict on the whole result.
+class WholeVerdict {
+public:
+    explicit WholeVerdict(const Comparison& comparison) : m_comparison(comparison) {}
+
+    ErrorMap add(const Piece& first, const Piece& second, Index item);
+    [[nodiscard]] Verdict verdict() const;
+
+private:
+    const Comparison& m_comparison;
+    Verdict m_verdict;
+    BiasTally m_leans;
 };
 
 } // namespace warplens

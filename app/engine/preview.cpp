@@ -10,7 +10,7 @@ Tensor errorsOf(const ErrorMap& map) {
     Tensor errors(PixelType::F32, Shape{1, 1}.withSize(map.window.size()), Packing::Planar);
     float* next = errors.mutableView().values<float>();
     for (const ErrorCell& cell : map.cells)
-        *next++ = cell.diffClass == DiffClass::NonFiniteMismatch ? NAN : cell.error;
+        *next++ = cell.asNumber();
     return errors;
 }
 
@@ -44,12 +44,13 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
     side(1);
     const Comparison& comparison = *m_request.comparison;
     const Window& window = m_request.outputWindow;
-    const Diff visible = comparison.compare(m_slots[0].piece, m_slots[1].piece, m_request.item);
+    const PieceVerdict visible =
+        comparison.compare(m_slots[0].piece, m_slots[1].piece, m_request.item);
 
     // Zoomed out, the samples miss most pixels; the sweep's map has seen them all.
     ErrorMap shown(m_request.heatmapWindow);
     shown.absorb(finished && window.step > 1 ? finished->map : visible.map);
-    const DiffStatistics& statistics = finished ? finished->statistics : visible.statistics;
+    const Verdict& verdict = finished ? finished->verdict : visible.verdict;
 
     std::optional<Picture> findings;
     if (const Job& job = comparison.job(); m_request.markGridFindings && job.grid()) {
@@ -58,12 +59,12 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
         GridCounts ofTheSamples;
         findings = GridSurvey(job, m_request.item).inspect(points.view(), window, ofTheSamples);
     }
-    const double scale = std::max(statistics.maxError, comparison.leastHeatmapScale());
+    const double scale = std::max(verdict.statistics.maxError, comparison.leastHeatmapScale());
     Picture heatmap = renderHeatmap(shown, m_request.heatmapMode, scale);
     if (!shown.window.empty() && std::ssize(shown.cells) <= kMaxNumberedCells)
         heatmap.values = errorsOf(shown);
     return std::make_shared<const DiffPreview>(
-        DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, scale, statistics,
+        DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, scale, verdict,
                     finished == nullptr, std::move(findings)});
 }
 

@@ -55,7 +55,9 @@ PixelProbe probePixel(const Comparison& comparison, Backends& backends, Pixel pi
         for (Index channel = 0; channel < values.shape.channels; ++channel)
             probe.values[side].push_back(valueAt(values, 0, channel, 0, 0));
     }
-    probe.difference = comparison.compare(pieces[0], pieces[1], item).map.cells.front();
+    const PieceVerdict found = comparison.compare(pieces[0], pieces[1], item);
+    probe.difference = found.map.cells.front();
+    probe.bound = found.verdict.boundAtWorst;
 
     const Document& document = comparison.document();
     probe.side =

@@ -29,6 +29,7 @@ struct PixelProbe {
     std::array<std::vector<long double>, 2> originals;
     std::vector<std::vector<long double>> tapOriginals;
     ErrorCell difference;
+    double bound = 0; ///< in the channel that differs most
 };
 
 PixelProbe probePixel(const Comparison& comparison, Backends& backends, Pixel pixel, Index item,

@@ -46,8 +46,8 @@ struct DiffPreview {
     Picture heatmap;
     HeatmapMode mode;
     double scale;
-    /// Of the visible samples alone, until the sweep has finished.
-    DiffStatistics statistics;
+    /// Of the visible samples alone, until the sweep has finished. Only that looks for a bias.
+    Verdict verdict;
     bool sampled;
     std::optional<Picture> gridFindings;
 };

@@ -21,11 +21,7 @@ public:
                                            bandAt(band.y, rows, job.outputShape().size()), item);
             m_timing.add(m_held.timing);
         }
-        const Window part{0, band.y - m_held.window.y, band.width, band.height};
-        return {m_held.values.crop(part),
-                band,
-                {},
-                m_held.grid.empty() ? Tensor() : m_held.grid.crop(part)};
+        return m_held.rows(band);
     }
 
 private:
@@ -41,11 +37,17 @@ ErrorMap pooledMap(Size size, Index maxCells) {
     while (ceilDiv(size.width, step) * ceilDiv(size.height, step) > maxCells)
         ++step;
     const Window window{0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step};
-    requireMemory(PixelType::U8, Shape{1, sizeof(ErrorCell)}.withSize(window.size()), "heatmap");
+    requireHeatmapMemory(window.size());
     return ErrorMap(window);
 }
 
 } // namespace
+
+void requireHeatmapMemory(Size cells) {
+    // The cells, their colours, and those as an image.
+    constexpr Index kBytes = sizeof(ErrorCell) + 4 + 3;
+    requireMemory(PixelType::U8, Shape{1, kBytes}.withSize(cells), "heatmap");
+}
 
 Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions& options,
             const Progress& progress) {
@@ -62,6 +64,7 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
     std::array sources{sourceOf(0), sourceOf(1)};
 
     const Index rows = cpuBandRows(shape);
+    WholeVerdict whole(comparison);
     for (Index item = 0; item < shape.batch; ++item) {
         const bool mapped = options.item.value_or(item) == item;
         std::optional<GridSurvey> survey;
@@ -71,10 +74,9 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
             progress(shareOf(item, top, shape));
             const Window band = bandAt(top, rows, shape.size());
             const Piece first = sources[0].read(band, item);
-            const Diff diff = comparison.compare(first, sources[1].read(band, item), item);
-            result.statistics.merge(diff.statistics);
+            const ErrorMap errors = whole.add(first, sources[1].read(band, item), item);
             if (mapped && options.mapCells > 0)
-                result.map.absorb(diff.map);
+                result.map.absorb(errors);
             if (survey) {
                 const Tensor points =
                     first.grid.empty() ? job.grid()->generate(band, item) : first.grid;
@@ -82,6 +84,7 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
             }
         }
     }
+    result.verdict = whole.verdict();
     return result;
 }
 

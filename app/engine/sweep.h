@@ -16,12 +16,14 @@ struct SweepOptions {
 
 /// Every pixel of every batch item, compared at step 1.
 struct Sweep {
-    DiffStatistics statistics;
+    Verdict verdict;
     ErrorMap map;
     GridCounts gridCounts;
     std::array<Timing, 2> timings;
     std::array<const Backend*, 2> backends{}; ///< null for a file
 };
+
+void requireHeatmapMemory(Size cells);
 
 Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions& options,
             const Progress& progress);

@@ -212,7 +212,7 @@ void addTies(const Evidence& evidence, const Fit& fit, const Ties& ties,
         findings.push_back({"These pixels cannot decide " + joined(open, ", or ") + '.'});
 }
 
-Explanation described(const Evidence& evidence, Verdict verdict, const std::vector<Fit>& fits,
+Explanation described(const Evidence& evidence, Conclusion verdict, const std::vector<Fit>& fits,
                       Residual& residual) {
     const Fit& fit = fits.front();
     Explanation result{
@@ -225,7 +225,7 @@ Explanation described(const Evidence& evidence, Verdict verdict, const std::vect
         std::move(residual.map),
         residual.largest,
         residual.rms,
-        std::max(residual.largest, (verdict == Verdict::Explained ? 16 : 1) * evidence.level)};
+        std::max(residual.largest, (verdict == Conclusion::Explained ? 16 : 1) * evidence.level)};
     result.summary = recipeText(evidence, fit, result.ties);
     addGeometry(evidence, fit, result.ties, result.findings);
     return result;
@@ -242,7 +242,7 @@ Fill fillInOutputOrder(const Fit& fit) {
 
 Explanation describeMatch(const Evidence& evidence, const Match& match) {
     Residual residual = residualOf(evidence, match.fits.front());
-    Explanation result = described(evidence, Verdict::Explained, match.fits, residual);
+    Explanation result = described(evidence, Conclusion::Explained, match.fits, residual);
     result.defects = match.defects;
     result.summary = concat(match.defects.empty() ? "Explained, on every pixel: "
                                                   : "Explained, apart from local damage: ",
@@ -254,7 +254,7 @@ Explanation describeMatch(const Evidence& evidence, const Match& match) {
 Explanation describeNearest(const Evidence& evidence, const Fit& nearest) {
     Residual residual = residualOf(evidence, nearest);
     const std::vector<Finding> hints = hintsFrom(evidence, nearest, residual);
-    Explanation result = described(evidence, Verdict::Unexplained, {nearest}, residual);
+    Explanation result = described(evidence, Conclusion::Unexplained, {nearest}, residual);
     const auto levels = [&](double error) { return formatNumber(error / evidence.level, 3); };
     const std::string largest = levels(result.largestError);
     result.findings.insert(result.findings.begin(), hints.begin(), hints.end());

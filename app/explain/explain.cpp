@@ -117,7 +117,7 @@ void foldIntoSource(Fit& fit, Size source) {
 }
 
 Explanation uninformative(const std::string& why) {
-    return {Verdict::Uninformative,
+    return {Conclusion::Uninformative,
             "These files cannot decide it: " + why + '.',
             {{"Run the same code on a probe image, which has detail everywhere, and explain that "
               "output."}}};
@@ -150,7 +150,7 @@ public:
 private:
     Explanation search() {
         if (m_source.shape().channels != m_output.shape().channels)
-            return {Verdict::Unexplained,
+            return {Conclusion::Unexplained,
                     concat("Not explained: the source has ",
                            countOf(m_source.shape().channels, "channel"), " and the output has ",
                            m_output.shape().channels, ", and no known step does that."),
@@ -221,7 +221,7 @@ private:
 
     static Explanation unexplained(const Evidence& evidence, const std::optional<Fit>& nearest) {
         if (!nearest)
-            return {Verdict::Unexplained,
+            return {Conclusion::Unexplained,
                     "Not explained: no part of the source was recognised in the output.",
                     {{"Check that this is the source that the output was made from, and that both "
                       "are read in the right layout. "

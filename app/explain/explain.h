@@ -16,7 +16,7 @@ struct Question {
     std::optional<GridRecipe> grid{};
 };
 
-enum class Verdict { Explained, Unexplained, Uninformative };
+enum class Conclusion { Explained, Unexplained, Uninformative };
 
 struct Finding {
     std::string text;
@@ -39,7 +39,7 @@ struct Ties {
 };
 
 struct Explanation {
-    Verdict verdict = Verdict::Unexplained;
+    Conclusion verdict = Conclusion::Unexplained;
     std::string summary{};
     std::vector<Finding> findings{};
     /// If it is unexplained, the nearest one, and `ties` are that one's own values.
@@ -70,8 +70,8 @@ Image makeProbeImage(Size size, Index channels);
 } // namespace warplens::explain
 
 template <>
-struct warplens::Names<warplens::explain::Verdict> {
-    using enum explain::Verdict;
-    static constexpr auto all = std::to_array<Named<explain::Verdict>>(
+struct warplens::Names<warplens::explain::Conclusion> {
+    using enum explain::Conclusion;
+    static constexpr auto all = std::to_array<Named<explain::Conclusion>>(
         {{Explained, "explained"}, {Unexplained, "unexplained"}, {Uninformative, "uninformative"}});
 };

@@ -1,5 +1,6 @@
 #include "app/explain/verify.h"
 
+#include "app/resize/resize_tolerance.h"
 #include "gpu/compare/diff.h"
 #include "gpu/core/parallel.h"
 
@@ -18,7 +19,7 @@ public:
         double blending = hasRounded ? 0 : 4e-6 * magnitude;
         // A resize has no coordinates to shift, so their float32 error is allowed for here.
         if (const Resize* resize = fit.sampling.resize(); resize && !hasRounded)
-            blending += resizeTolerance(*resize, evidence.floatSource.view(), magnitude);
+            blending += resizeSlack(*resize, evidence.source.size(), magnitude, magnitude);
         m_blending = static_cast<float>(blending);
         m_stored = static_cast<float>(
             fit.values.undoingError(evidence.theirStorageError, evidence.theirsAreWhole) * 1.1 +

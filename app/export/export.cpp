@@ -98,7 +98,7 @@ void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode
     AtomicFile file(destination.path, destination.overwrite);
     const Sweep all = sweep(comparison, backends, {.mapCells = std::numeric_limits<Index>::max()},
                             stageOf(progress, 0, kComputingShare));
-    const double scale = std::max(all.statistics.maxError, comparison.leastHeatmapScale());
+    const double scale = std::max(all.verdict.statistics.maxError, comparison.leastHeatmapScale());
     finish(file, toImage(renderHeatmap(all.map, mode, scale)), progress);
 }
 

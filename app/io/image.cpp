@@ -1,6 +1,7 @@
 #include "app/io/image.h"
 
 #include "app/text/numbers.h"
+#include "gpu/core/axes.h"
 
 namespace warplens {
 
@@ -109,15 +110,9 @@ std::string formatDimensions(const Dimensions& dimensions) {
     return concat('(', text, dimensions.size() == 1 ? ",)" : ")");
 }
 
-std::optional<Layout> guessLayout(const Dimensions& d) {
-    if (d.size() == 2)
-        return Layout::HW;
-    if (d.size() == 3 && (d[0] <= 4) != (d[2] <= 4))
-        return d[0] <= 4 ? Layout::CHW : Layout::HWC;
-    if (d.size() == 4)
-        return (d[3] == 1 || d[3] == 3 || d[3] == 4) && d[1] > 16 && d[2] > 16 ? Layout::NHWC
-                                                                               : Layout::NCHW;
-    return std::nullopt;
+std::optional<Layout> guessLayout(const Dimensions& dimensions) {
+    const std::optional<std::string_view> axes = evidentAxes(dimensions);
+    return axes ? std::optional(parseName<Layout>(*axes, "layout")) : std::nullopt;
 }
 
 int rankOf(Layout layout) {

@@ -51,6 +51,12 @@ void resizeWithOpenCv(const TensorView& source, Filter filter, Size size, const 
                                 cv::INTER_AREA};
     // Some of its modes take no more channels than this.
     constexpr Index kGroup = 4;
+    // For each value of a row and each row: an index, four weights, and four rows for each thread.
+    const Index tableBytes = 4 + 16 + 16 * cpuThreadCount();
+    requireMemory(
+        static_cast<double>(tableBytes) *
+            static_cast<double>(size.width * std::min(kGroup, source.shape.channels) + size.height),
+        "size", concat("OpenCV's tables for ", size, " pixels"));
     for (Index first = 0; first < source.shape.channels; first += kGroup) {
         const Index count = std::min(kGroup, source.shape.channels - first);
         const TensorView part = source.channels(first, count);
@@ -211,13 +217,6 @@ void runResize(const TensorView& source, const Resize& resize, const Window& win
         resizeSeparably(from, first, resize.behaviour, to.size(), inResized, into);
     if (last != Flip::None)
         copyValues(flippedCopy(into, last).view(), into);
-}
-
-double resizeTolerance(const Resize& resize, const TensorView& source, double magnitude) {
-    if (traitsOf(resize.behaviour).filter == Nearest)
-        return 0;
-    const auto side = static_cast<double>(std::max(source.shape.width, source.shape.height));
-    return (2e-6 + 3e-7 * side) * magnitude + (source.type == PixelType::F32 ? 0 : 1);
 }
 
 } // namespace warplens

@@ -41,6 +41,9 @@ const BehaviourTraits& traitsOf(Behaviour behaviour);
 /// Those that have traits.
 std::vector<Behaviour> plainResizes();
 
+/// Of an antialiasing filter, in source pixels, before a shrink widens it.
+int filterRadius(Behaviour behaviour);
+
 /// Whether Pillow 13 resizes the columns first, which rounds and clips differently.
 constexpr bool pillowStartsWithColumns(Size from, Size to) {
     return from.height > to.height && from.height - to.height > 2 * (from.width - to.width);
@@ -67,8 +70,5 @@ Warp nearestWarp(const Resize& resize, Size output);
 /// Evaluates `window` of one batch item's result, in the source's type.
 void runResize(const TensorView& source, const Resize& resize, const Window& window,
                const MutableTensorView& output);
-
-/// How far builds of the library, and their float32 coordinates, may be from `runResize`.
-double resizeTolerance(const Resize& resize, const TensorView& source, double magnitude);
 
 } // namespace warplens

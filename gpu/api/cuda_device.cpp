@@ -98,11 +98,9 @@ public:
         }
     }
 
-    DiffStatistics diff(const TensorView& first, const TensorView& second, double tolerance,
-                        float* heatmap, Stream stream) override {
-        cuda::DeviceDiff difference;
-        difference.queue(first, second, tolerance, heatmap, stream);
-        return difference.statistics();
+    Verdict diff(const TensorView& first, const TensorView& second, std::optional<double> tolerance,
+                 float* heatmap, Stream stream) override {
+        return cuda::compareResults(first, second, tolerance, heatmap, stream);
     }
 };
 

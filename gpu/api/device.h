@@ -2,7 +2,7 @@
 // build without CUDA, and can be tested without a GPU.
 #pragma once
 
-#include "gpu/compare/diff.h"
+#include "gpu/compare/verdict.h"
 #include "gpu/cuda/cuda.h"
 
 #include <memory>
@@ -47,9 +47,9 @@ public:
     /// Queues the whole result.
     virtual void run(const TensorView& source, const Operation& operation,
                      const MutableTensorView& output, Stream stream) = 0;
-    /// As cuda::DeviceDiff, and waits for it.
-    virtual DiffStatistics diff(const TensorView& first, const TensorView& second, double tolerance,
-                                float* heatmap, Stream stream) = 0;
+    /// As cuda::compareResults.
+    virtual Verdict diff(const TensorView& first, const TensorView& second,
+                         std::optional<double> tolerance, float* heatmap, Stream stream) = 0;
 };
 
 /// The real one. In a build without CUDA it says so, and holds nothing.

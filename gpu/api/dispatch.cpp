@@ -3,7 +3,6 @@
 #include "gpu/core/validate.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace warplens::api {
 namespace {
@@ -39,6 +38,13 @@ void requireOwnMemory(const TensorView& output, std::initializer_list<TensorView
             refuse("output",
                    "it overlaps an input or lies between its rows; give it memory of its own");
     }
+}
+
+void requireHeatmapFits(const std::optional<Array>& heatmap, Size size) {
+    if (heatmap && (heatmap->view.type != PixelType::F32 || hasGaps(heatmap->view) ||
+                    heatmap->view.shape != Shape{1, 1}.withSize(size) ||
+                    (size.width > 1 && heatmap->view.strides.column != 1)))
+        refuse("out", "the heatmap must be contiguous float32, ", size.height, " by ", size.width);
 }
 
 /// The one device that the arrays are on, or kHost.
@@ -179,18 +185,12 @@ void run(const Array& source, Operation operation, int gridDevice, const Array& 
     staging.deliver(result, output);
 }
 
-DiffStatistics compare(const Array& first, const Array& second, double tolerance,
-                       const std::optional<Array>& heatmap, const Target& target) {
+Verdict compare(const Array& first, const Array& second, std::optional<double> tolerance,
+                const std::optional<Array>& heatmap, const Target& target) {
     validateView(first.view, "a");
     validateView(second.view, "b");
     requireSameShape(first.view.shape, second.view.shape);
-    if (!(tolerance >= 0))
-        refuse("tolerance", "it must be 0 or more");
-    const Size size = first.view.size();
-    if (heatmap && (heatmap->view.type != PixelType::F32 || hasGaps(heatmap->view) ||
-                    heatmap->view.shape != Shape{1, 1}.withSize(size) ||
-                    (size.width > 1 && heatmap->view.strides.column != 1)))
-        refuse("out", "the heatmap must be contiguous float32, ", size.height, " by ", size.width);
+    requireHeatmapFits(heatmap, first.view.size());
     if (heatmap)
         requireOwnMemory(heatmap->view, {first.view, second.view});
 
@@ -200,23 +200,25 @@ DiffStatistics compare(const Array& first, const Array& second, double tolerance
     const TensorView a = staging.input(first.view, first.device);
     const TensorView b = staging.input(second.view, second.device);
     staging.waitForInputs();
-    DiffStatistics statistics;
-    if (staging.onDevice()) {
-        statistics = target.device.diff(a, b, tolerance, map.values<float>(), target.stream);
-    } else {
-        const Diff result = diff(a, b, {tolerance}, Window::whole(size));
-        statistics = result.statistics;
-        if (heatmap)
-            std::transform(result.map.cells.begin(), result.map.cells.end(), map.values<float>(),
-                           [](const ErrorCell& cell) {
-                               return cell.diffClass == DiffClass::NonFiniteMismatch
-                                          ? std::numeric_limits<float>::quiet_NaN()
-                                          : cell.error;
-                           });
-    }
+    Verdict verdict =
+        staging.onDevice()
+            ? target.device.diff(a, b, tolerance, map.values<float>(), target.stream)
+            : compareOnHost(a, b, tolerance, heatmap ? std::optional(Array{map}) : std::nullopt);
     if (heatmap)
         staging.deliver(map, *heatmap);
-    return statistics;
+    return verdict;
+}
+
+Verdict compareOnHost(const NumberView& first, const NumberView& second,
+                      std::optional<double> tolerance, const std::optional<Array>& heatmap) {
+    requireHeatmapFits(heatmap, first.shape.size());
+    return compareResults(
+        first, second, {first.type, second.type}, tolerance, [&](const ErrorMap& band) {
+            if (heatmap)
+                std::transform(band.cells.begin(), band.cells.end(),
+                               heatmap->view.values<float>() + band.window.y * band.window.width,
+                               [](const ErrorCell& cell) { return cell.asNumber(); });
+        });
 }
 
 TileBatch Slicing::batchFor(Size image) const {

@@ -4,6 +4,7 @@
 
 #include "gpu/api/device.h"
 #include "gpu/backend/backend.h"
+#include "gpu/compare/two_results.h"
 
 #include <optional>
 
@@ -28,8 +29,12 @@ void run(const Array& source, Operation operation, int gridDevice, const Array& 
          const Target& target);
 
 /// `heatmap`, if given, is packed float32 of the tensors' size, where the comparison runs.
-DiffStatistics compare(const Array& first, const Array& second, double tolerance,
-                       const std::optional<Array>& heatmap, const Target& target);
+Verdict compare(const Array& first, const Array& second, std::optional<double> tolerance,
+                const std::optional<Array>& heatmap, const Target& target);
+
+/// The same for values of any type on the host, where the heatmap must be too.
+Verdict compareOnHost(const NumberView& first, const NumberView& second,
+                      std::optional<double> tolerance, const std::optional<Array>& heatmap);
 
 /// SIMD, or the reference in a build without it.
 BackendKind fastestOnHost();

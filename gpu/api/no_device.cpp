@@ -21,7 +21,8 @@ public:
     void run(const TensorView&, const Operation&, const MutableTensorView&, Stream) override {
         fail();
     }
-    DiffStatistics diff(const TensorView&, const TensorView&, double, float*, Stream) override {
+    Verdict diff(const TensorView&, const TensorView&, std::optional<double>, float*,
+                 Stream) override {
         fail();
     }
 

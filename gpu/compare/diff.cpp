@@ -22,34 +22,39 @@ void considerWorst(DiffStatistics& statistics, const ErrorCell& cell, const Valu
     }
 }
 
-DiffClass classify(double error, const ValuePosition& at, const Tolerance& tolerance) {
-    if (error <= tolerance.absolute)
-        return DiffClass::Rounding;
-    return tolerance.beyond ? tolerance.beyond(at, error) : DiffClass::Mismatch;
+/// Keeps the sign, and never turns a difference into none.
+float cellError(double difference) {
+    using Limits = std::numeric_limits<float>;
+    return static_cast<float>(std::copysign(
+        std::clamp<double>(std::abs(difference), Limits::denorm_min(), Limits::max()), difference));
 }
 
 /// Adds one pixel to the statistics and returns its worst channel.
-template <class A, class B>
-ErrorCell comparePixel(const A* first, Index firstStride, const B* second, Index secondStride,
-                       Index channels, ValuePosition at, const Tolerance& tolerance,
-                       DiffStatistics& statistics) {
-    constexpr double kFloatMax = std::numeric_limits<float>::max();
+template <class Real>
+ErrorCell comparePixel(const Real* first, const Real* second, Index channels, ValuePosition at,
+                       const Tolerance& tolerance, DiffStatistics& statistics) {
     ErrorCell worst;
     Index worstChannel = 0;
     double largest = 0;
     for (at.channel = 0; at.channel < channels; ++at.channel) {
-        const double a = first[at.channel * firstStride];
-        const double b = second[at.channel * secondStride];
+        const Real a = first[at.channel];
+        const Real b = second[at.channel];
         if (a == b || (std::isnan(a) && std::isnan(b)))
             continue;
         ErrorCell cell{0, DiffClass::NonFiniteMismatch};
-        if (const double error = std::abs(a - b); std::isfinite(error)) {
-            cell = {static_cast<float>(std::clamp(a - b, -kFloatMax, kFloatMax)),
-                    classify(error, at, tolerance)};
+        if (const auto difference = static_cast<double>(a - b); std::isfinite(difference)) {
+            const double error = std::abs(difference);
+            const auto smaller = static_cast<double>(std::min(std::abs(a), std::abs(b)));
+            cell = {cellError(difference), error <= tolerance.plainBound(smaller)
+                                               ? DiffClass::Rounding
+                                               : DiffClass::Mismatch};
             largest = std::max(largest, error);
             statistics.errorSum += error;
             statistics.squaredErrorSum += error * error;
         }
+        // A channel that could not be the worst even as a mismatch needs no closer look.
+        if (tolerance.rule && cell.diffClass != DiffClass::Rounding && cell.worseThan(worst))
+            cell.diffClass = tolerance.rule->classOf({at, a, b});
         if (cell.worseThan(worst)) {
             worst = cell;
             worstChannel = at.channel;
@@ -65,28 +70,41 @@ ErrorCell comparePixel(const A* first, Index firstStride, const B* second, Index
     return worst;
 }
 
-template <class A, class B>
-DiffStatistics compareRows(const TensorView& first, const TensorView& second,
+template <class Real>
+DiffStatistics compareRows(const NumberView& first, const NumberView& second,
                            const Tolerance& tolerance, Index beginRow, Index endRow,
                            ErrorMap& map) {
     const Window& window = map.window;
     const Shape& shape = first.shape;
     DiffStatistics statistics;
     statistics.values = (endRow - beginRow) * shape.width * shape.channels * shape.batch;
+    // Rows are widened in runs that stay in the cache, so that one loop serves all pairs of types.
+    const Index runPixels = std::min(shape.width, ceilDiv(1024, shape.channels));
+    std::vector<Real> a(runPixels * shape.channels);
+    std::vector<Real> b(a.size());
     for (Index item = 0; item < shape.batch; ++item) {
         for (Index row = beginRow; row < endRow; ++row) {
-            for (Index column = 0; column < shape.width; ++column) {
-                const ErrorCell cell = comparePixel(
-                    first.values<A>() + first.offset(item, 0, row, column), first.strides.channel,
-                    second.values<B>() + second.offset(item, 0, row, column),
-                    second.strides.channel, shape.channels,
-                    {item, 0, {window.pixelX(column), window.pixelY(row)}}, tolerance, statistics);
-                if (ErrorCell& kept = map.cells[row * window.width + column]; cell.worseThan(kept))
-                    kept = cell;
+            for (Index left = 0; left < shape.width; left += runPixels) {
+                const Index pixels = std::min(runPixels, shape.width - left);
+                first.read(item, row, left, std::span(a).first(pixels * shape.channels));
+                second.read(item, row, left, std::span(b).first(pixels * shape.channels));
+                for (Index i = 0; i < pixels; ++i) {
+                    const ErrorCell cell =
+                        comparePixel(&a[i * shape.channels], &b[i * shape.channels], shape.channels,
+                                     {item, 0, {window.pixelX(left + i), window.pixelY(row)}},
+                                     tolerance, statistics);
+                    ErrorCell& kept = map.cells[row * window.width + left + i];
+                    if (cell.worseThan(kept))
+                        kept = cell;
+                }
             }
         }
     }
     return statistics;
+}
+
+bool fitsDouble(NumberType type) {
+    return type != NumberType::U64 && type != NumberType::I64;
 }
 
 } // namespace
@@ -129,7 +147,7 @@ void requireSameShape(const Shape& first, const Shape& second) {
                " (batch, channels, height, width)");
 }
 
-Diff diff(const TensorView& first, const TensorView& second, const Tolerance& tolerance,
+Diff diff(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
           const Window& window) {
     requireSameShape(first.shape, second.shape);
     requireSameShape(first.shape, first.shape.withSize(window.size()));
@@ -137,17 +155,25 @@ Diff diff(const TensorView& first, const TensorView& second, const Tolerance& to
     // Merged in order afterwards, so that the sums do not depend on which thread came first.
     const Index grain = rowGrain(first.shape);
     std::vector<DiffStatistics> parts(ceilDiv(window.height, grain));
-    withPixelType(first.type, [&]<class A>(A) {
-        withPixelType(second.type, [&]<class B>(B) {
-            parallelFor(window.height, grain, [&](Index begin, Index end) {
-                parts[begin / grain] =
-                    compareRows<A, B>(first, second, tolerance, begin, end, result.map);
-            });
-        });
+    const auto compare = fitsDouble(first.type) && fitsDouble(second.type) ? compareRows<double>
+                                                                           : compareRows<Number>;
+    parallelFor(window.height, grain, [&](Index begin, Index end) {
+        parts[begin / grain] = compare(first, second, tolerance, begin, end, result.map);
     });
     for (const DiffStatistics& part : parts)
         result.statistics.merge(part);
     return result;
+}
+
+double boundAtWorst(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
+                    const Window& window, const DiffStatistics& statistics) {
+    if (statistics.worstCell.diffClass == DiffClass::Equal)
+        return tolerance.absolute;
+    const ValuePosition& at = statistics.worst;
+    const Index x = (at.pixel.x - window.x) / window.step;
+    const Index y = (at.pixel.y - window.y) / window.step;
+    return tolerance.boundAt(
+        {at, first.at(at.item, at.channel, y, x), second.at(at.item, at.channel, y, x)});
 }
 
 } // namespace warplens

@@ -22,7 +22,7 @@ struct ErrorHistogram {
 struct DiffStatistics {
     std::array<Index, kDiffClassCount> pixelsByClass{};
     Index values = 0;
-    /// These leave out non-finite mismatches, which have no size.
+    /// These leave out differences from NaN or infinity, which have no size.
     double maxError = 0;
     double errorSum = 0;
     double squaredErrorSum = 0;
@@ -37,7 +37,6 @@ struct DiffStatistics {
     [[nodiscard]] Index mismatches() const {
         return count(DiffClass::Mismatch) + count(DiffClass::NonFiniteMismatch);
     }
-    [[nodiscard]] bool passed() const { return mismatches() == 0; }
     [[nodiscard]] double meanError() const;
     [[nodiscard]] double rmsError() const;
 
@@ -52,7 +51,12 @@ struct Diff {
 void requireSameShape(const Shape& first, const Shape& second);
 
 /// Compares two host tensors of one shape, of any types, that each hold `window` of a result.
-Diff diff(const TensorView& first, const TensorView& second, const Tolerance& tolerance,
+Diff diff(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
           const Window& window);
+
+/// The largest difference that would have passed at the worst value that `diff` found. If all are
+/// equal, it is the part of the bound that holds everywhere.
+double boundAtWorst(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
+                    const Window& window, const DiffStatistics& statistics);
 
 } // namespace warplens

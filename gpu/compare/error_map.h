@@ -12,6 +12,10 @@ struct ErrorCell {
     float error = 0; ///< first minus second; 0 for a non-finite mismatch
     DiffClass diffClass = DiffClass::Equal;
 
+    /// NaN for a non-finite mismatch.
+    [[nodiscard]] float asNumber() const {
+        return diffClass == DiffClass::NonFiniteMismatch ? NAN : error;
+    }
     [[nodiscard]] bool worseThan(const ErrorCell& other) const {
         return diffClass != other.diffClass ? diffClass > other.diffClass
                                             : std::abs(error) > std::abs(other.error);

@@ -1,9 +1,14 @@
+// When two values agree. docs/semantics.md states the rules in full.
 #pragma once
 
-#include "gpu/core/operation.h"
+#include "gpu/compare/numbers.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
-#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
 
 namespace warplens {
 
@@ -18,18 +23,63 @@ struct ValuePosition {
     Pixel pixel;
 };
 
-/// Says how bad a finite difference is.
-struct Tolerance {
-    /// Differences up to this are rounding everywhere.
-    double absolute = 0;
-    /// Judges larger ones where the bound depends on the place; without it they are mismatches.
-    std::function<DiffClass(const ValuePosition&, double error)> beyond{};
+/// What the two sides hold in one place.
+struct ValuePair {
+    ValuePosition at;
+    Number first = 0;
+    Number second = 0;
+
+    [[nodiscard]] bool isFinite() const { return std::isfinite(first) && std::isfinite(second); }
+    [[nodiscard]] double smallerMagnitude() const {
+        return static_cast<double>(std::min(std::abs(first), std::abs(second)));
+    }
+    [[nodiscard]] double largerMagnitude() const {
+        return static_cast<double>(std::max(std::abs(first), std::abs(second)));
+    }
 };
 
-/// The bound for a correct backend against the reference; docs/semantics.md has the table.
-/// `sourceMagnitude` is the largest finite magnitude in the source. The result reads the source
-/// and the grid, which must outlive it and be in host memory.
-Tolerance operationTolerance(const TensorView& source, double sourceMagnitude,
-                             const Operation& operation);
+/// What a one-way difference is measured in.
+enum class LeanUnit : std::uint8_t {
+    Level, ///< of an integer type
+    Step,  ///< between neighbouring values of a 16-bit float
+    Bound  ///< the largest difference that passes
+};
+
+/// Judges each value by what is known of how it was made. Any thread may call it.
+class LocalRule {
+public:
+    LocalRule() = default;
+    LocalRule(const LocalRule&) = delete;
+    LocalRule& operator=(const LocalRule&) = delete;
+    virtual ~LocalRule() = default;
+
+    /// For values that differ.
+    [[nodiscard]] virtual DiffClass classOf(const ValuePair& pair) const = 0;
+    /// The largest difference that would pass there.
+    [[nodiscard]] virtual double boundAt(const ValuePair& pair) const = 0;
+    /// The second value less the first, in `leanUnit`. Nothing where rounding had no say, as in a
+    /// flat area, so that such areas do not water a bias down. Infinite for a mismatch of more
+    /// than one unit.
+    [[nodiscard]] virtual std::optional<double> leanAt(const ValuePair& pair) const = 0;
+    [[nodiscard]] virtual LeanUnit leanUnit() const = 0;
+};
+
+struct Tolerance {
+    /// A difference passes up to `absolute` plus `relative` times the smaller of the two values.
+    double absolute = 0;
+    double relative = 0;
+    /// Judges the other differences; without it they are mismatches.
+    std::shared_ptr<const LocalRule> rule{};
+    /// The bound in words, such as "0, as the values are only moved".
+    std::string statement{};
+
+    [[nodiscard]] double plainBound(double magnitude) const {
+        return absolute + relative * magnitude;
+    }
+    [[nodiscard]] double boundAt(const ValuePair& pair) const {
+        const double plain = plainBound(pair.isFinite() ? pair.smallerMagnitude() : 0);
+        return rule ? std::max(plain, rule->boundAt(pair)) : plain;
+    }
+};
 
 } // namespace warplens

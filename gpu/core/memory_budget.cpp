@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
 #include <iomanip>
 #include <memory>
+#include <optional>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,20 +18,66 @@ namespace {
 // Smaller requests are the per-frame ones, and are not worth reading /proc for.
 constexpr double kAlwaysGrantedBytes = 128e6;
 
-double availableBytes() {
-    double available =
-        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    std::ifstream memoryInfo("/proc/meminfo");
-    for (std::string word; memoryInfo >> word;) {
-        if (Index kibibytes = 0; word == "MemAvailable:" && memoryInfo >> kibibytes)
-            available = static_cast<double>(kibibytes) * 1024;
+/// The number after `name` in a file of names and numbers.
+std::optional<double> entryOf(const std::string& file, std::string_view name) {
+    std::ifstream entries(file);
+    for (std::string word; entries >> word;) {
+        if (double number = 0; word == name && entries >> number)
+            return number;
     }
-    if (Index containerLimit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> containerLimit)
-        available = std::min(available, static_cast<double>(containerLimit));
-    return available;
+    return std::nullopt;
+}
+
+/// How a version of control groups names its files.
+struct GroupFiles {
+    const char* mount;
+    const char* limit;
+    const char* used;
+    const char* activeCache;
+    const char* idleCache;
+};
+constexpr GroupFiles kVersion2{"/sys/fs/cgroup", "/memory.max", "/memory.current", "active_file",
+                               "inactive_file"};
+constexpr GroupFiles kVersion1{"/sys/fs/cgroup/memory", "/memory.limit_in_bytes",
+                               "/memory.usage_in_bytes", "total_active_file",
+                               "total_inactive_file"};
+
+double leftInGroup(const std::string& folder, const GroupFiles& files) {
+    double limit = 0;
+    double used = 0;
+    if (!(std::ifstream(folder + files.limit) >> limit))
+        return HUGE_VAL;
+    std::ifstream(folder + files.used) >> used;
+    // The kernel gives up cached files before it kills anything.
+    const std::string statistics = folder + "/memory.stat";
+    const double cached = entryOf(statistics, files.activeCache).value_or(0) +
+                          entryOf(statistics, files.idleCache).value_or(0);
+    return std::clamp(limit - used + cached, 0.0, limit);
 }
 
 } // namespace
+
+double availableMemory(const std::string& root) {
+    const double installed =
+        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    double available =
+        entryOf(root + "/proc/meminfo", "MemAvailable:").value_or(installed / 1024) * 1024;
+    // Each line is "number:controllers:path", with no controllers in version 2.
+    std::ifstream groups(root + "/proc/self/cgroup");
+    for (std::string number, controllers, path; std::getline(groups, number, ':') &&
+                                                std::getline(groups, controllers, ':') &&
+                                                std::getline(groups, path);) {
+        if (!controllers.empty() && controllers.find("memory") == std::string::npos)
+            continue;
+        const GroupFiles& files = controllers.empty() ? kVersion2 : kVersion1;
+        // Slurm and systemd set the limit on a group further up, and a container sees only the top.
+        for (path += '/'; !path.empty();) {
+            path.resize(path.find('/') == std::string::npos ? 0 : path.rfind('/'));
+            available = std::min(available, leftInGroup(concat(root, files.mount, path), files));
+        }
+    }
+    return available;
+}
 
 double bytesOf(PixelType type, const Shape& shape) {
     double bytes = 1;
@@ -54,14 +102,19 @@ void preferHugePages(void* bytes, Index count) {
         madvise(bytes, space / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
-void requireMemory(PixelType type, const Shape& shape, const std::string& subject) {
-    const double needed = bytesOf(type, shape);
-    if (needed <= kAlwaysGrantedBytes)
+void requireMemory(double bytes, const std::string& subject, const std::string& what) {
+    if (bytes <= kAlwaysGrantedBytes)
         return;
-    if (const double available = availableBytes(); needed > available)
-        refuse(subject, shape.batch > 1 ? concat(shape.batch, " images of ") : "", shape.size(),
-               " pixels need ", describeBytes(needed), " of memory, and ", describeBytes(available),
-               " is available");
+    if (const double available = availableMemory(); bytes > available)
+        refuse(subject, what, " need ", describeBytes(bytes), " of memory, and ",
+               describeBytes(available), " is available");
+}
+
+void requireMemory(PixelType type, const Shape& shape, const std::string& subject) {
+    if (const double bytes = bytesOf(type, shape); bytes > kAlwaysGrantedBytes)
+        requireMemory(bytes, subject,
+                      concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "",
+                             shape.size(), " pixels"));
 }
 
 } // namespace warplens

@@ -1,6 +1,7 @@
 // A fixed number of blocks walk the pixels, and each leaves its own statistics. The host merges
 // them in order, so that the sums are the same in every run.
 
+#include "gpu/compare/two_results.h"
 #include "gpu/core/validate.h"
 #include "gpu/cuda/diff.h"
 #include "gpu/cuda/launch.cuh"
@@ -23,7 +24,8 @@ constexpr int kCounters = ErrorHistogram::kBins + kDiffClassCount;
 struct Arguments {
     TensorView first;
     TensorView second;
-    double tolerance;
+    double absolute;
+    double relative;
     float* heatmap;
     DiffStatistics* parts;
     int runsPerRow;
@@ -63,33 +65,38 @@ struct Tally {
 
 /// One pixel of one batch item, as its channels come in.
 struct PixelDiff {
-    double largest = 0; ///< signed, and finite
+    double largest = 0; ///< of the finite errors
+    /// Those of the worst channel, which is not the largest if the bound differs between them.
+    float error = 0;
+    DiffClass diffClass = DiffClass::Equal;
     int channel = 0;
-    bool nonFinite = false;
 
-    __device__ void add(float a, float b, int at, Tally& tally) {
+    __device__ void add(float a, float b, int at, const Arguments& bound, Tally& tally) {
         const double difference = double{a} - double{b};
+        ErrorCell found;
         if (isfinite(difference)) {
-            tally.errorSum += fabs(difference);
-            tally.squaredErrorSum = fma(difference, difference, tally.squaredErrorSum);
-            if (fabs(difference) > fabs(largest)) {
-                largest = difference;
-                channel = nonFinite ? channel : at;
-            }
-        } else if (!nonFinite && a != b && !(isnan(a) && isnan(b))) {
-            nonFinite = true;
+            const double size = fabs(difference);
+            tally.errorSum += size;
+            tally.squaredErrorSum = fma(size, size, tally.squaredErrorSum);
+            largest = fmax(largest, size);
+            // Not fused, so that it rounds as on the host.
+            const double allowed =
+                __dadd_rn(bound.absolute, __dmul_rn(bound.relative, fminf(fabsf(a), fabsf(b))));
+            found = {fminf(fmaxf(a - b, -FLT_MAX), FLT_MAX), a == b ? DiffClass::Equal
+                                                             : size <= allowed
+                                                                 ? DiffClass::Rounding
+                                                                 : DiffClass::Mismatch};
+        } else if (a != b && !(isnan(a) && isnan(b))) {
+            found.diffClass = DiffClass::NonFiniteMismatch;
+        }
+        if (severity(found) > severity(cell())) {
+            error = found.error;
+            diffClass = found.diffClass;
             channel = at;
         }
     }
 
-    __device__ ErrorCell cell(double tolerance) const {
-        if (nonFinite)
-            return {0, DiffClass::NonFiniteMismatch};
-        return {fminf(fmaxf(static_cast<float>(largest), -FLT_MAX), FLT_MAX),
-                largest == 0                 ? DiffClass::Equal
-                : fabs(largest) <= tolerance ? DiffClass::Rounding
-                                             : DiffClass::Mismatch};
-    }
+    __device__ ErrorCell cell() const { return {error, diffClass}; }
 
     __device__ int bin() const {
         const int exponent = (__double2hiint(largest) >> 20 & 0x7FF) - 1023;
@@ -123,7 +130,7 @@ __device__ void compareRun(const Arguments& a, Index y, int left, Counters& coun
             }
 #pragma unroll
             for (int k = 0; k < kPixelsInFlight; ++k)
-                pixels[k].add(values[k][0], values[k][1], channel, tally);
+                pixels[k].add(values[k][0], values[k][1], channel, a, tally);
             first += a.first.strides.channel;
             second += a.second.strides.channel;
         }
@@ -132,11 +139,11 @@ __device__ void compareRun(const Arguments& a, Index y, int left, Counters& coun
             const int x = left + lane + k * kWarp;
             if (x > last)
                 break;
-            const ErrorCell cell = pixels[k].cell(a.tolerance);
+            const ErrorCell cell = pixels[k].cell();
             atomicAdd(&counters[ErrorHistogram::kBins + static_cast<int>(cell.diffClass)][lane], 1);
             if (pixels[k].largest != 0)
                 atomicAdd(&counters[pixels[k].bin()][lane], 1);
-            tally.maxError = fmax(tally.maxError, fabs(pixels[k].largest));
+            tally.maxError = fmax(tally.maxError, pixels[k].largest);
             if (severity(cell) >= severity(tally.worstCell))
                 tally.consider(cell, pixels[k].channel,
                                (item * shape.height + y) * shape.width + x);
@@ -209,6 +216,50 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
     writePart(a, counters, tally);
 }
 
+struct Gathering {
+    TensorView first;
+    TensorView second;
+    const ValuePosition* positions;
+    float2* pairs;
+    int count;
+};
+
+__device__ float valueIn(const TensorView& view, const ValuePosition& at) {
+    const Index offset = view.offset(at.item, at.channel, at.pixel.y, at.pixel.x);
+    return view.type == PixelType::U8    ? view.values<std::uint8_t>()[offset]
+           : view.type == PixelType::U16 ? view.values<std::uint16_t>()[offset]
+                                         : view.values<float>()[offset];
+}
+
+__global__ void gatherKernel(const __grid_constant__ Gathering g) {
+    if (const int i = blockIdx.x * kThreads + threadIdx.x; i < g.count)
+        g.pairs[i] = {valueIn(g.first, g.positions[i]), valueIn(g.second, g.positions[i])};
+}
+
+/// Brings a few values of both tensors to the host, where the rules for them are.
+std::vector<ValuePair> gatherPairs(const TensorView& first, const TensorView& second,
+                                   const std::vector<ValuePosition>& positions,
+                                   DeviceBuffer& scratch, Stream stream) {
+    const std::size_t count = positions.size();
+    const std::size_t positionBytes = count * sizeof(ValuePosition);
+    std::byte* memory = scratch.reserve(positionBytes + count * sizeof(float2));
+    auto* onDevice = reinterpret_cast<float2*>(memory + positionBytes);
+    check(cudaMemcpyAsync(memory, positions.data(), positionBytes, cudaMemcpyHostToDevice, stream),
+          "upload a sample's places");
+    launch(gatherKernel, {{static_cast<unsigned>(ceilDiv(count, kThreads))}, {kThreads}}, 0, stream,
+           Gathering{first, second, reinterpret_cast<const ValuePosition*>(memory), onDevice,
+                     static_cast<int>(count)});
+    std::vector<float2> values(count);
+    check(cudaMemcpyAsync(values.data(), onDevice, count * sizeof(float2), cudaMemcpyDeviceToHost,
+                          stream),
+          "download a sample");
+    check(cudaStreamSynchronize(stream), "finish its work");
+    std::vector<ValuePair> pairs;
+    for (std::size_t i = 0; i < count; ++i)
+        pairs.push_back({positions[i], values[i].x, values[i].y});
+    return pairs;
+}
+
 } // namespace
 
 struct DeviceDiff::State {
@@ -226,8 +277,8 @@ DeviceDiff::DeviceDiff() : m_state(std::make_unique<State>()) {
 
 DeviceDiff::~DeviceDiff() = default;
 
-void DeviceDiff::queue(const TensorView& first, const TensorView& second, double tolerance,
-                       float* heatmap, Stream stream) {
+void DeviceDiff::queue(const TensorView& first, const TensorView& second,
+                       const Tolerance& tolerance, float* heatmap, Stream stream) {
     requireSameShape(first.shape, second.shape);
     validateShape(first.shape, "diff");
     validateView(first, "diff");
@@ -240,7 +291,7 @@ void DeviceDiff::queue(const TensorView& first, const TensorView& second, double
         withPixelType(second.type, [&](auto b) {
             launch(diffKernel<decltype(a), decltype(b)>,
                    {{static_cast<unsigned>(state.blocks)}, {kThreads}}, 0, stream,
-                   Arguments{first, second, tolerance, heatmap,
+                   Arguments{first, second, tolerance.absolute, tolerance.relative, heatmap,
                              reinterpret_cast<DiffStatistics*>(state.onDevice.data()),
                              static_cast<int>(runsPerRow)});
         });
@@ -258,6 +309,28 @@ DiffStatistics DeviceDiff::statistics() const {
     for (int block = 0; block < m_state->blocks; ++block)
         all.merge(parts[block]);
     return all;
+}
+
+Verdict compareResults(const TensorView& first, const TensorView& second,
+                       std::optional<double> typed, float* heatmap, Stream stream) {
+    requireSameShape(first.shape, second.shape);
+    const SideTypes types{numberTypeOf(first.type), numberTypeOf(second.type)};
+    DeviceBuffer scratch;
+    std::vector<ValuePair> sample;
+    if (!typed)
+        sample = gatherPairs(first, second, samplePositions(first.shape), scratch, stream);
+    const Tolerance tolerance = typed ? typedTolerance(*typed) : toleranceForTypes(types, sample);
+
+    DeviceDiff difference;
+    difference.queue(first, second, tolerance, heatmap, stream);
+    Verdict verdict{{}, biasBetween(types, tolerance, sample), tolerance.statement};
+    verdict.statistics = difference.statistics();
+    const DiffStatistics& found = verdict.statistics;
+    verdict.boundAtWorst =
+        found.worstCell.diffClass == DiffClass::Equal || tolerance.relative == 0
+            ? tolerance.absolute
+            : tolerance.boundAt(gatherPairs(first, second, {found.worst}, scratch, stream).front());
+    return verdict;
 }
 
 } // namespace warplens::cuda

@@ -1,5 +1,6 @@
 // warplens._core. The package around it chooses layouts, converts types and makes the outputs.
 
+#include "gpu/core/axes.h"
 #include "gpu/python/borrowed_array.h"
 
 #include <pybind11/stl.h>
@@ -92,28 +93,68 @@ void sliceImage(const py::handle& image, const py::handle& out, const std::strin
                   api::kHost, {out, 't' + axes, "out", kWrite}, targetOf(backend, stream));
 }
 
-py::dict compareArrays(const py::handle& a, const py::handle& b, const py::handle& out, Text axes,
-                       double tolerance, Name backend, std::uintptr_t stream) {
-    const BorrowedArray first(a, axes, "a");
-    const BorrowedArray second(b, axes, "b");
+py::dict asDict(const Verdict& verdict) {
+    using namespace py::literals;
+    const DiffStatistics& found = verdict.statistics;
+    // A non-finite mismatch has no size, and must not pass for a small one.
+    const double spoilt = found.count(DiffClass::NonFiniteMismatch) > 0 ? HUGE_VAL : 0;
+    py::object bias = py::none();
+    if (verdict.bias)
+        bias = py::dict("size"_a = verdict.bias->size, "unit"_a = nameOf(verdict.bias->unit),
+                        "of_magnitudes"_a = verdict.bias->ofMagnitudes,
+                        "channel"_a = verdict.bias->channel, "item"_a = verdict.bias->item,
+                        "text"_a = "biased: " + verdict.bias->describe("a", "b"));
+    return py::dict(
+        "passed"_a = verdict.passed(), "max_error"_a = found.maxError + spoilt,
+        "mean_error"_a = found.meanError() + spoilt, "rms_error"_a = found.rmsError() + spoilt,
+        "mismatches"_a = found.mismatches(), "tolerance"_a = verdict.boundAtWorst,
+        "bound"_a = verdict.bound, "bias"_a = bias,
+        "worst"_a = py::dict("x"_a = found.worst.pixel.x, "y"_a = found.worst.pixel.y,
+                             "channel"_a = found.worst.channel, "item"_a = found.worst.item));
+}
+
+/// `compare` takes the heatmap, if `out` is one.
+template <class Compare>
+py::dict verdictWithoutGil(const py::handle& out, const Compare& compare) {
     std::optional<BorrowedArray> heatmap;
     if (!out.is_none())
         heatmap.emplace(out, "hw", "out", kWrite);
-    const api::Target target = targetOf(backend, stream);
-    const DiffStatistics found = [&] {
+    return asDict([&] {
         const py::gil_scoped_release released;
-        return api::compare(first.array(), second.array(), tolerance,
-                            heatmap ? std::optional(heatmap->array()) : std::nullopt, target);
-    }();
-    // A non-finite mismatch has no size, and must not pass for a small one.
-    const double spoilt = found.count(DiffClass::NonFiniteMismatch) > 0 ? HUGE_VAL : 0;
-    using namespace py::literals;
-    return py::dict(
-        "passed"_a = found.passed(), "max_error"_a = found.maxError + spoilt,
-        "mean_error"_a = found.meanError() + spoilt, "rms_error"_a = found.rmsError() + spoilt,
-        "mismatches"_a = found.mismatches(), "tolerance"_a = tolerance,
-        "worst"_a = py::dict("x"_a = found.worst.pixel.x, "y"_a = found.worst.pixel.y,
-                             "channel"_a = found.worst.channel, "item"_a = found.worst.item));
+        return compare(heatmap ? std::optional(heatmap->array()) : std::nullopt);
+    }());
+}
+
+py::dict compareArrays(const py::handle& a, const py::handle& b, const py::handle& out, Text axes,
+                       std::optional<double> tolerance, Name backend, std::uintptr_t stream) {
+    const BorrowedArray first(a, axes, "a");
+    const BorrowedArray second(b, axes, "b");
+    const api::Target target = targetOf(backend, stream);
+    return verdictWithoutGil(out, [&](const std::optional<api::Array>& heatmap) {
+        return api::compare(first.array(), second.array(), tolerance, heatmap, target);
+    });
+}
+
+/// A NumPy array with the axes "nchw", in this machine's byte order, and the name of its type.
+using Numbers = std::pair<py::buffer, std::string>;
+
+NumberView viewOf(const py::buffer_info& buffer, const std::string& type, const char* field) {
+    const auto stride = [&](int axis) { return buffer.strides.at(axis) / buffer.itemsize; };
+    const auto& shape = buffer.shape;
+    return {static_cast<const std::byte*>(buffer.ptr),
+            parseName<NumberType>(type, field),
+            {shape.at(0), shape.at(1), shape.at(2), shape.at(3)},
+            {stride(0), stride(1), stride(2), stride(3)}};
+}
+
+py::dict compareNumbers(const Numbers& a, const Numbers& b, const py::handle& out,
+                        std::optional<double> tolerance) {
+    const std::array buffers{a.first.request(), b.first.request()};
+    const NumberView first = viewOf(buffers[0], a.second, "a");
+    const NumberView second = viewOf(buffers[1], b.second, "b");
+    return verdictWithoutGil(out, [&](const std::optional<api::Array>& heatmap) {
+        return api::compareOnHost(first, second, tolerance, heatmap);
+    });
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature
@@ -141,6 +182,8 @@ PYBIND11_MODULE(_core, core) {
     core.def("plan_tiles", planTiles);
     core.def("slice_image", sliceImage);
     core.def("diff", compareArrays);
+    core.def("diff_on_host", compareNumbers);
+    core.def("evident_axes", [](const std::vector<Index>& shape) { return evidentAxes(shape); });
 }
 
 } // namespace warplens::python

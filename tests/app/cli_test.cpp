@@ -91,14 +91,15 @@ TEST_F(CommandLine, DiffsFiles) {
                 ElementsAre(0, testing::Gt(0), testing::Gt(200), 0));
 }
 
-TEST_F(CommandLine, DiffsFloatsByTheirMagnitudeAndNeverPassesNan) {
+TEST_F(CommandLine, DiffsEachFloatByItsOwnMagnitudeAndNeverPassesNan) {
     const auto against = [](const Values& values) {
         save("a.npy", tensorOf(PixelType::F32, {1, 1, 1, 2}, {1000, 0}));
         save("b.npy", tensorOf(PixelType::F32, {1, 1, 1, 2}, values));
         return run("diff a.npy b.npy --json").json();
     };
-    EXPECT_EQ(against({1000, 0.009})["passed"], true);
-    EXPECT_EQ(against({1000, 0.011})["passed"], false);
+    EXPECT_EQ(against({1000.009, 0})["passed"], true);
+    EXPECT_EQ(against({1000.011, 0})["passed"], false);
+    EXPECT_EQ(against({1000, 0.009})["passed"], false);
     const Json json = against({0, NAN});
     EXPECT_EQ(Json({json["max_error"], json["mismatches"], json["worst"]["x"]}),
               Json({nullptr, 2, 1}));

@@ -47,10 +47,10 @@ TEST_F(Engines, TheSweepFindsAPixelThatThePreviewMisses) {
     const Results results = finalResults(engine);
     const DiffPreview& diff = *results.diff;
     EXPECT_FALSE(diff.sampled);
-    EXPECT_EQ(diff.statistics.pixels(), 1500 * 1100);
-    EXPECT_EQ(diff.statistics.mismatches(), 1);
-    EXPECT_EQ(diff.statistics.maxError, 40);
-    EXPECT_EQ(diff.statistics.worst.pixel, *gpu.wrongPixel);
+    EXPECT_EQ(diff.verdict.statistics.pixels(), 1500 * 1100);
+    EXPECT_EQ(diff.verdict.statistics.mismatches(), 1);
+    EXPECT_EQ(diff.verdict.statistics.maxError, 40);
+    EXPECT_EQ(diff.verdict.statistics.worst.pixel, *gpu.wrongPixel);
     const auto& colours = diff.heatmap.colours;
     EXPECT_EQ(std::count(colours.begin(), colours.end(), rgb(0, 0, 0)), 150 * 110 - 1);
     EXPECT_EQ(colours[100 * 150 + 120], heatColour(1, HeatmapMode::Absolute));
@@ -73,7 +73,7 @@ TEST_F(Engines, AFastDragShowsPicturesAndEndsOnTheLast) {
     EXPECT_GT(shown.size(), 3);
     EXPECT_LT(gpu.runs, 200);
     EXPECT_EQ(results.diff->revision, 200);
-    EXPECT_TRUE(results.diff->statistics.passed());
+    EXPECT_TRUE(results.diff->verdict.passed());
     for (const auto& side : results.sides)
         EXPECT_EQ(valueAt(side->picture.values.view(), 0, 0, 0, 0), 200);
 }
@@ -180,7 +180,7 @@ TEST_F(Engines, StayConsistentThroughTenThousandRandomEdits) {
         const Results results = engine.results();
         ASSERT_EQ(results.failure, "");
         // Pictures of different revisions would differ almost everywhere.
-        ASSERT_TRUE(!results.diff || results.diff->statistics.passed());
+        ASSERT_TRUE(!results.diff || results.diff->verdict.passed());
     }
     const Results results = finalResults(engine);
     while (!exportLane.idle())

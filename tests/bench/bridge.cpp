@@ -1,6 +1,7 @@
 #include "tests/bench/bridge.h"
 
 #include "gpu/compare/diff.h"
+#include "gpu/compare/operation_tolerance.h"
 
 #include "gpu/core/tensor.h"
 #include "gpu/cpu/cpu.h"

@@ -31,7 +31,7 @@ extern "C" Index benchRun(const BridgeJob* job) {
 extern "C" Index benchQueueDiff(const BridgeView* first, const BridgeView* second,
                                 const BridgeView* heatmap) {
     return reportingErrors([&] {
-        deviceDiff().queue(first->view(), second->view(), 0, heatmap->view().values<float>(),
+        deviceDiff().queue(first->view(), second->view(), {}, heatmap->view().values<float>(),
                            nullptr);
         return Index{0};
     });

@@ -55,8 +55,9 @@ TEST(Reading, GoesByContentNotByName) {
 
 TEST(Reading, GuessesALayoutOnlyWhereTheShapeDecides) {
     EXPECT_EQ(guessLayout({2, 32, 32, 3}), Layout::NHWC);
-    EXPECT_EQ(guessLayout({2, 16, 32, 3}), Layout::NCHW);
-    EXPECT_EQ(guessLayout({2, 32, 32, 2}), Layout::NCHW);
+    EXPECT_EQ(guessLayout({2, 16, 32, 3}), std::nullopt);
+    EXPECT_EQ(guessLayout({2, 32, 32, 2}), std::nullopt);
+    EXPECT_EQ(guessLayout({2, 512, 7, 7}), Layout::NCHW);
     EXPECT_EQ(guessLayout({3, 4, 4}), std::nullopt);
     EXPECT_THAT(refusal([] { readImage(fixtureFile("ambiguous.npy")); }),
                 HasSubstr("(5, 7, 5) could have"));

@@ -1,3 +1,4 @@
+#include "gpu/core/memory_budget.h"
 #include "gpu/core/names.h"
 #include "gpu/core/parallel.h"
 #include "gpu/core/validate.h"
@@ -6,6 +7,9 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <unistd.h>
 
 namespace warplens::test {
 namespace {
@@ -25,6 +29,29 @@ TEST(Conventions, MeanWhatTheirLibrariesMean) {
                 Pointwise(DoubleNear(1e-12), {3.0, 0.0, 1.0, 0.0, 5.0 / 3, 1.0 / 3}));
     EXPECT_THAT(read({}, Convention::ThetaAligned),
                 Pointwise(DoubleNear(1e-12), {4.0, 0.0, 0.0, 0.0, 2.0, 0.0}));
+}
+
+TEST(MemoryBudget, IsTheLeastThatAnyControlGroupHasLeft) {
+    const std::filesystem::path root = concat(testing::TempDir(), "warplens-groups-", getpid());
+    const auto write = [&](const std::string& name, const char* text) {
+        std::filesystem::create_directories((root / name).parent_path());
+        std::ofstream(root / name) << text;
+    };
+    write("proc/meminfo", "MemTotal: 90 kB\nMemAvailable: 50 kB\n");
+    write("proc/self/cgroup", "0::/job/step\n");
+    write("sys/fs/cgroup/job/step/memory.max", "max\n");
+    EXPECT_EQ(availableMemory(root), 50 * 1024);
+
+    write("sys/fs/cgroup/job/memory.max", "9000\n");
+    write("sys/fs/cgroup/job/memory.current", "8000\n");
+    write("sys/fs/cgroup/job/memory.stat", "anon 7500\ninactive_file 300\nactive_file 200\n");
+    EXPECT_EQ(availableMemory(root), 1500);
+
+    write("proc/self/cgroup", "5:cpu:/\n4:memory:/not/mounted/here\n");
+    write("sys/fs/cgroup/memory/memory.limit_in_bytes", "4000\n");
+    write("sys/fs/cgroup/memory/memory.usage_in_bytes", "3000\n");
+    EXPECT_EQ(availableMemory(root), 1000);
+    std::filesystem::remove_all(root);
 }
 
 TEST(Conventions, RoundTrip) {

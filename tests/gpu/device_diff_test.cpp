@@ -1,3 +1,4 @@
+#include "gpu/compare/two_results.h"
 #include "gpu/cuda/diff.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/device_mirror.h"
@@ -27,8 +28,8 @@ Tensor disturbed(Dice& dice, const Tensor& original) {
 }
 
 void expectSameOnDevice(cuda::DeviceDiff& onDevice, const Tensor& first, const Tensor& second,
-                        double tolerance) {
-    const Diff host = diff(first.view(), second.view(), {tolerance}, Window::whole(first.size()));
+                        const Tolerance& tolerance) {
+    const Diff host = diff(first.view(), second.view(), tolerance, Window::whole(first.size()));
     Tensor heatmap(PixelType::F32, Shape{1, 1}.withSize(first.size()), Packing::Planar);
     const DeviceMirror a(first.view());
     const DeviceMirror b(second.view());
@@ -51,7 +52,7 @@ void expectSameOnDevice(cuda::DeviceDiff& onDevice, const Tensor& first, const T
 
     Values cells;
     for (const ErrorCell& cell : host.map.cells)
-        cells.push_back(cell.diffClass == DiffClass::NonFiniteMismatch ? NAN : cell.error);
+        cells.push_back(cell.asNumber());
     map.download(heatmap.mutableView());
     EXPECT_TRUE(
         sameValues(heatmap.view(), tensorOf(PixelType::F32, heatmap.shape(), cells).view()));
@@ -64,7 +65,8 @@ TEST_F(DeviceDiff, EqualsTheHostVersion) {
         Dice dice(seed);
         const Tensor source = randomSource(dice, 200);
         const Tensor first = disturbed(dice, source);
-        expectSameOnDevice(onDevice, first, disturbed(dice, source), dice.oneOf({0.0, 1.0, 40.0}));
+        expectSameOnDevice(onDevice, first, disturbed(dice, source),
+                           {dice.oneOf({0.0, 1.0, 40.0}), dice.oneOf({0.0, 0.5})});
     }
 }
 
@@ -73,14 +75,46 @@ TEST_F(DeviceDiff, CoversMorePixelsThanOnePassOfItsBlocks) {
     Dice dice(1);
     const Shape shape{1, 1, 1700, 833};
     const Tensor first = dice.noise(PixelType::U8, shape, Packing::Planar);
-    expectSameOnDevice(onDevice, first, dice.noise(PixelType::U8, shape, Packing::Planar), 3);
+    expectSameOnDevice(onDevice, first, dice.noise(PixelType::U8, shape, Packing::Planar), {3});
+}
+
+TEST_F(DeviceDiff, GivesTheHostsVerdict) {
+    int biased = 0;
+    int passed = 0;
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        SCOPED_TRACE(seed);
+        Dice dice(seed);
+        const Tensor first = randomSource(dice, 200);
+        Values values = valuesOf(first.view());
+        const double lean = dice.oneOf({0.0, 0.0, 8e-6, 0.45});
+        for (double& value : values)
+            value += lean + dice.real(-1e-6, 1e-6);
+        const Tensor leaning = tensorOf(PixelType::F32, first.shape(), values);
+        const Tensor second = dice.flip() ? leaning : disturbed(dice, leaning);
+
+        const Verdict host = compareResults(first.view(), second.view(),
+                                            {numberTypeOf(first.type()), NumberType::F32}, {});
+        const DeviceMirror a(first.view());
+        const DeviceMirror b(second.view());
+        const Verdict got = cuda::compareResults(a.view(), b.view(), {}, nullptr, nullptr);
+        const auto summary = [](const Verdict& verdict) {
+            return std::tuple(verdict.statistics.pixelsByClass, verdict.bound, verdict.boundAtWorst,
+                              verdict.bias ? verdict.bias->describe("a", "b") : "");
+        };
+        EXPECT_EQ(summary(got), summary(host));
+        biased += host.bias ? 1 : 0;
+        passed += host.passed() ? 1 : 0;
+    }
+    EXPECT_GT(biased, 0);
+    EXPECT_GT(passed, 0);
 }
 
 TEST_F(DeviceDiff, RefusesDifferentShapes) {
     const DeviceMirror a(Dice(1).noise(PixelType::U8, {1, 1, 2, 3}, Packing::Planar).view());
     const DeviceMirror b(Dice(1).noise(PixelType::U8, {1, 1, 3, 2}, Packing::Planar).view());
-    EXPECT_THAT(refusal([&] { cuda::DeviceDiff().queue(a.view(), b.view(), 0, nullptr, nullptr); }),
-                testing::HasSubstr("1x1x2x3 and 1x1x3x2"));
+    EXPECT_THAT(
+        refusal([&] { cuda::DeviceDiff().queue(a.view(), b.view(), {}, nullptr, nullptr); }),
+        testing::HasSubstr("1x1x2x3 and 1x1x3x2"));
 }
 
 } // namespace

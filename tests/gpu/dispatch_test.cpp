@@ -47,8 +47,8 @@ public:
         m_queue.emplace_back(
             [=] { reference::run(source, operation, Window::whole(output.size()), output); });
     }
-    DiffStatistics diff(const TensorView&, const TensorView&, double, float*,
-                        api::Stream) override {
+    Verdict diff(const TensorView&, const TensorView&, std::optional<double>, float*,
+                 api::Stream) override {
         throw std::logic_error("not used");
     }
 

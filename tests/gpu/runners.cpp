@@ -76,7 +76,7 @@ DiffStatistics againstReference(const Tensor& source, const Operation& operation
 }
 
 testing::AssertionResult passed(const DiffStatistics& statistics) {
-    if (statistics.passed())
+    if (statistics.mismatches() == 0)
         return testing::AssertionSuccess();
     const ValuePosition& worst = statistics.worst;
     return testing::AssertionFailure()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/compare/diff.h"
+#include "gpu/compare/operation_tolerance.h"
 #include "gpu/cuda/cuda.h"
 #include "tests/support/tensors.h"
 

@@ -88,6 +88,34 @@ def test_no_tile_size_means_sahis_choice():
     assert boxes.tolist() == slicing.get_slice_bboxes(1300, 1900)
 
 
+@pytest.mark.parametrize("dtype", ["bool", "int8", "int16", ">i4", "int64", "float16", "float64"])
+def test_nearest_keeps_every_bit_and_the_type(dtype):
+    size = np.dtype(dtype).itemsize
+    noise = np.random.default_rng(1).integers(0, 2 if dtype == "bool" else 256, 6 * 7 * 3 * size)
+    image = noise.astype(np.uint8).view(dtype).reshape(6, 7, 3)
+    fill = 2**60 + 1 if dtype == "int64" else 1
+    expected = np.full_like(image, fill)
+    expected[:, 2:] = image[:, :-2]
+    moved = warplens.warp_affine(image, [[1, 0, 2], [0, 1, 0]], mode="nearest", fill=fill)
+    assert moved.dtype == image.dtype and moved.tobytes() == expected.tobytes()
+
+    planes = image.transpose(2, 0, 1)[None]
+    corners = np.array([[[[1, 1], [-1, 1]]]], np.float32)
+    sampled = warplens.grid_sample(planes, corners, "nearest", align_corners=True)
+    assert sampled.tobytes() == planes[:, :, -1:, [-1, 0]].tobytes()
+
+
+@pytest.mark.parametrize("shape", [(8, 16, 16, 3), (2, 64, 64, 2), (2, 64, 64, 6), (2, 48, 64, 6)])
+def test_a_batch_that_may_be_channels_last_is_not_guessed_at(shape):
+    with pytest.raises(ValueError, match="layout"):
+        warplens.warp_affine(np.zeros(shape, np.float32), SHIFT, (5, 4))
+
+
+@pytest.mark.parametrize("shape", [(2, 512, 7, 7), (2, 64, 96, 160), (2, 3, 8, 90), (1, 9, 2, 2)])
+def test_feature_maps_are_channels_first(shape):
+    assert warplens.warp_affine(np.zeros(shape), SHIFT, (5, 4)).shape == (*shape[:2], 4, 5)
+
+
 def test_a_diff_locates_the_worst_pixel():
     other = IMAGE.copy()
     other[7, 9, 2] ^= 4
@@ -97,8 +125,9 @@ def test_a_diff_locates_the_worst_pixel():
     assert found.worst == {"x": 9, "y": 7, "channel": 2, "item": 0}
     assert np.argwhere(heatmap).tolist() == [[7, 9]]
     assert warplens.diff(IMAGE, other, tolerance=4)
-    assert warplens.diff(IMAGE / 1, IMAGE + 0.002)
-    assert not warplens.diff(IMAGE / 1, IMAGE + 0.003)
+    floats = IMAGE.astype(np.float32)
+    assert warplens.diff(floats, floats * np.float32(1 + 2e-6))
+    assert not warplens.diff(floats, floats + np.float32(0.002))
 
 
 def test_a_diff_of_float64_follows_the_definition():
@@ -113,6 +142,9 @@ def test_a_diff_of_float64_follows_the_definition():
             "rms_error": pytest.approx((26.25 / 8) ** 0.5),
             "mismatches": 2,
             "tolerance": 0.5,
+            "bound": "0.5, as given",
+            "bias": None,
+            "layout": "nchw",
             "worst": {"x": 0, "y": 0, "channel": 1, "item": 1},
         }
         assert heatmap.tolist() == [[4, -0.5]]
@@ -123,7 +155,8 @@ def test_a_diff_sees_what_float32_would_hide():
     assert not warplens.diff([[1e50]], [[-1e50]])
     assert not warplens.diff([[0]], [[2**24 + 1]], tolerance=2**24)
     assert warplens.diff([[0.0]], [[0.1]], tolerance=0.1)
-    assert warplens.diff([[1e-50]], [[1.0000001e-50]])
+    assert warplens.diff([[1e-50]], [[1.00000000001e-50]])
+    assert not warplens.diff([[1e-50]], [[1.0000001e-50]])
     for dtype in (np.float32, np.float64):
         odd = np.array([[np.nan, np.inf, 1]], dtype)
         assert warplens.diff(odd, odd).passed

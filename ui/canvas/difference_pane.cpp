@@ -20,7 +20,7 @@ DifferencePane::DifferencePane(const QString& name, Model& model, Viewport& view
         view().setStale(model.stale());
         if (diff)
             bar->setScale(diff->mode, diff->scale,
-                          diff->statistics.count(DiffClass::NonFiniteMismatch) > 0);
+                          diff->verdict.statistics.count(DiffClass::NonFiniteMismatch) > 0);
     };
     connect(&model, &Model::resultsChanged, this, refresh);
     connect(&model.workspace(), &Workspace::problemChanged, this, refresh);

@@ -180,11 +180,11 @@ void ExplainPanel::refresh() {
     m_outputName->setFullText(output.empty() ? "none yet" : pathText(output.filename()));
     m_start->setEnabled(ready && !m_worker.busy());
     m_swap->setEnabled(ready);
-    const bool wantsProbe = m_answer && m_answer->verdict == explain::Verdict::Uninformative;
+    const bool wantsProbe = m_answer && m_answer->verdict == explain::Conclusion::Uninformative;
     m_probe->setVisible(wantsProbe);
     m_load->setVisible(!wantsProbe);
     m_load->setEnabled(m_answer && m_answer->fit && m_answer->whyNotLoadable.empty());
-    m_load->setText(m_answer && m_answer->verdict == explain::Verdict::Unexplained
+    m_load->setText(m_answer && m_answer->verdict == explain::Conclusion::Unexplained
                         ? "Load the nearest fit"
                         : "Load the fit");
     m_load->setToolTip(m_answer && !m_answer->whyNotLoadable.empty()

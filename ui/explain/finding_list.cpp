@@ -102,7 +102,8 @@ void FindingList::showAnswer(const explain::Explanation& answer) {
         if (!finding.fix.empty())
             layout->addWidget(codeBox(toQt(finding.fix), QString("explain.code%1").arg(i)));
     }
-    if (answer.fit && (answer.verdict != explain::Verdict::Explained || !answer.defects.empty())) {
+    if (answer.fit &&
+        (answer.verdict != explain::Conclusion::Explained || !answer.defects.empty())) {
         layout->addWidget(
             toned("Your output less the fit, in the source's units:", {}, Tone::Quiet));
         layout->addWidget(residualPicture(answer));

@@ -19,9 +19,9 @@ void ProbeMarker::paint(QPainter& painter, const ImageView& view) {
 
 void WorstPixelMarker::paint(QPainter& painter, const ImageView& view) {
     const auto& diff = model().results().diff;
-    if (!diff || diff->statistics.passed())
+    if (!diff || diff->verdict.statistics.mismatches() == 0)
         return;
-    const QPointF at = view.toWidget(diff->statistics.worst.pixel);
+    const QPointF at = view.toWidget(diff->verdict.statistics.worst.pixel);
     if (!QRectF(view.rect()).contains(at))
         return;
     const double radius = std::max(view.viewport().scale() * 0.8, 9.0);

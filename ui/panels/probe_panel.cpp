@@ -73,8 +73,10 @@ QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
                 originalsText(probe.originals[side], channel) + '\n';
     }
     text += "Class: " + toQt(nameOf(probe.difference.diffClass));
-    return probe.difference.error == 0 ? text
-                                       : text + ", off by " + numberText(probe.difference.error, 4);
+    return probe.difference.error == 0
+               ? text
+               : text + ", off by " + numberText(probe.difference.error, 4) +
+                     "\nBound here: " + numberText(probe.bound, 3);
 }
 
 QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {

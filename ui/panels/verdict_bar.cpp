@@ -12,10 +12,13 @@
 namespace warplens::ui {
 namespace {
 
-std::pair<QString, Tone> verdictOf(const DiffPreview& diff, bool ownTolerance) {
-    const DiffStatistics& statistics = diff.statistics;
+std::pair<QString, Tone> verdictOf(const DiffPreview& diff, bool ownTolerance,
+                                   const std::array<std::string, 2>& sides) {
+    const DiffStatistics& statistics = diff.verdict.statistics;
     const std::string unit = diff.sampled ? "sample" : "pixel";
-    if (!statistics.passed()) {
+    if (const std::optional<Bias>& bias = diff.verdict.bias)
+        return {toQt("✗ Biased: " + bias->describe(sides[0], sides[1])), Tone::Bad};
+    if (statistics.mismatches() > 0) {
         const Index notFinite = statistics.count(DiffClass::NonFiniteMismatch);
         return {
             toQt(concat("✗ ", formatCount(statistics.mismatches()), " of ",
@@ -36,7 +39,7 @@ std::pair<QString, Tone> verdictOf(const DiffPreview& diff, bool ownTolerance) {
 }
 
 QString figuresOf(const DiffPreview& diff, double progress, Index batch) {
-    const DiffStatistics& statistics = diff.statistics;
+    const DiffStatistics& statistics = diff.verdict.statistics;
     QString text =
         QString("max %1  ·  mean %2")
             .arg(numberText(statistics.maxError, 4), numberText(statistics.meanError(), 3));
@@ -45,6 +48,8 @@ QString figuresOf(const DiffPreview& diff, double progress, Index batch) {
                     .arg(statistics.worst.pixel.x)
                     .arg(statistics.worst.pixel.y) +
                 (batch > 1 ? QString(" of item %1").arg(statistics.worst.item) : "");
+    if (diff.verdict.bias && statistics.mismatches() > 0)
+        text += toQt("  ·  " + formatCount(statistics.mismatches()) + " beyond the bound");
     return text + "  ·  " +
            (diff.sampled
                 ? QString("sampled; checking all, %1%").arg(static_cast<int>(progress * 100))
@@ -54,9 +59,11 @@ QString figuresOf(const DiffPreview& diff, double progress, Index batch) {
 } // namespace
 
 VerdictBar::VerdictBar(Model& model)
-    : m_model(model), m_verdict(new ElidedLabel("verdict")), m_figures(new ElidedLabel("figures")) {
+    : m_model(model), m_verdict(new ElidedLabel("verdict")), m_figures(new ElidedLabel("figures")),
+      m_bound(new ElidedLabel("bound")) {
     setBold(m_verdict);
-    for (QWidget* label : {m_verdict, m_figures})
+    setTone(m_bound, Tone::Quiet);
+    for (QWidget* label : {m_verdict, m_figures, m_bound})
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
     auto* heatmap = described(new QComboBox, "heatmap",
@@ -72,6 +79,7 @@ VerdictBar::VerdictBar(Model& model)
     layout->setVerticalSpacing(0);
     layout->addWidget(m_verdict, 0, 0);
     layout->addWidget(m_figures, 1, 0);
+    layout->addWidget(m_bound, 2, 0, 1, 2);
     layout->addWidget(
         rowOf({plainLabel("Tolerance"), makeTolerance(), plainLabel(" Heatmap"), heatmap}), 0, 1, 2,
         1);
@@ -97,8 +105,8 @@ QWidget* VerdictBar::makeTolerance() {
         field->showValue(tolerance ? numberText(*tolerance) : "");
     });
     return described(field, "tolerance",
-                     "The largest absolute error that passes. Leave it empty for the bound that a "
-                     "correct float32 kernel keeps to.");
+                     "The largest absolute error that passes. Leave it empty to hold each value to "
+                     "what a correct kernel can give, and to look for a bias.");
 }
 
 void VerdictBar::refresh() {
@@ -106,6 +114,7 @@ void VerdictBar::refresh() {
     const auto& problem = m_model.workspace().problem();
     std::pair<QString, Tone> verdict{"Computing…", Tone::Quiet};
     QString figures;
+    QString bound;
     if (m_model.stale()) {
         verdict = {sentence(problem ? problem->what() : results.failure), Tone::Bad};
         figures = m_model.job() ? "The pictures show the last settings that worked." : "";
@@ -115,7 +124,12 @@ void VerdictBar::refresh() {
     } else if (results.diff && m_model.job()) {
         // A newer edit is on its way, so these figures are not its final word.
         const bool outdated = results.diff->revision != results.revision;
-        verdict = verdictOf(*results.diff, m_model.document().tolerance.has_value());
+        const auto label = [&](int side) {
+            return results.sides[side] ? results.sides[side]->label : "";
+        };
+        verdict = verdictOf(*results.diff, m_model.document().tolerance.has_value(),
+                            {label(0), label(1)});
+        bound = toQt("Bound: " + results.diff->verdict.bound);
         verdict.second = outdated && !results.diff->sampled ? Tone::Quiet : verdict.second;
         figures =
             figuresOf(*results.diff, results.sweepProgress, m_model.job()->outputShape().batch);
@@ -123,6 +137,7 @@ void VerdictBar::refresh() {
     m_verdict->setFullText(verdict.first);
     setTone(m_verdict, verdict.second);
     m_figures->setFullText(figures);
+    m_bound->setFullText(bound);
 }
 
 } // namespace warplens::ui

@@ -19,6 +19,7 @@ private:
     Model& m_model;
     ElidedLabel* m_verdict;
     ElidedLabel* m_figures;
+    ElidedLabel* m_bound;
 };
 
 } // namespace warplens::ui

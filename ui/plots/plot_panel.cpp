@@ -56,7 +56,7 @@ PlotPanel::PlotPanel(Model& model)
         const Results& results = m_model.results();
         if (std::exchange(seen.diff, results.diff) != results.diff)
             m_histogram->setContent(
-                results.diff ? histogramOf(results.diff->statistics, results.diff->sampled,
+                results.diff ? histogramOf(results.diff->verdict.statistics, results.diff->sampled,
                                            holdsWholeNumbers(m_model.document()))
                              : PlotContent());
         if (std::exchange(seen.profile, results.profile) != results.profile)

@@ -400,12 +400,13 @@ void Commands::addProbeActions(QMenu* menu) {
         [&] {
             const auto diff = model.results().diff;
             if (!diff || diff->revision != model.results().revision ||
-                diff->statistics.worstCell.diffClass == DiffClass::Equal) {
+                diff->verdict.statistics.worstCell.diffClass == DiffClass::Equal) {
                 m_to.window.statusBar()->showMessage("No difference has been found", kNoteMs);
                 return;
             }
-            model.changeView([&](ViewOptions& view) { view.item = diff->statistics.worst.item; });
-            model.goTo(diff->statistics.worst.pixel);
+            model.changeView(
+                [&](ViewOptions& view) { view.item = diff->verdict.statistics.worst.item; });
+            model.goTo(diff->verdict.statistics.worst.pixel);
         },
         hasOutput);
     add(

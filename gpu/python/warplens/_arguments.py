@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._libraries import Array, Library, library_of
 
 LAYOUTS = ("hw", "hwc", "chw", "nchw", "nhwc")
 MOST_CHANNELS = 4
+# A lookup is quicker than the call, and a program has few shapes.
+_evident_axes = functools.lru_cache(maxsize=256)(_core.evident_axes)
 
 
 def layout_of(
@@ -26,19 +30,24 @@ def layout_of(
                 f"layout: {layout!r} is not one of {', '.join(LAYOUTS)} that fits {tuple(shape)}"
             )
         return layout
-    if len(shape) == 2:
-        return "hw"
-    if len(shape) == 3:
-        first, last = shape[0] <= MOST_CHANNELS, shape[2] <= MOST_CHANNELS
-        if not (first or last or library.channels_first or may_guess):
-            raise ValueError(
-                f'{field}: either end of {tuple(shape)} could be the channels; give layout="chw" '
-                'or "hwc"'
-            )
-        return "chw" if (library.channels_first if first == last else first) else "hwc"
-    if len(shape) == 4:
-        return "nhwc" if shape[3] in (1, 3, 4) and min(shape[1:3]) > 16 else "nchw"
-    raise ValueError(f"{field}: it must have 2, 3 or 4 axes, and its shape is {tuple(shape)}")
+    if len(shape) not in (2, 3, 4):
+        raise ValueError(f"{field}: it must have 2, 3 or 4 axes, and its shape is {tuple(shape)}")
+    evident = _evident_axes(shape)
+    if evident is not None:
+        return evident
+    first, last = ("chw", "hwc") if len(shape) == 3 else ("nchw", "nhwc")
+    has_few = shape[-3] <= MOST_CHANNELS, shape[-1] <= MOST_CHANNELS
+    # PyTorch's custom decides, unless the shape looks like images that were never permuted.
+    if library.channels_first and has_few != (False, True):
+        return first
+    if len(shape) == 3 and (all(has_few) or may_guess):
+        return last
+    if may_guess:
+        return first
+    raise ValueError(
+        f'{field}: the channels of {tuple(shape)} could be first or last; give layout="{first}" '
+        f'or "{last}"'
+    )
 
 
 def size_in(shape: tuple[int, ...], layout: str) -> tuple[int, int]:

@@ -45,5 +45,16 @@ def slice_image(
     /,
 ) -> None: ...
 def diff(
-    a: object, b: object, out: object, axes: str, tolerance: float, backend: str, stream: int, /
+    a: object,
+    b: object,
+    out: object,
+    axes: str,
+    tolerance: float | None,
+    backend: str,
+    stream: int,
+    /,
 ) -> dict[str, Any]: ...
+def diff_on_host(
+    a: tuple[object, str], b: tuple[object, str], out: object, tolerance: float | None, /
+) -> dict[str, Any]: ...
+def evident_axes(shape: tuple[int, ...], /) -> str | None: ...

@@ -29,9 +29,6 @@ class Library:
     def convert(self, array: Array, type_name: str) -> Array:
         return array.astype(type_name, copy=False)
 
-    def is_float(self, array: Array) -> bool:
-        return bool(array.dtype.kind == "f")
-
     def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
         return np.empty(shape, like.dtype)
 
@@ -57,6 +54,21 @@ class Library:
 
     def to_numpy(self, array: Array) -> Array:
         return array
+
+    def to_stored(self, array: Array) -> tuple[Array, str]:
+        """On the host with every bit, copied only if it must be, and the name of its type."""
+        host = self.to_numpy(array)
+        plain = np.float64 if host.dtype == np.longdouble else host.dtype.newbyteorder("=")
+        host = np.require(host, plain, "A")
+        return host, host.dtype.name
+
+    def words(self, array: Array) -> Array:
+        """A view with one more axis, which holds each value's bits in a type of the kernels."""
+        return array[..., None].view(np.uint8 if array.itemsize == 1 else np.uint16)
+
+    def like(self, array: Array, values: list[float]) -> Array:
+        """On the host, in the array's type."""
+        return np.array(values, array.dtype)
 
 
 class CuPy(Library):
@@ -111,9 +123,6 @@ class PyTorch(Library):
         wanted = getattr(self.module, type_name)
         return array if array.dtype is wanted else array.to(wanted)
 
-    def is_float(self, array: Array) -> bool:
-        return bool(array.is_floating_point())
-
     def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
         return like.new_empty(shape)
 
@@ -140,6 +149,19 @@ class PyTorch(Library):
     def to_numpy(self, array: Array) -> Array:
         plain = array.detach().cpu()
         return (plain.float() if plain.dtype is self.module.bfloat16 else plain).numpy()
+
+    def to_stored(self, array: Array) -> tuple[Array, str]:
+        if array.dtype is self.module.bfloat16:
+            return self.readable(array.detach()).cpu().view(self.module.int16).numpy(), "bfloat16"
+        return super().to_stored(self.readable(array))
+
+    def words(self, array: Array) -> Array:
+        wide = array.element_size() > 1 and hasattr(self.module, "uint16")
+        word = self.module.uint16 if wide else self.module.uint8
+        return self.readable(array.detach()).unsqueeze(-1).view(word)
+
+    def like(self, array: Array, values: list[float]) -> Array:
+        return self.module.tensor(values, dtype=array.dtype)
 
 
 NUMPY = Library(np)

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from . import _core
 from ._arguments import layout_of, matrix_of, numbers_of, pair_of, size_in, size_of, with_size
-from ._libraries import Array, Operand, Output, stream_for
+from ._libraries import Array, Operand, Output, library_of, stream_for
 
 USUAL_OVERLAP = 0.2
 
@@ -31,8 +31,14 @@ def grid_sample(
         raise ValueError(f"input: its shape must be (N, C, H, W), not {tuple(shape)}")
     if len(grid_shape) != 4 or grid_shape[3] != 2:
         raise ValueError(f"grid: its shape must be (N, H, W, 2), not {tuple(grid_shape)}")
-    values, coordinates = source.prepare(), points.prepare(as_float=True)
     wanted = (shape[0], shape[1], grid_shape[1], grid_shape[2])
+    if mode == "nearest" and _keeps_wide_type(source, out):
+
+        def sample(words: Array, _: list[float]) -> Array:
+            return grid_sample(words, grid, mode, padding_mode, align_corners, backend=backend)
+
+        return _move_by_words(source, Output(source, out, wanted), [0], sample)
+    values, coordinates = source.prepare(), points.prepare(as_float=True)
     result = Output(source, out, wanted)
     if 0 not in wanted:
         stream = stream_for(source, points, result)
@@ -65,6 +71,14 @@ def warp_affine(
         shape = with_size(shape, axes, size_of(size, "size"))
     elif len(getattr(out, "shape", ())) == len(axes):
         shape = with_size(shape, axes, size_in(out.shape, axes))  # type: ignore[union-attr]
+    if mode == "nearest" and _keeps_wide_type(source, out):
+        settings = (matrix, size_in(shape, axes), convention, mode, padding)
+
+        def warp(words: Array, fills: list[float]) -> Array:
+            return warp_affine(words, *settings, fills, arithmetic, layout=axes, backend=backend)
+
+        fills = _fills_for(source, numbers_of(fill, "fill"))
+        return _move_by_words(source, Output(source, out, tuple(shape)), fills, warp)
     values = source.prepare()
     result = Output(source, out, tuple(shape))
     if _is_empty_batch(shape, axes):
@@ -117,12 +131,39 @@ def slice_image(
         _core.slice_image(values, tiles.export(), axes, *cut, fills, backend, stream)
         return tiles.finish(), boxes
     _core.check_backend(backend)
-    if tiles.library is not source.library or tiles.array.dtype != source.array.dtype:
-        raise ValueError(f"out: it must be a {source.library.name} array of {source.array.dtype}")
-    if source.library.share_memory(source.array, tiles.array):
-        raise ValueError("out: it overlaps the image; give it memory of its own")
+    _require_own_array_like(source, tiles)
     _copy_tiles(source.array, axes, boxes.tolist(), _fills_for(source, fills), tiles.array)
     return tiles.finish(), boxes
+
+
+def _keeps_wide_type(source: Operand, out: Array | None) -> bool:
+    """Whether it has a type that the kernels lack, and no `out` asks for their float32."""
+    dtype = source.array.dtype
+    return not source.has_kernel_type() and getattr(out, "dtype", dtype) == dtype
+
+
+def _move_by_words(
+    source: Operand,
+    result: Output,
+    fills: list[float],
+    move: Callable[[Array, list[float]], Array],
+) -> Array:
+    """Nearest only moves values, so it can move them 16 bits at a time and change none."""
+    _require_own_array_like(source, result)
+    library = source.library
+    fill_values = library.like(source.array, fills)
+    fill_words = library_of(fill_values, "fill")[0].words(fill_values).T.tolist()
+    words, moved = library.words(source.array), library.words(result.array)
+    for word, word_fills in enumerate(fill_words):
+        moved[..., word] = move(words[..., word], word_fills)
+    return result.finish()
+
+
+def _require_own_array_like(source: Operand, result: Output) -> None:
+    if result.library is not source.library or result.array.dtype != source.array.dtype:
+        raise ValueError(f"out: it must be a {source.library.name} array of {source.array.dtype}")
+    if 0 not in result.array.shape and source.library.share_memory(source.array, result.array):
+        raise ValueError("out: it overlaps the image; give it memory of its own")
 
 
 def _is_empty_batch(shape: Sequence[int], axes: str) -> bool:

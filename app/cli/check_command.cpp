@@ -1,0 +1,38 @@
+// check: the window's verdict on a session.
+
+#include "app/cli/verdict.h"
+#include "app/document/session.h"
+#include "app/text/numbers.h"
+
+namespace warplens::cli {
+
+ExitStatus check(const Context& context) {
+    const Arguments& arguments = context.arguments;
+    Document document = readSession(arguments.files.front());
+    if (arguments.tolerance)
+        document.tolerance = parseNumber(*arguments.tolerance, "tolerance");
+    if (arguments.backend) {
+        const BackendChoice wanted = parseBackendChoice(*arguments.backend);
+        context.backends.require(wanted);
+        document.sides[document.sides[0].isFile() ? 1 : 0].backend = wanted;
+    }
+    dropUnusedGrid(document);
+    loadFiles(document);
+    for (const InputFile* file : document.files()) {
+        if (file->image)
+            context.err << file->path.string() << ": " << file->image->describe() << '\n';
+    }
+    // The window would show another backend's result under that one's name. A script must not be
+    // told that CUDA passed when it never ran.
+    for (const int side : {0, 1}) {
+        if (!document.sides[side].isFile())
+            context.backends.require(backendOf(document, side));
+    }
+    const Comparison comparison(document);
+    const auto compare = [&] { return reportComparison(context, comparison); };
+    const bool namesCuda =
+        backendOf(document, 0) == BackendKind::Cuda || backendOf(document, 1) == BackendKind::Cuda;
+    return namesCuda ? compare() : context.backends.withFallback(compare);
+}
+
+} // namespace warplens::cli
