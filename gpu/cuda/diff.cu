@@ -65,7 +65,8 @@ struct Tally {
 
 /// One pixel of one batch item, as its channels come in.
 struct PixelDiff {
-    double largest = 0; ///< of the finite errors
+    /// The upper half of the largest finite error, which has its exponent and takes one register.
+    int largest = 0;
     /// Those of the worst channel, which is not the largest if the bound differs between them.
     float error = 0;
     DiffClass diffClass = DiffClass::Equal;
@@ -78,7 +79,8 @@ struct PixelDiff {
             const double size = fabs(difference);
             tally.errorSum += size;
             tally.squaredErrorSum = fma(size, size, tally.squaredErrorSum);
-            largest = fmax(largest, size);
+            tally.maxError = fmax(tally.maxError, size);
+            largest = max(largest, __double2hiint(size));
             // Not fused, so that it rounds as on the host.
             const double allowed =
                 __dadd_rn(bound.absolute, __dmul_rn(bound.relative, fminf(fabsf(a), fabsf(b))));
@@ -99,7 +101,7 @@ struct PixelDiff {
     __device__ ErrorCell cell() const { return {error, diffClass}; }
 
     __device__ int bin() const {
-        const int exponent = (__double2hiint(largest) >> 20 & 0x7FF) - 1023;
+        const int exponent = (largest >> 20) - 1023;
         return clampTo(exponent - ErrorHistogram::kLowestExponent, 0, ErrorHistogram::kBins - 1);
     }
 };
@@ -143,7 +145,6 @@ __device__ void compareRun(const Arguments& a, Index y, int left, Counters& coun
             atomicAdd(&counters[ErrorHistogram::kBins + static_cast<int>(cell.diffClass)][lane], 1);
             if (pixels[k].largest != 0)
                 atomicAdd(&counters[pixels[k].bin()][lane], 1);
-            tally.maxError = fmax(tally.maxError, pixels[k].largest);
             if (severity(cell) >= severity(tally.worstCell))
                 tally.consider(cell, pixels[k].channel,
                                (item * shape.height + y) * shape.width + x);

@@ -47,6 +47,36 @@ def test_views_other_types_and_the_other_calls(device):
         assert heatmap.nonzero().tolist() == [[2, 3]]
 
 
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", ["bool", "int8", "bfloat16", "float16", "int64", "float64"])
+def test_nearest_keeps_the_type_and_every_bit(device, dtype):
+    values = noise(3, 20, 30, device=device).double() * (2**60 if dtype == "int64" else 99) / 0.9
+    image = values.to(getattr(torch, dtype))[:, :, ::2]
+    moved = warplens.warp_affine(image, [[1, 0, 2], [0, 1, 0]], mode="nearest", fill=1)
+    assert moved.dtype == image.dtype and moved.device == image.device
+    assert moved[:, :, 2:].equal(image[:, :, :-2]) and (moved[:, :, :2] == 1).all()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_diff_follows_the_types_and_ignores_nodata(device):
+    image = noise(3, 200, 300, device=device)
+    for dtype in (torch.float16, torch.bfloat16):
+        assert warplens.diff(image, image.to(dtype))
+        assert not warplens.diff(image, (image * 1.05).to(dtype))
+    image[0, 0, 0] = -3e38
+    assert warplens.diff(image, image / 3 * 3)
+    assert not warplens.diff(image, image + 1e-3)
+    levels = image.abs().clamp(max=1) * 255
+    assert warplens.diff(levels, levels.round().byte())
+    assert warplens.diff(levels, levels.byte()).bias["size"] == pytest.approx(-0.5, abs=0.02)
+
+
+def test_a_batch_that_was_never_permuted_needs_a_layout():
+    with pytest.raises(ValueError, match="layout"):
+        warplens.warp_affine(torch.zeros(8, 16, 16, 3), np.eye(3))
+    assert warplens.warp_affine(torch.zeros(2, 64, 64, 32), np.eye(3), 5).shape == (2, 64, 5, 5)
+
+
 def test_a_gradient_is_never_lost_in_silence():
     image = torch.ones(4, 4, requires_grad=True)
     with pytest.raises(ValueError, match="no gradients"):
@@ -98,6 +128,8 @@ def test_cupy_on_its_own_stream():
         assert isinstance(result, cupy.ndarray)
         assert (result == image).all()
         assert warplens.diff(result, image).max_error == 0
+        ids = (image.astype("int64") + 2**60)[::-1, ::2]
+        assert (warplens.warp_affine(ids, np.eye(3), mode="nearest") == ids).all()
         with pytest.raises(ValueError, match="own stream"):
             warplens.diff(result, torch.from_dlpack(image))
 

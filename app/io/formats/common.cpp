@@ -83,7 +83,8 @@ Layout chosenLayout(const Dimensions& dimensions, const ReadOptions& options,
                                                   : guessLayout(dimensions);
     if (!layout)
         askFor("layout", file,
-               concat("its shape ", shape, " could have the channels first (chw) or last (hwc)"));
+               concat("its shape ", shape, " could have the channels first (", rank == 4 ? "n" : "",
+                      "chw) or last (", rank == 4 ? "n" : "", "hwc)"));
     return *layout;
 }
 
