@@ -32,7 +32,9 @@ QWidget* codeBox(const QString& code, const QString& name) {
     box->setAutoFillBackground(true);
     QLabel* text = paragraph(name);
     // Code has few spaces, so it may also break after a bracket or a comma.
-    text->setText(QString(code).replace('(', u"(\u200B"_qs).replace('=', u"=\u200B"_qs));
+    text->setText(QString(code)
+                      .replace('(', QStringLiteral("(\u200B"))
+                      .replace('=', QStringLiteral("=\u200B")));
     text->setTextInteractionFlags(Qt::NoTextInteraction);
     QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setPointSizeF(text->font().pointSizeF() * 0.92);
