@@ -133,8 +133,8 @@ void EarlierExport::remove() const {
     for (const std::string& name : m_files)
         std::filesystem::remove(m_root / name, alreadyGone);
     // An empty labels or masks folder would tell readers that the next export has those.
-    for (auto folder = allTileFolders().rbegin(); folder != allTileFolders().rend(); ++folder) {
-        for (Path part = *folder; !part.empty(); part = part.parent_path()) {
+    for (const Path& folder : allTileFolders()) {
+        for (Path part = folder; !part.empty(); part = part.parent_path()) {
             if (std::filesystem::symlink_status(m_root / part, alreadyGone).type() ==
                 std::filesystem::file_type::directory)
                 std::filesystem::remove(m_root / part, alreadyGone);

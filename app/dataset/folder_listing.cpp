@@ -24,11 +24,11 @@ Path tidied(const Path& path) {
 }
 
 std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const Path&)>& wanted,
-                             int deepest) {
+                             int deepest, fs::directory_options options) {
     std::vector<Path> files;
     std::error_code failure;
-    for (fs::recursive_directory_iterator
-             entry(tidied(folder), fs::directory_options::follow_directory_symlink, failure),
+    for (fs::recursive_directory_iterator entry(
+             tidied(folder), options | fs::directory_options::follow_directory_symlink, failure),
          end;
          !failure && entry != end; entry.increment(failure)) {
         const Path& path = entry->path();

@@ -13,7 +13,7 @@ Path tidied(const Path& path);
 
 /// Absolute and sorted. Hidden files, training runs and earlier exports are passed over.
 std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const Path&)>& wanted,
-                             int deepest = 8);
+                             int deepest = 8, std::filesystem::directory_options options = {});
 
 /// These take a name in lower case. Masks count as labels.
 bool isImagesFolderName(const std::string& name);

@@ -175,7 +175,10 @@ void LabelFiles::reportOthers(const Path& root, const std::vector<Path>& unpaire
         return hasImageExtension(file) ? hasOtherImages && isInLabelsFolder(file)
                                        : seemsToBeLabels(file);
     };
-    if (const std::vector<Path> unread = filesUnder(root, isUnread, 4); !unread.empty())
+    // The root may be a disk's, with a lost+found that only its owner can list.
+    const std::vector<Path> unread =
+        filesUnder(root, isUnread, 4, std::filesystem::directory_options::skip_permission_denied);
+    if (!unread.empty())
         set.issues.push_back(
             {"no-labels",
              {},

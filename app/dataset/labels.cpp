@@ -71,7 +71,9 @@ void addLabel(LabelSet& set, LabelledImage& image, Label label) {
 
 bool isCrowd(const Json& fields) {
     const auto crowd = fields.find("iscrowd");
-    return crowd != fields.end() && (*crowd == true || *crowd == 1 || *crowd == "1");
+    if (crowd == fields.end())
+        return false;
+    return crowd->is_boolean() ? crowd->get<bool>() : *crowd == 1 || *crowd == "1";
 }
 
 Contents contentsOf(const LabelSet& set) {

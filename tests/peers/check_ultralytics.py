@@ -55,7 +55,7 @@ class Case:
 
     def export(self, task: str, labels: str = "data.yaml") -> Iterator[tuple[Any, Any, int]]:
         """Gives each tile's box, Ultralytics' set of tiles, and the tile's position in that."""
-        command = [self.program, "dataset", self.source / labels, "--format", "yolo"]
+        command = [str(self.program), "dataset", str(self.source / labels), "--format", "yolo"]
         subprocess.run([*command, "--tile", str(TILE), "-o", self.out], check=True)
         tiles = json.loads((self.out / "manifest.json").read_text())["tiles"]
         whole, parts = load(self.source, task), load(self.out, task)
