@@ -6,6 +6,7 @@
 #include "app/io/read.h"
 #include "app/io/tile.h"
 #include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
 
 #include <algorithm>
@@ -194,7 +195,7 @@ std::vector<Json> ImageCutter::cutLabels(const SlicePlan& plan) {
     auto entries = static_cast<double>(plan.count());
     for (const Label& label : m_image.labels)
         forEachKeepingTile(label, plan, m_settings.minAreaRatio, [&](Index) { ++entries; });
-    requireBytes(entries * kBytesPerEntry, m_subject.file.string(), "its tiles and their labels");
+    requireMemory(entries * kBytesPerEntry, m_subject.file.string(), "its tiles and their labels");
     std::vector<Json> tiles(plan.count(), Json{{"labels", Json::array()}});
     for (const Label& label : m_image.labels) {
         bool kept = false;

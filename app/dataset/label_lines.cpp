@@ -2,6 +2,7 @@
 
 #include "app/io/files.h"
 #include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +24,7 @@ std::string labelTextOf(const Path& path) {
     if (missing || size == 0)
         return {};
     if (size <= kMaxTextBytes)
-        requireBytes(kMemoryPerTextByte * static_cast<double>(size), path.string(), "its lines");
+        requireMemory(kMemoryPerTextByte * static_cast<double>(size), path.string(), "its lines");
     return plainText(readTextFile(path, kMaxTextBytes));
 }
 

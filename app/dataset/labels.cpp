@@ -3,7 +3,6 @@
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/polygons.h"
 #include "app/text/numbers.h"
-#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <charconv>
@@ -103,15 +102,6 @@ Task taskOf(const LabelSet& set) {
            : contents.keypoints > 0                      ? Task::Pose
            : contents.masks > 0 && contents.objects == 0 ? Task::Semantic
                                                          : Task::Detect;
-}
-
-void requireBytes(double bytes, const std::string& subject, const std::string& what) {
-    try {
-        requireMemory(PixelType::U8, {1, 1, 1, static_cast<Index>(std::min(bytes, 1e18))}, subject);
-    } catch (const Error&) {
-        refuse(subject, what, " need about ", describeBytes(bytes),
-               " of memory, which is more than is available");
-    }
 }
 
 std::vector<Path> locateImages(const LabelSet& set) {

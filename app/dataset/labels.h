@@ -107,9 +107,6 @@ Contents contentsOf(const LabelSet& set);
 /// The task that loses least of the labels.
 Task taskOf(const LabelSet& set);
 
-/// Refuses work that needs more memory than the machine has. `what` is plural.
-void requireBytes(double bytes, const std::string& subject, const std::string& what);
-
 std::string categoryName(const Json& categories, Index position);
 
 /// Sets a label's bounds and area from its shape, and adds it. One with no area becomes an issue

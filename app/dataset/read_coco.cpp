@@ -3,6 +3,7 @@
 #include "app/dataset/polygons.h"
 #include "app/dataset/read_labels.h"
 #include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
 #include "gpu/core/validate.h"
 
 #include <algorithm>
@@ -208,7 +209,7 @@ private:
         // A few bytes of runs can cover many columns, so the file's length does not bound these.
         if (m_maskBytes > 2 * m_checkedMaskBytes) {
             m_checkedMaskBytes = m_maskBytes;
-            requireBytes(2 * static_cast<double>(m_maskBytes), m_name, "its masks");
+            requireMemory(2 * static_cast<double>(m_maskBytes), m_name, "its masks");
         }
     }
 
@@ -243,7 +244,7 @@ LabelSet parseCoco(std::string_view text, const std::string& name, const Progres
         bytes += mark == ','                                 ? kBytesPerValue
                  : mark == ':' || mark == '[' || mark == '{' ? kBytesPerNode
                                                              : 2;
-    requireBytes(bytes, name, "its labels");
+    requireMemory(bytes, name, "its labels");
     return CocoReader(name).read(parseJson(withNonFiniteAsNull(text), name), progress);
 }
 

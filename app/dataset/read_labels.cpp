@@ -6,6 +6,7 @@
 #include "app/dataset/folder_listing.h"
 #include "app/io/files.h"
 #include "app/text/numbers.h"
+#include "gpu/core/memory_budget.h"
 
 #include <algorithm>
 #include <set>
@@ -58,7 +59,7 @@ LabelSet readCoco(const Path& labels, const Path& images, const Progress& progre
     std::error_code missing;
     // The text is held twice while it is parsed.
     if (const auto size = fs::file_size(labels, missing); size <= kMaxCocoBytes)
-        requireBytes(2 * static_cast<double>(size), labels.string(), "its labels");
+        requireMemory(2 * static_cast<double>(size), labels.string(), "its labels");
     LabelSet set = parseCoco(readTextFile(labels, kMaxCocoBytes), labels.string(), progress);
     set.orientation = orientation;
     set.origin = labels;
