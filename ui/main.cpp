@@ -38,7 +38,11 @@ Arguments parseArguments(int argc, char** argv) {
          {"version", "Show the version."},
          {"backend", "The first side's backend: auto, cuda, cpu or reference.", "B"},
          {"screenshot", "Wait for the results, save the window as a PNG and exit.", "OUT.png"}});
-    if (!parser.parse(QCoreApplication::arguments()))
+    // Qt's own list loses the bytes of a name that is not UTF-8.
+    QStringList words;
+    for (const char* word : std::span(argv, argc))
+        words << pathText(word);
+    if (!parser.parse(words))
         throw Error(ErrorKind::Input, parser.errorText().toStdString());
     if (parser.isSet("help"))
         parser.showHelp();

@@ -33,6 +33,8 @@ ExitStatus info(const Context& context) {
                       {"rounded", image->original != nullptr},
                       {"orientation", facts.orientation},
                       {"pages", facts.pages},
+                      {"nodata", facts.nodata ? Json(facts.nodataText) : Json()},
+                      {"georeferenced", facts.georeference != nullptr},
                       {"keys", facts.keys},
                       {"notes", facts.notes}};
 
@@ -47,7 +49,7 @@ ExitStatus info(const Context& context) {
         << (values.notFinite > 0 ? concat(", and ", values.notFinite, " NaN or infinite") : "")
         << '\n';
     if (!image->storedType.isComputedAsStored())
-        out << "note    computed in float32, which "
+        out << "note    blended in float32, which "
             << (image->original ? "rounds some of these values" : "holds all these values") << '\n';
     for (const std::string& note : facts.notes)
         out << "note    " << note << '\n';
@@ -62,6 +64,9 @@ ExitStatus convert(const Context& context) {
     const std::optional<Scaling> scaling = scalingOf(arguments);
     requireWritable(output, overwriteOf(arguments));
     Image image = *loadInput(context, arguments.files.front()).image;
+    // With the palette, the output would be the input again, and the option would do nothing.
+    if (arguments.paletteIndices)
+        image.facts.palette.reset();
     if (scaling)
         image = scaledToBytes(image, *scaling);
     AtomicFile file(output, overwriteOf(arguments));
@@ -70,6 +75,7 @@ ExitStatus convert(const Context& context) {
     file.commit();
     context.err << "wrote " << output.string() << '\n';
     context.report = {{"output", output.string()}, {"layout", nameOf(image.layout)}};
+    remarkOnFormat(context, image, output);
     return kDone;
 }
 

@@ -1,5 +1,7 @@
 #include "app/cli/reading.h"
 
+#include "app/export/export.h"
+#include "app/io/meaning.h"
 #include "app/io/raw_guess.h"
 #include "app/io/read.h"
 #include "app/text/numbers.h"
@@ -53,6 +55,14 @@ Index pageOf(const std::string& text) {
     return page;
 }
 
+void remarkOnLoss(const Context& context, const Path& output,
+                  const std::vector<std::string>& lost) {
+    if (lost.empty())
+        return;
+    context.err << describeLoss(output, lost) << '\n';
+    context.report["not_kept"] = lost;
+}
+
 } // namespace
 
 InputFile loadQuietly(const Arguments& arguments, const std::string& name,
@@ -95,6 +105,22 @@ InputFile loadGridFile(const Arguments& arguments, const std::string& name) {
     } catch (const Error& error) {
         throw Error(error.kind(), error.what(), error.field() == "key" ? "grid-key" : name);
     }
+}
+
+void remarkOnFormat(const Context& context, const Image& image, const Path& output) {
+    remarkOnLoss(context, output, meaningLostIn(formatByExtension(output).value(), image));
+}
+
+void remarkOnResult(const Context& context, const Job& job, const Path& output) {
+    remarkOnLoss(context, output, meaningLostInExport(job, output));
+    if (!job.grid())
+        return;
+    const Index notFinite = job.grid()->countNotFinite();
+    context.report["grid_not_finite"] = notFinite;
+    if (notFinite > 0)
+        context.err << "warning: the grid is not finite at " << countOf(notFinite, "point")
+                    << "; there, PyTorch's CPU and CUDA kernels can differ, and this follows the "
+                       "CPU's\n";
 }
 
 } // namespace warplens::cli

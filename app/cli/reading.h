@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/cli/commands.h"
+#include "app/document/job.h"
 #include "app/io/files.h"
 #include "app/io/scaling.h"
 
@@ -19,6 +20,11 @@ InputFile loadInput(const Context& context, const std::string& name,
 ReadOptions readingLike(const InputFile& source, const std::string& name);
 
 InputFile loadGridFile(const Arguments& arguments, const std::string& name);
+
+/// Names what the format of `output` could not say about the image.
+void remarkOnFormat(const Context& context, const Image& image, const Path& output);
+/// The same for a job's result, and what is amiss in its grid.
+void remarkOnResult(const Context& context, const Job& job, const Path& output);
 
 inline Overwrite overwriteOf(const Arguments& arguments) {
     return arguments.force ? Overwrite::Allow : Overwrite::Refuse;

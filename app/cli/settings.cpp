@@ -1,6 +1,7 @@
 #include "app/cli/settings.h"
 
 #include "app/document/session.h"
+#include "app/io/nodata.h"
 #include "app/io/read.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
@@ -93,6 +94,13 @@ SliceSettings sliceSettings(const Arguments& arguments, Size source) {
     slice.pad = arguments.pad;
     if (arguments.fill)
         slice.fill = parseNumbers(*arguments.fill, "fill");
+    return slice;
+}
+
+SliceSettings sliceSettingsFor(const Arguments& arguments, const Image& source) {
+    SliceSettings slice = sliceSettings(arguments, source.pixels.size());
+    if (!arguments.fill)
+        slice.fill = usualTileFill(source);
     return slice;
 }
 

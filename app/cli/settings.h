@@ -15,5 +15,7 @@ WarpSettings warpSettings(const Arguments& arguments);
 GridSettings gridSettings(const Arguments& arguments);
 /// An automatic tile with a given overlap depends on the source's size.
 SliceSettings sliceSettings(const Arguments& arguments, Size source);
+/// The same, and the fill follows the source unless it is given.
+SliceSettings sliceSettingsFor(const Arguments& arguments, const Image& source);
 
 } // namespace warplens::cli

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace warplens {
@@ -171,6 +172,29 @@ std::vector<Point> GridGenerator::pointsAt(std::span<const Pixel> pixels, Index 
     for (const Pixel pixel : pixels)
         points.push_back(at(pixel, item, formulas));
     return points;
+}
+
+Index GridGenerator::countNotFinite() const {
+    // The other bases are smooth, so they can only overflow, and a few points show that.
+    const bool mayHoldAny = m_recipe.base == GridBase::File || m_recipe.base == GridBase::Formula ||
+                            m_recipe.base == GridBase::Perspective || m_recipe.hasEdits();
+    const std::vector<Point> few = pointsAt(lattice(kMeshSide), 0);
+    if (!mayHoldAny && std::all_of(few.begin(), few.end(), [](Point point) {
+            return std::abs(point.x) + std::abs(point.y) < std::numeric_limits<float>::max();
+        }))
+        return 0;
+    const Index rows = std::max<Index>(1, (Index{1} << 20) / m_size.width);
+    Index count = 0;
+    for (Index item = 0; item < batch(); ++item) {
+        for (Index top = 0; top < m_size.height; top += rows) {
+            const Tensor band =
+                generate({0, top, m_size.width, std::min(rows, m_size.height - top)}, item);
+            const float* pairs = band.view().values<float>();
+            for (Index i = 0; i < band.shape().values(); i += 2)
+                count += std::isfinite(pairs[i]) && std::isfinite(pairs[i + 1]) ? 0 : 1;
+        }
+    }
+    return count;
 }
 
 std::vector<Pixel> GridGenerator::lattice(int count) const {

@@ -19,6 +19,9 @@ public:
     /// A few of them, before they are rounded to float32.
     [[nodiscard]] std::vector<Point> pointsAt(std::span<const Pixel> pixels, Index item) const;
 
+    /// How many points of the whole grid hold a NaN or an infinity.
+    [[nodiscard]] Index countNotFinite() const;
+
     /// `count` × `count` pixels spread evenly over the output, corners included, row by row.
     /// The control points are the lattice of kMeshSide.
     [[nodiscard]] std::vector<Pixel> lattice(int count) const;

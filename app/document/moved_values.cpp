@@ -3,10 +3,13 @@
 #include "app/io/nodata.h"
 #include "app/io/stored_values.h"
 #include "app/resize/resize.h"
+#include "gpu/core/parallel.h"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <chrono>
-#include <cstring>
+#include <cmath>
 
 namespace warplens {
 namespace {
@@ -44,6 +47,27 @@ bool fillSurvivesFloat32(const Job& job) {
     return true;
 }
 
+/// A kernel may move a float through arithmetic, which can lose the sign of 0 or a NaN's payload.
+bool hasFragileFloats(const Image& image) {
+    if (!image.storedType.isFloat())
+        return false;
+    const TensorView pixels = image.pixels.view();
+    std::atomic<bool> found{false};
+    parallelRows(pixels.shape, [&](Index item, Index y) {
+        for (Index channel = 0; channel < pixels.shape.channels; ++channel) {
+            const float* row = pixels.values<float>() + pixels.offset(item, channel, y, 0);
+            for (Index x = 0; x < pixels.shape.width; ++x) {
+                const float value = row[x * pixels.strides.column];
+                const auto bits = std::bit_cast<std::uint32_t>(value);
+                if (value == 0 ? bits != 0
+                               : std::isnan(value) && bits != std::bit_cast<std::uint32_t>(NAN))
+                    found = true;
+            }
+        }
+    });
+    return found;
+}
+
 PaletteEntry fillColour(const Job& job) {
     const Index channels = job.source().facts.palette->channels;
     const auto level = [&](Index channel) {
@@ -52,7 +76,7 @@ PaletteEntry fillColour(const Job& job) {
     return PaletteEntry::of(level(0), level(1), level(2), channels == 4 ? level(3) : 255);
 }
 
-/// Exchanges index 0 and `index`, and does other things to the rest that a second call undoes.
+/// An exclusive or: it exchanges 0 and `index`, and a second call undoes it.
 void toggleIndices(const MutableTensorView& indices, Index index) {
     const Shape& shape = indices.shape;
     for (Index row = 0; row < shape.batch * shape.height; ++row) {
@@ -79,6 +103,33 @@ StoredArray pixelLike(const StoredArray& values) {
     return {values.type(), values.layout(), {1, values.shape().channels, 1, 1}, "fill"};
 }
 
+/// The job's operation on other values, each output taken from the nearest of them.
+Timing moveWords(const Job& job, Backend& backend, const Tensor& words, const Fill& fill,
+                 const Window& window, const Tensor& grid, const MutableTensorView& output) {
+    if (job.grid()) {
+        GridSample sample{grid.view(), job.gridOptions()};
+        sample.options.mode = Interpolation::Nearest;
+        return backend.run(words, sample, Window::whole(window.size()), output);
+    }
+    if (job.sheet())
+        return backend.run(words, TileSheet{job.sheet()->plan, fill}, window, output);
+    if (!job.resize()) {
+        Warp warp = *job.warp();
+        warp.mode = Interpolation::Nearest;
+        warp.fill = fill;
+        return backend.run(words, warp, window, output);
+    }
+    Resize resize = *job.resize();
+    resize.fill = fill;
+    if (traitsOf(resize.behaviour).filter != Filter::Nearest)
+        resize.behaviour = Behaviour::TorchNearestExact;
+    const auto start = std::chrono::steady_clock::now();
+    runResize(words.view(), resize, window, output);
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - start;
+    return {.kernelMs = taken.count()};
+}
+
 } // namespace
 
 bool onlyMovesValues(const Job& job) {
@@ -99,6 +150,16 @@ StoredArray movedValues(const Job& job, Backend& backend, const Window& window, 
     return values;
 }
 
+std::shared_ptr<const StoredArray> movedMask(const Job& job, const Window& window) {
+    const std::shared_ptr<const StoredArray>& mask = job.source().facts.mask;
+    if (!mask)
+        return nullptr;
+    const StoredArray moved(mask->type(), Shape{1, 1}.withSize(window.size()), "size");
+    moveWords(job, *makeBackend(BackendKind::Cpu), mask->words(), {0}, window,
+              job.grid() ? job.grid()->generate(window, 0) : Tensor(), moved.words().mutableView());
+    return std::make_shared<const StoredArray>(moved);
+}
+
 std::optional<ValueMover> ValueMover::ifNeeded(const Job& job) {
     const Image& source = job.source();
     if (!onlyMovesValues(job))
@@ -108,8 +169,9 @@ std::optional<ValueMover> ValueMover::ifNeeded(const Job& job) {
         const std::optional<Index> index = fills ? indexForColour(source, fillColour(job)) : 0;
         return index ? std::optional(ValueMover(job, *index)) : std::nullopt;
     }
-    return source.original || !fillSurvivesFloat32(job) ? std::optional(ValueMover(job))
-                                                        : std::nullopt;
+    return source.original || !fillSurvivesFloat32(job) || hasFragileFloats(source)
+               ? std::optional(ValueMover(job))
+               : std::nullopt;
 }
 
 ValueMover::ValueMover(const Job& job)
@@ -154,37 +216,12 @@ Timing ValueMover::moveInto(Backend& backend, const Window& window, Index item,
                                              .mutableView()
                                              .items(intoItem * planes + plane, 1)
                                              .crop({0, top, window.width, window.height});
-        timing.add(
-            moveWords(backend, source.item(item * planes + plane), fill, window, grid, output));
+        timing.add(moveWords(*m_job, backend, source.item(item * planes + plane), fill, window,
+                             grid, output));
         if (!grid.empty() && m_fillIndex.value_or(0) != 0)
             toggleIndices(output, m_fillIndex.value_or(0));
     }
     return timing;
-}
-
-Timing ValueMover::moveWords(Backend& backend, const Tensor& words, const Fill& fill,
-                             const Window& window, const Tensor& grid,
-                             const MutableTensorView& output) const {
-    if (m_job->grid())
-        return backend.run(words, GridSample{grid.view(), m_job->gridOptions()},
-                           Window::whole(window.size()), output);
-    if (m_job->sheet())
-        return backend.run(words, TileSheet{m_job->sheet()->plan, fill}, window, output);
-    if (!m_job->resize()) {
-        Warp warp = *m_job->warp();
-        warp.mode = Interpolation::Nearest;
-        warp.fill = fill;
-        return backend.run(words, warp, window, output);
-    }
-    Resize resize = *m_job->resize();
-    resize.fill = fill;
-    if (traitsOf(resize.behaviour).filter != Filter::Nearest)
-        resize.behaviour = Behaviour::TorchNearest;
-    const auto start = std::chrono::steady_clock::now();
-    runResize(words.view(), resize, window, output);
-    const std::chrono::duration<double, std::milli> taken =
-        std::chrono::steady_clock::now() - start;
-    return {.kernelMs = taken.count()};
 }
 
 Image ValueMover::toImage(const StoredArray& moved) const {

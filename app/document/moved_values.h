@@ -14,6 +14,10 @@ bool onlyMovesValues(const Job& job);
 /// One item's `window` of such a job's result, in the source's stored type and layout.
 StoredArray movedValues(const Job& job, Backend& backend, const Window& window, Index item);
 
+/// The source's mask of valid pixels for `window` of any job's result, in which the fill is not
+/// valid. Null if the source has none.
+std::shared_ptr<const StoredArray> movedMask(const Job& job, const Window& window);
+
 /// Moves a source's stored values, or its palette's indices, as a job moves its pixels. The job
 /// must outlive it.
 class ValueMover {
@@ -33,9 +37,6 @@ public:
 
 private:
     ValueMover(const Job& job, Index fillIndex);
-
-    Timing moveWords(Backend& backend, const Tensor& words, const Fill& fill, const Window& window,
-                     const Tensor& grid, const MutableTensorView& output) const;
 
     const Job* m_job;
     StoredArray m_values;

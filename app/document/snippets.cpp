@@ -226,9 +226,13 @@ std::string suggestedOutputName(const Document& document) {
     const Job job(document);
     if (job.sheet())
         return document.source.stem() + "_tiles";
-    const bool isArray = job.source().facts.isArray;
-    return concat(document.source.stem(), job.warp() ? "_warped" : "_sampled",
-                  isArray ? ".npy" : losslessExtension(job.outputType(), job.outputShape()));
+    const Image& source = job.source();
+    const Shape& shape = job.outputShape();
+    const std::string extension = source.facts.isArray ? ".npy"
+                                  : job.outputType() == source.pixels.type()
+                                      ? losslessExtension(source, shape.size())
+                                      : losslessExtension(job.outputType(), shape);
+    return concat(document.source.stem(), job.warp() ? "_warped" : "_sampled", extension);
 }
 
 } // namespace warplens

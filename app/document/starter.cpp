@@ -1,7 +1,10 @@
 #include "app/document/starter.h"
 
+#include "app/io/nodata.h"
+
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace warplens {
 
@@ -31,6 +34,15 @@ Document refitStarters(Document document, std::optional<Size> from, Size to) {
     // A data set's images differ in size, and all are cut alike.
     if (document.slice.manual == before.slice.manual && document.dataset.labels.empty())
         document.slice.manual = after.slice.manual;
+    return document;
+}
+
+Document refitTileFill(Document document, const Image* from, const Image& to) {
+    const Fill before = from ? usualTileFill(*from) : SliceSettings{}.fill;
+    Fill& fill = document.slice.fill;
+    if (std::equal(fill.begin(), fill.end(), before.begin(), before.end(),
+                   [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }))
+        fill = usualTileFill(to);
     return document;
 }
 

@@ -9,4 +9,7 @@ namespace warplens {
 /// is empty for a document that has had no source.
 Document refitStarters(Document document, std::optional<Size> from, Size to);
 
+/// The same for the fill of padded tiles, which follows what the source's values mean.
+Document refitTileFill(Document document, const Image* from, const Image& to);
+
 } // namespace warplens

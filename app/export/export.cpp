@@ -6,6 +6,7 @@
 #include "app/export/result_image.h"
 #include "app/export/tiles.h"
 #include "app/io/formats/npy.h"
+#include "app/io/meaning.h"
 #include "app/io/write.h"
 
 #include <limits>
@@ -63,6 +64,9 @@ Timing exportImage(const Job& job, Backend& backend, const Destination& destinat
         });
     }
     image.facts.georeference = resultGeoreference(job);
+    image.facts.mask = formatByExtension(destination.path) == FileFormat::Tiff
+                           ? movedMask(job, Window::whole(shape.size()))
+                           : nullptr;
     finish(file, destination.scaling ? scaledToBytes(image, *destination.scaling) : image,
            progress);
     return timing;
@@ -89,6 +93,18 @@ Timing exportResult(const Document& document, const Variant& variant, Backend& b
     if (format)
         refuse(destination.path.string(), "tiles go to a folder, or to one .npy file");
     return exportTileFolder(document, backend, destination, progress);
+}
+
+std::vector<std::string> meaningLostInExport(const Job& job, const Path& path) {
+    const std::optional<FileFormat> format = formatByExtension(path);
+    if (!format)
+        return {};
+    const Image& source = job.source();
+    Image like = onlyMovesValues(job) ? source : source.withPixels(source.pixels);
+    like.facts.mask = source.facts.mask;
+    if (!job.sheet())
+        like.facts.georeference = resultGeoreference(job);
+    return meaningLostIn(*format, like);
 }
 
 void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode mode,

@@ -28,6 +28,10 @@ Document asExportedTo(Document document, const Path& path);
 Timing exportResult(const Document& document, const Variant& variant, Backend& backend,
                     const Destination& destination, const Progress& progress);
 
+/// What the source's values mean that still holds for the result, and that the format of `path`
+/// cannot say. Nothing for a folder of tiles, whose format is chosen to keep it all.
+std::vector<std::string> meaningLostInExport(const Job& job, const Path& path);
+
 /// The difference between the two sides; for a batch, the worst of its items.
 void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode mode,
                    const Destination& destination, const Progress& progress);

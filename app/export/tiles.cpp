@@ -25,6 +25,12 @@ Index tilesPerRound() {
     return Index{4} * cpuThreadCount();
 }
 
+Window cellOnSheet(const SlicePlan& plan, Index tile) {
+    const auto [column, row] = plan.cell(tile);
+    const auto [width, height] = plan.tileSize();
+    return {column * width, row * height, width, height};
+}
+
 Index tilesPerBatch(const Job& job) {
     const Image& source = job.source();
     const Shape tile = source.pixels.shape().withSize(job.sheet()->plan.tileSize());
@@ -65,8 +71,7 @@ Timing cutStoredTiles(const Job& job, const ValueMover& mover, Backend& backend,
         const Index end = std::min(first + perRound, plan.count());
         std::vector<StoredArray> tiles;
         for (Index tile = first; tile < end; ++tile) {
-            const auto [column, row] = plan.cell(tile);
-            const Window cell{column * size.width, row * size.height, size.width, size.height};
+            const Window cell = cellOnSheet(plan, tile);
             tiles.push_back(mover.allocate(items, size));
             for (Index item = 0; item < items; ++item)
                 timing.add(mover.moveInto(backend, cell, item, tiles.back(), item, 0));
@@ -168,6 +173,7 @@ Timing exportTileFolder(const Document& document, Backend& backend, const Destin
                 const Index tile = first + offset;
                 const Box box = plan.box(tile);
                 Image image = make(tile);
+                image.facts.mask = movedMask(job, cellOnSheet(plan, tile));
                 image.facts.georeference = shifted(source.facts.georeference, {box.x0, box.y0});
                 AtomicFile file(folder.staging() / files.name(tile), Overwrite::Refuse);
                 writeImage(file, image);

@@ -2,14 +2,15 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET
-    OpenEXR libdeflate libexif libwebpdemux libwebp libzip)
+    OpenEXR libavif libdeflate libexif libopenjp2 libwebpdemux libwebp libzip)
 
 add_library(warplens_io STATIC
     files.cpp georeference.cpp image.cpp meaning.cpp nodata.cpp palette.cpp raw_guess.cpp read.cpp
     samples.cpp scaling.cpp stored_array.cpp stored_values.cpp tile.cpp write.cpp
-    formats/bmp.cpp formats/common.cpp formats/exr.cpp formats/flo.cpp formats/geotiff.cpp
-    formats/jpeg.cpp formats/npy.cpp formats/npz.cpp formats/onnx.cpp formats/png.cpp
-    formats/png_rows.cpp formats/pnm.cpp formats/raw.cpp formats/safetensors.cpp
+    formats/avif.cpp formats/bmp.cpp formats/common.cpp formats/exr.cpp formats/flo.cpp
+    formats/geotiff.cpp formats/jpeg.cpp formats/jpeg2000.cpp formats/npy.cpp formats/npz.cpp
+    formats/onnx.cpp formats/png.cpp formats/png_rows.cpp
+    formats/pnm.cpp formats/raw.cpp formats/safetensors.cpp
     formats/tiff.cpp formats/tiff_write.cpp formats/webp.cpp)
 set_source_files_properties(formats/png_rows.cpp
     PROPERTIES COMPILE_OPTIONS "${WARPLENS_PIXEL_LOOP_FLAGS}")

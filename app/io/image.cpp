@@ -55,6 +55,7 @@ Image Image::withPixels(const Tensor& result) const {
     Image image{result, layout, storedType, {}, {}, facts};
     image.facts.palette.reset();
     image.facts.transparentColour.clear();
+    image.facts.mask.reset();
     image.facts.georeference.reset();
     // It named an index, and means nothing among colours.
     if (indices) {

@@ -52,7 +52,8 @@ enum class Band {
     Colour, ///< one of the first three
     Alpha,
     MultipliedAlpha, ///< the colours are already multiplied by it
-    Other            ///< such as near infrared
+    Other,           ///< such as near infrared
+    Unstated         ///< some programs take it for alpha, and others do not
 };
 
 /// Grey or three colours, and then alpha: what a picture with up to 4 channels holds.
@@ -60,6 +61,7 @@ std::vector<Band> pictureBands(Index channels);
 
 struct Georeference;
 struct Palette;
+class StoredArray;
 
 /// What a file says beside its values.
 struct FileFacts {
@@ -68,8 +70,8 @@ struct FileFacts {
     Index pages = 1;
     std::vector<std::string> keys{};
     std::string key{};
-    int orientation = 1; ///< as EXIF numbers it
-    bool hasPalette = false;
+    int orientation = 1;     ///< as EXIF numbers it
+    bool hasPalette = false; ///< the file has, so that reading its indices is a choice
     bool whiteIsZero = false;
     int bits = 0; ///< of a value, if fewer than its type has
     /// The pixels are its colours if the image has `indices`, and otherwise its indices.
@@ -85,14 +87,14 @@ struct FileFacts {
     std::optional<double> nodata{};
     /// As the file spells it, because a double cannot hold every 64-bit integer.
     std::string nodataText{};
+    /// GDAL's other way to mark such pixels: one uint8 channel, 1 where a pixel is valid.
+    std::shared_ptr<const StoredArray> mask{};
     std::shared_ptr<const Georeference> georeference{};
     /// GDAL's XML, with the bands' names, units, scales and offsets.
     std::string gdalMetadata{};
     /// Whatever was chosen or changed in reading it.
     std::vector<std::string> notes{};
 };
-
-class StoredArray;
 
 /// Pixels, and how they were stored.
 struct Image {
@@ -113,7 +115,7 @@ struct Image {
     /// Lays the pixels out as an image file does.
     static Image of(const Tensor& pixels);
     /// A result, to be written in this image's type and layout. It has no palette, transparent
-    /// colour or georeference, as those do not hold for just any result.
+    /// colour, mask or georeference, as those do not hold for just any result.
     [[nodiscard]] Image withPixels(const Tensor& result) const;
 
     /// Such as "600x400, 3 channels, uint8, hwc".

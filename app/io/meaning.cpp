@@ -7,16 +7,21 @@
 namespace warplens {
 namespace {
 
+bool isPngDepth(int bits) {
+    return bits == 1 || bits == 2 || bits == 4;
+}
+
 /// The bits of a value that are worth keeping in a file; 0 for all that its type has.
 int depthOf(const Image& image) {
     if (image.storedType.kind == 'b')
         return image.pixels.shape().channels == 1 ? 1 : 0;
+    const int bits = image.facts.bits;
     // A PGM's highest value may be any number, such as the last class, and so is no depth.
-    return image.facts.format == "PNM" && image.facts.bits > 1 ? 0 : image.facts.bits;
-}
-
-bool isPngDepth(int bits) {
-    return bits == 1 || bits == 2 || bits == 4;
+    if (image.facts.format == "PNM" && bits > 1)
+        return 0;
+    // Few programs read a TIFF of 7 or 15 bits, so only a TIFF of such a depth gives one.
+    const bool isUsual = isPngDepth(bits) || bits == 10 || bits == 12 || bits == 14;
+    return isUsual || image.facts.format == "TIFF" ? bits : 0;
 }
 
 bool holdsDepth(FileFormat format, const Image& image) {
@@ -92,6 +97,7 @@ std::vector<std::string> meaningLostIn(FileFormat format, const Image& image) {
         return lost;
     loseIf(facts.georeference != nullptr, "georeferencing");
     loseIf(facts.nodata.has_value(), "nodata value");
+    loseIf(facts.mask != nullptr, "mask of valid pixels");
     loseIf(!facts.gdalMetadata.empty(), "GDAL metadata");
     loseIf(facts.whiteIsZero, "polarity");
     loseIf(!isArray && !holdsDepth(format, image), "bit depth");
@@ -102,10 +108,18 @@ std::vector<std::string> meaningLostIn(FileFormat format, const Image& image) {
     return lost;
 }
 
+std::string describeLoss(const Path& file, const std::vector<std::string>& lost) {
+    std::string text = concat("a ", file.extension().string(), " file does not keep the ");
+    for (std::size_t i = 0; i < lost.size(); ++i)
+        text += (i == 0 ? "" : i + 1 < lost.size() ? ", the " : " or the ") + lost[i];
+    return text;
+}
+
 Image asHeldBy(FileFormat format, const Image& image) {
     if (image.facts.palette && holdsPalette(format, image))
         return asIndexed(format, image);
     Image held = image.indices ? image.withPixels(image.pixels) : image;
+    held.facts.mask = image.facts.mask;
     held.facts.georeference = image.facts.georeference;
     held.facts.palette.reset();
     const int bits = depthOf(image);

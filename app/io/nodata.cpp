@@ -70,7 +70,8 @@ Fill usualTileFill(const Image& image) {
         const std::array colour = facts.palette->at(paddingIndex(facts)).bytes();
         Fill fill(colour.begin(), colour.begin() + facts.palette->channels);
         fill.resize(image.pixels.shape().channels);
-        return fill;
+        return std::count(fill.begin(), fill.end(), fill[0]) == std::ssize(fill) ? Fill{fill[0]}
+                                                                                 : fill;
     }
     if (facts.palette)
         return {static_cast<double>(paddingIndex(facts))};

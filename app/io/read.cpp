@@ -7,6 +7,7 @@
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 #include "app/text/numbers.h"
+#include "gpu/core/parallel.h"
 #include "gpu/core/validate.h"
 
 #include <algorithm>
@@ -25,6 +26,8 @@ struct KnownFormat {
     bool isArray;
     bool (*matches)(std::string_view start);
     Decoded (*read)(FileReader&, const ReadOptions&);
+    /// Null if the size costs as much as the pixels.
+    Outline (*outline)(FileReader&) = nullptr;
 };
 
 bool isTiff(std::string_view start) {
@@ -46,10 +49,14 @@ bool isPnm(std::string_view start) {
 /// Safetensors comes first, as its first bytes are a length, which can look like anything.
 constexpr KnownFormat kKnownFormats[] = {
     {"safetensors", ".safetensors", true, looksLikeSafetensors, readSafetensors},
-    {"PNG", ".png", false, [](std::string_view s) { return s.starts_with("\x89PNG"); }, readPng},
+    {"PNG", ".png", false, [](std::string_view s) { return s.starts_with("\x89PNG"); }, readPng,
+     pngOutline},
     {"JPEG", ".jpg .jpeg", false, [](std::string_view s) { return s.starts_with("\xFF\xD8\xFF"); },
-     readJpeg},
-    {"TIFF", ".tif .tiff", false, isTiff, readTiff},
+     readJpeg, jpegOutline},
+    {"TIFF", ".tif .tiff", false, isTiff, readTiff, tiffOutline},
+    {"AVIF", ".avif", false, looksLikeAvif, readAvif, avifOutline},
+    {"JPEG 2000", ".jp2 .j2k .j2c .jpc .jpf .jpx", false, looksLikeJpeg2000, readJpeg2000,
+     jpeg2000Outline},
     {"EXR", ".exr", false, [](std::string_view s) { return s.starts_with("v/1\x01"); }, readExr},
     {"WebP", ".webp", false,
      [](std::string_view s) { return s.starts_with("RIFF") && s.find("WEBP") == 8; }, readWebp},
@@ -77,11 +84,13 @@ const KnownFormat* sniff(FileReader& file) {
         (extension == ".pkl" || extension == ".pickle" || extension.starts_with(".pt")))
         refuse(file.name(),
                "it is a pickle, and pickles are never loaded; save the array with numpy.save");
-    const char* other = start.starts_with("GIF8")           ? "a GIF"
-                        : start.find("ftyp") == 4           ? "a HEIC, AVIF or video"
-                        : start.starts_with("\x89HDF")      ? "an HDF5"
-                        : start.starts_with("\x1F\x8B\x08") ? "a gzip"
-                                                            : nullptr;
+    const char* other = start.starts_with("GIF8")                              ? "a GIF"
+                        : start.find("ftyp") == 4                              ? "a HEIC or video"
+                        : start.starts_with("\xFF\x0A") && extension == ".jxl" ? "a JPEG XL"
+                        : start.find("JXL ") == 4                              ? "a JPEG XL"
+                        : start.starts_with("\x89HDF")                         ? "an HDF5"
+                        : start.starts_with("\x1F\x8B\x08")                    ? "a gzip"
+                                                                               : nullptr;
     if (other)
         refuse(file.name(), "it is ", other,
                " file, which cannot be read; save it as PNG, TIFF or npy");
@@ -102,19 +111,24 @@ Affine uprightToStored(int orientation, Size stored) {
 }
 
 void turnUpright(Decoded& decoded, const std::string& file) {
-    const Shape shape = decoded.values.shape();
-    const int orientation = decoded.facts.orientation;
-    const Affine turn = uprightToStored(orientation, shape.size());
-    const Strides stored = Strides::packed(shape, Packing::Interleaved);
-    const auto offsetOf = [&](double x, double y) {
-        return static_cast<Index>(x) * stored.column + static_cast<Index>(y) * stored.row;
+    FileFacts& facts = decoded.facts;
+    const Size size = decoded.values.shape().size();
+    const Affine turn = uprightToStored(facts.orientation, size);
+    const auto upright = [&](const StoredArray& values) {
+        const Strides stored = Strides::packed(values.shape(), Packing::Interleaved);
+        const auto offsetOf = [&](double x, double y) {
+            return static_cast<Index>(x) * stored.column + static_cast<Index>(y) * stored.row;
+        };
+        const auto& m = turn.m;
+        return values.rearranged(
+            values.shape().withSize(facts.orientation <= 4 ? size : Size{size.height, size.width}),
+            offsetOf(m[2], m[5]),
+            {stored.batch, stored.channel, offsetOf(m[1], m[4]), offsetOf(m[0], m[3])}, file);
     };
-    const auto& m = turn.m;
-    decoded.values = decoded.values.rearranged(
-        orientation <= 4 ? shape : shape.withSize({shape.height, shape.width}),
-        offsetOf(m[2], m[5]),
-        {stored.batch, stored.channel, offsetOf(m[1], m[4]), offsetOf(m[0], m[3])}, file);
-    decoded.facts.georeference = moved(decoded.facts.georeference, turn);
+    decoded.values = upright(decoded.values);
+    if (facts.mask)
+        facts.mask = std::make_shared<const StoredArray>(upright(*facts.mask));
+    facts.georeference = moved(facts.georeference, turn);
 }
 
 Decoded decode(FileReader& file, const ReadOptions& options) {
@@ -139,6 +153,8 @@ Decoded decode(FileReader& file, const ReadOptions& options) {
         facts.notes.push_back(concat(facts.bits, "-bit values"));
     if (facts.nodata)
         facts.notes.push_back("nodata " + printable(facts.nodataText));
+    if (facts.mask)
+        facts.notes.emplace_back("a mask of valid pixels");
     if (facts.georeference)
         facts.notes.emplace_back("georeferenced");
     if (facts.orientation > 1)
@@ -169,15 +185,32 @@ Image readImage(const Path& path, const ReadOptions& options) {
 Size readImageSize(const Path& path) {
     FileReader file(path);
     const KnownFormat* format = sniff(file);
-    const auto read = format ? format->read : nullptr;
-    if (read != readPng && read != readJpeg && read != readTiff)
+    if (!format || !format->outline)
         return readImage(path).pixels.size();
-    const auto [size, orientation] = (read == readPng    ? pngOutline
-                                      : read == readJpeg ? jpegOutline
-                                                         : tiffOutline)(file);
+    const auto [size, orientation] = format->outline(file);
     validateSize(size, file.name());
     return orientation > 4 ? Size{size.height, size.width} : size;
 }
+
+namespace {
+
+/// With the axis of 2 last, as grid_sample takes it, or else first, as flow networks give it.
+Image readPairs(const Path& path, ReadOptions options) {
+    options.layout.reset();
+    options.channelsLast = true;
+    Image grid = readImage(path, options);
+    const Dimensions sides = dimensionsOf(grid.pixels.shape(), grid.layout);
+    if (sides.size() >= 3 && sides.back() == 2)
+        return grid;
+    if (!grid.facts.isArray || sides.size() < 3 || sides[sides.size() - 3] != 2)
+        refuse(path.string(), "a grid has the shape (H, W, 2) or (N, H, W, 2), not ",
+               formatDimensions(sides), "; the axis of 2 may also come before H");
+    options.layout = withChannelsSwapped(grid.layout);
+    grid = {};
+    return readImage(path, options);
+}
+
+} // namespace
 
 Image readGrid(const Path& path, const ReadOptions& options) {
     if (FileReader file(path); !options.raw && !sniff(file)) {
@@ -187,21 +220,15 @@ Image readGrid(const Path& path, const ReadOptions& options) {
         std::copy(table.points.begin(), table.points.end(), points.mutableView().values<float>());
         return Image::of(points);
     }
-    ReadOptions asPoints = options;
-    asPoints.layout.reset();
-    asPoints.channelsLast = true;
-    Image grid = readImage(path, asPoints);
-    const Dimensions sides = dimensionsOf(grid.pixels.shape(), grid.layout);
-    if (sides.size() < 3 || sides.back() != 2) {
-        const bool channelsFirst = sides.size() >= 3 && sides[sides.size() - 3] == 2;
-        refuse(path.string(), "a grid has the shape (H, W, 2) or (N, H, W, 2), not ",
-               formatDimensions(sides), channelsFirst ? "; move the axis of 2 to the end" : "");
-    }
-    if (grid.pixels.type() != PixelType::F32) {
-        Tensor floats(PixelType::F32, grid.pixels.shape(), Packing::Interleaved, path.string());
-        withPixelType(grid.pixels.type(), [&]<class T>(T) {
-            std::copy_n(grid.pixels.view().values<T>(), floats.shape().values(),
-                        floats.mutableView().values<float>());
+    Image grid = readPairs(path, options);
+    const TensorView pairs = grid.pixels.view();
+    if (pairs.type != PixelType::F32 || packingOf(grid.layout) == Packing::Planar) {
+        Tensor floats(PixelType::F32, pairs.shape, Packing::Interleaved, path.string());
+        const MutableTensorView& out = floats.mutableView();
+        parallelRows(pairs.shape, [&](Index item, Index y) {
+            for (Index i = 0; i < 2 * pairs.shape.width; ++i)
+                out.values<float>()[out.offset(item, i % 2, y, i / 2)] =
+                    static_cast<float>(valueAt(pairs, item, i % 2, y, i / 2));
         });
         grid.pixels = floats;
     }

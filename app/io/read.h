@@ -9,10 +9,12 @@ namespace warplens {
 /// would lift it.
 Image readImage(const Path& path, const ReadOptions& options = {});
 
-/// The size that readImage would give. Of a PNG, a JPEG or a TIFF only the header is read.
+/// The size that readImage would give. Of PNG, JPEG, TIFF, AVIF and JPEG 2000 only the header is
+/// read.
 Size readImageSize(const Path& path);
 
-/// An array of shape [N×]H×W×2 or a .flo file, or a table that parseGridText takes, as float32.
+/// An array of shape [N×]H×W×2 or [N×]2×H×W, a .flo file, or a table that parseGridText takes, as
+/// interleaved float32.
 Image readGrid(const Path& path, const ReadOptions& options = {});
 
 /// The arrays of an npz or a safetensors file; none for other formats.

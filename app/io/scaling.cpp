@@ -46,6 +46,7 @@ Image scaledToBytes(const Image& image, Scaling scaling) {
     // What speaks of single values, such as nodata, no longer holds.
     scaled.facts = {.whiteIsZero = image.facts.whiteIsZero,
                     .bands = image.facts.bands,
+                    .mask = image.facts.mask,
                     .georeference = image.facts.georeference};
     return scaled;
 }

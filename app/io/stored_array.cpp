@@ -123,7 +123,11 @@ StoredArray storedValuesOf(const Image& image) {
         return *image.original;
     const Shape& shape = image.pixels.shape();
     StoredArray values(image.storedType, image.layout, shape, "source");
-    const Tensor packed = Tensor::copyOf(image.pixels.view(), packingOf(image.layout));
+    const TensorView pixels = image.pixels.view();
+    const Packing packing = packingOf(image.layout);
+    const Tensor packed = pixels.strides == Strides::packed(shape, packing)
+                              ? image.pixels
+                              : Tensor::copyOf(pixels, packing);
     encodeValues(image.storedType, packed.view().data, shape.values(), values.bytes().data());
     return values;
 }

@@ -12,6 +12,8 @@ Image cutTile(const Image& image, const Box& box) {
         if (*values)
             *values = std::make_shared<const StoredArray>((*values)->cropped(box));
     }
+    // A mask is a further page of a TIFF, and data loaders such as Ultralytics' take it for a band.
+    tile.facts.mask.reset();
     tile.facts.georeference = shifted(image.facts.georeference, {box.x0, box.y0});
     return tile;
 }

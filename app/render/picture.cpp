@@ -67,6 +67,24 @@ void shade(const TensorView& values, const Display& display, Picture& picture) {
     });
 }
 
+ValueRange usualRange(const Image& image) {
+    if (image.storedType.kind == 'b')
+        return {0, 1};
+    if (image.facts.bits > 0)
+        return {0, std::ldexp(1, image.facts.bits) - 1};
+    if (image.pixels.type() != PixelType::F32)
+        return {0, image.pixels.type() == PixelType::U8 ? 255.0 : 65535.0};
+    const ValueRange range = image.rangeOfData.value_or(image.range);
+    if (range.lowest >= 0 && range.highest <= 1)
+        return {0, 1};
+    // With zero in it, so that zero padding never looks like the darkest pixel.
+    return {std::min(range.lowest, 0.0), std::max(range.highest, 0.0)};
+}
+
+ValueRange blackToWhite(const ValueRange& range, const Image& image) {
+    return image.facts.whiteIsZero ? ValueRange{range.highest, range.lowest} : range;
+}
+
 } // namespace
 
 std::optional<Pixel> Picture::sampleOf(Pixel pixel) const {
@@ -77,17 +95,11 @@ std::optional<Pixel> Picture::sampleOf(Pixel pixel) const {
 }
 
 ValueRange defaultRange(const Image& image) {
-    if (image.storedType.kind == 'b')
-        return {0, 1};
-    if (image.facts.bits > 0)
-        return {0, std::ldexp(1, image.facts.bits) - 1};
-    if (image.pixels.type() != PixelType::F32)
-        return {0, image.pixels.type() == PixelType::U8 ? 255.0 : 65535.0};
-    const ValueRange& range = image.range;
-    if (range.lowest >= 0 && range.highest <= 1)
-        return {0, 1};
-    // With zero in it, so that zero padding never looks like the darkest pixel.
-    return {std::min(range.lowest, 0.0), std::max(range.highest, 0.0)};
+    return blackToWhite(usualRange(image), image);
+}
+
+ValueRange normalisedRange(const Image& image) {
+    return blackToWhite(image.rangeOfData.value_or(image.range), image);
 }
 
 Picture render(const Tensor& values, const Window& window, const Display& display) {

@@ -38,8 +38,11 @@ struct Display {
     bool operator==(const Display&) const = default;
 };
 
-/// The type's whole range; for floats, 0 to 1 unless the values lie outside that.
+/// From black to white, so it runs downward where 0 is white. The type's whole range; for floats, 0
+/// to 1 unless the values other than nodata lie outside that.
 ValueRange defaultRange(const Image& image);
+/// The same way round, from the lowest to the highest value other than nodata.
+ValueRange normalisedRange(const Image& image);
 
 /// `values` is one batch item, holding `window`.
 Picture render(const Tensor& values, const Window& window, const Display& display);

@@ -57,6 +57,40 @@ TEST_F(Exports, TilesAreNamedAsSahiNamesThemAndListedInTheManifest) {
               valuesOf(document.source.image->pixels.view().crop({388, 0, 512, 700})));
 }
 
+TEST_F(Exports, ReplacingTilesRemovesOnlyWhatTheEarlierExportWrote) {
+    slice({400, 700});
+    ASSERT_EQ(run("tiles"), "");
+    folder.write("tiles/photo.v2_320_0_720_700.png", "retouched");
+    folder.write("tiles/photo.v2_notes.png", "mine");
+    Json manifest = Json::parse(folder.read("tiles/manifest.json"));
+    manifest["files"][0] = "photo.v2_notes.png";
+    folder.write("tiles/manifest.json", manifest.dump());
+    slice({900, 700});
+    ASSERT_EQ(run("tiles"), "");
+    EXPECT_THAT(folder.listing(),
+                ElementsAre("tiles", "tiles/manifest.json", "tiles/photo.v2_0_0_900_700.png",
+                            "tiles/photo.v2_320_0_720_700.png", "tiles/photo.v2_notes.png"));
+}
+
+TEST_F(Exports, TilesOfAManifestWithoutSizesAreReplacedToo) {
+    slice({512, 800});
+    ASSERT_EQ(run("tiles"), "");
+    Json manifest = Json::parse(folder.read("tiles/manifest.json"));
+    manifest.erase("bytes");
+    folder.write("tiles/manifest.json", manifest.dump());
+    slice({900, 700});
+    ASSERT_EQ(run("tiles"), "");
+    EXPECT_THAT(folder.listing(),
+                ElementsAre("tiles", "tiles/manifest.json", "tiles/photo.v2_0_0_900_700.png"));
+}
+
+TEST_F(Exports, SomeoneElsesManifestIsNeverReplaced) {
+    slice({512, 800});
+    folder.write("manifest.json", R"({"name": "my app"})");
+    EXPECT_THAT(run("."), HasSubstr("not the manifest of an export"));
+    EXPECT_THAT(folder.listing(), ElementsAre("manifest.json"));
+}
+
 TEST_F(Exports, ABatchIsPadded) {
     slice({512, 800});
     ASSERT_EQ(run("batch.npy"), "");

@@ -53,6 +53,11 @@ TEST(Formats, GiveTheValuesAsStoredInRgbOrder) {
              Case{"tiled.exr", "1 channel, float32, hw, channels Z"},
              Case{"lossless.webp", "4 channels, uint8, hwc"},
              Case{"exif-6.webp", "3 channels, uint8, hwc, orientation 6 applied"},
+             Case{"rgba.avif", "4 channels, uint8, hwc", 1, 2},
+             Case{"turned.avif", "3 channels, uint8, hwc, orientation 6 applied", 1, 2},
+             Case{"rgba.jp2", "4 channels, uint8, hwc"},
+             Case{"grey-16.j2k", "1 channel, uint16, hw", 257},
+             Case{"scene.jp2", "3 channels, uint8, hwc, palette colours, georeferenced"},
              Case{"runs.bmp", "3 channels, uint8, hwc, palette colours"},
              Case{"palette.bmp", "3 channels, uint8, hwc, palette colours"},
              Case{"old.bmp", "3 channels, uint8, hwc"},
@@ -171,6 +176,42 @@ TEST(Formats, WritingKeepsWhatTheValuesMean) {
                 ElementsAre(0, 51, 255));
 }
 
+TEST(Formats, TheHeaderGivesTheUprightSize) {
+    for (const char* name :
+         {"exif-6.png", "exif-6.jpg", "turned.tif", "turned.avif", "rgba.jp2", "grey-16.j2k"})
+        EXPECT_EQ(readImageSize(fixtureFile(name)), (Size{7, 5})) << name;
+}
+
+TEST(Formats, BlocksThatATiffLeavesOutAreNodata) {
+    Values expected = ramp(1, 1);
+    std::fill(expected.begin() + 21, expected.end(), -9999);
+    const Image image = readImage(fixtureFile("sparse.tif"));
+    EXPECT_EQ(valuesOf(image.pixels.view()), expected);
+    EXPECT_EQ(image.facts.nodata, -9999);
+    EXPECT_EQ(scaledRange(image, Scaling::Range), (ValueRange{0, 26}));
+}
+
+TEST(Formats, AJpegNeedsAllItsPixelsButNoEndMarker) {
+    const Scratch folder;
+    for (const char* name : {"exif-1.jpg", "progressive.jpg"}) {
+        const std::string whole = bytesOf(name);
+        const auto cutTo = [&](std::size_t length, const std::string& tail = {}) {
+            return readImage(folder.write(name, whole.substr(0, length) + tail));
+        };
+        EXPECT_EQ(valuesOf(cutTo(whole.size() - 2).pixels.view()), valuesIn(name));
+        for (std::size_t length = whole.find("\xFF\xDA"); length < whole.size() - 2; ++length) {
+            ASSERT_THAT(refusal([&] { cutTo(length); }), HasSubstr("cut short")) << name << length;
+            ASSERT_THAT(refusal([&] { cutTo(length, std::string(999, '\0')); }),
+                        HasSubstr("cut short"))
+                << name << length;
+        }
+    }
+}
+
+TEST(Formats, ADeepExrIsRefusedAsOne) {
+    EXPECT_THAT(refusal([] { valuesIn("deep.exr"); }), HasSubstr("it is a deep image"));
+}
+
 TEST(Formats, PicklesAreNeverLoaded) {
     for (const char* name : {"objects.npy", "objects.npz", "pickled.pt", "pickled.pkl"})
         EXPECT_THAT(refusal([&] { valuesIn(name); }), HasSubstr("pickles are never loaded"))
@@ -179,27 +220,18 @@ TEST(Formats, PicklesAreNeverLoaded) {
 
 TEST(Formats, RefuseAFileThatIsCutAnywhere) {
     const Scratch folder;
-    for (const char* name : {"rgb.png",
-                             "rgb.bmp",
-                             "runs.bmp",
-                             "text.pgm",
-                             "exif-6.jpg",
-                             "progressive.jpg",
-                             "rgba.tif",
-                             "tiled-bands.tif",
-                             "big.tif",
-                             "half.exr",
-                             "tiled.exr",
-                             "lossless.webp",
-                             "rgb.ppm",
-                             "rgb.pfm",
-                             "odd.pbm",
-                             "flow.flo",
-                             "chw.npy",
-                             "compressed.npz",
-                             "bfloat16.safetensors",
-                             "raw-data.pb",
-                             "floats.pb"}) {
+    for (const char* name : {"rgb.png",        "rgb.bmp",
+                             "runs.bmp",       "text.pgm",
+                             "exif-6.jpg",     "progressive.jpg",
+                             "rgba.tif",       "tiled-bands.tif",
+                             "big.tif",        "half.exr",
+                             "tiled.exr",      "lossless.webp",
+                             "rgba.avif",      "rgba.jp2",
+                             "grey-16.j2k",    "rgb.ppm",
+                             "rgb.pfm",        "odd.pbm",
+                             "flow.flo",       "chw.npy",
+                             "compressed.npz", "bfloat16.safetensors",
+                             "raw-data.pb",    "floats.pb"}) {
         const std::string whole = bytesOf(name);
         for (std::size_t length = 0; length + 4 < whole.size(); length += 3) {
             const std::string path = folder.write(name, whole.substr(0, length));

@@ -5,8 +5,11 @@
 #include "app/dataset/read_labels.h"
 #include "app/document/session.h"
 #include "app/io/formats/formats.h"
+#include "app/io/meaning.h"
+#include "app/io/nodata.h"
 #include "app/io/raw_guess.h"
 #include "app/io/read.h"
+#include "app/io/tile.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 
@@ -40,7 +43,8 @@ bool accepted(const Action& action) {
 ReadOptions optionsFor(std::string_view bytes) {
     return {.key = bytes.size() % 2 == 0 ? std::optional<std::string>("b") : std::nullopt,
             .page = bytes.size() % 3 == 0 ? ReadOptions::kAllPages : 1,
-            .paletteIndices = bytes.size() % 5 == 0};
+            .paletteIndices = bytes.size() % 5 == 0,
+            .pagesAreBands = bytes.size() % 7 == 0};
 }
 
 template <Decoded (*Read)(FileReader&, const ReadOptions&)>
@@ -52,7 +56,15 @@ bool runReader(std::string_view bytes) {
 }
 
 bool runAnyFile(std::string_view bytes) {
-    return accepted([&] { readImage(asFile(bytes), optionsFor(bytes)); });
+    return accepted([&] {
+        const Image image = readImage(asFile(bytes), optionsFor(bytes));
+        // What a file says of its values is only used once a tile of it is written.
+        const Image tile = cutTile(image, {0, 0, 1, 1});
+        usualTileFill(image);
+        losslessExtension(tile);
+        if (tile.pixels.shape().batch == 1)
+            asHeldBy(FileFormat::Tiff, tile);
+    });
 }
 
 /// The first line is the shape and the second the type, as typed. The length sets the rest.
@@ -140,7 +152,7 @@ const std::vector<Target>& targets() {
         {"pnm", runReader<readPnm>, {".pbm", ".pgm", ".ppm", ".pfm"}},
         {"bmp", runReader<readBmp>, {".bmp"}},
         {"raw", runRaw, {".raw-case"}},
-        {"images", runAnyFile, {".png", ".jpg", ".tif", ".webp", ".exr"}},
+        {"images", runAnyFile, {".png", ".jpg", ".tif", ".webp", ".exr", ".avif", ".jp2", ".j2k"}},
         {"matrix", runMatrix, {".matrix"}},
         {"grid", runGridTable, {".csv"}},
         {"session", runSession, {".warplens"}},

@@ -2,6 +2,8 @@
 
 #include "app/io/read.h"
 #include "tests/support/file_fixtures.h"
+#include "ui/common/qt_text.h"
+#include "ui/window/opener.h"
 
 #include <QAbstractButton>
 #include <QComboBox>
@@ -10,6 +12,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMimeData>
 #include <QPushButton>
 
 namespace warplens::test {
@@ -54,6 +57,24 @@ private slots:
         QCOMPARE(values("source"), ramp(3, 1));
         press(Qt::Key_F5);
         QCOMPARE(values("source"), ramp(3, 1));
+    }
+
+    void keepsTheBytesOfANameThatIsNotUtf8() {
+        for (const Path path :
+             {"/图/caf\xE9 \xFF.png", "/\xF0\x9F\x92\x80/caf\xC3\xA9.png", "\x80"})
+            QVERIFY(ui::toPath(ui::pathText(path)) == path);
+        QCOMPARE(ui::pathText("/图/caf\xC3\xA9.png"), QString("/图/café.png"));
+        QMimeData dropped;
+        dropped.setData("text/uri-list", "file:///data/caf%E9%20%2541.png");
+        QVERIFY(ui::localFilesIn(dropped).at(0) == "/data/caf\xE9 %41.png");
+    }
+
+    void showsAndPadsBySourcesMeaning() {
+        launch({fixtureFile("sparse.tif")});
+        QVERIFY(window->model().display().range == (ValueRange{0, 26}));
+        QCOMPARE(document().slice.fill, Fill{-9999});
+        launch({fixtureFile("white-is-zero.tif")});
+        QCOMPARE(colourAt("source", {0, 0}), QColor(Qt::white));
     }
 
     void asksWhichArrayOfAnArchive() {

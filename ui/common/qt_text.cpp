@@ -6,6 +6,39 @@
 
 namespace warplens::ui {
 
+namespace {
+
+constexpr char16_t kEscapedByte = 0xDC00;
+
+} // namespace
+
+QString pathText(const std::filesystem::path& path) {
+    QStringList names;
+    for (const QByteArray& name : QByteArray::fromStdString(path.native()).split('/')) {
+        QString text = QString::fromUtf8(name);
+        if (text.toUtf8() != name) {
+            text.clear();
+            for (const unsigned char byte : name)
+                text += QChar(byte < 0x80 ? byte : kEscapedByte + byte);
+        }
+        names << text;
+    }
+    return names.join('/');
+}
+
+std::filesystem::path toPath(const QString& text) {
+    QByteArray bytes;
+    qsizetype copied = 0;
+    for (qsizetype at = 0; at < text.size(); ++at) {
+        if (text[at].isLowSurrogate() && (at == 0 || !text[at - 1].isHighSurrogate())) {
+            bytes += text.mid(copied, at - copied).toUtf8();
+            bytes += static_cast<char>(text[at].unicode() - kEscapedByte);
+            copied = at + 1;
+        }
+    }
+    return (bytes + text.mid(copied).toUtf8()).toStdString();
+}
+
 QString numberText(double value, int significantDigits) {
     return toQt(formatNumber(value, significantDigits));
 }

@@ -15,13 +15,10 @@ inline QString toQt(std::string_view text) {
     return QString::fromUtf8(text.data(), std::ssize(text));
 }
 
-inline QString pathText(const std::filesystem::path& path) {
-    return QFile::decodeName(path.c_str());
-}
-
-inline std::filesystem::path toPath(const QString& text) {
-    return QFile::encodeName(text).toStdString();
-}
+/// A name need not be UTF-8, and Qt would replace such bytes. These two carry them as lone
+/// surrogates, as Python does, so `toPath(pathText(path))` is always `path`.
+QString pathText(const std::filesystem::path& path);
+std::filesystem::path toPath(const QString& text);
 
 QString numberText(double value, int significantDigits = 6);
 /// "640 × 480"

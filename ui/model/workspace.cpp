@@ -96,9 +96,13 @@ void Workspace::setSource(const InputFile& source) {
     Document document = m_document;
     if (m_sessionPath.empty()) {
         const auto from = hasSource() ? std::optional(sourceSize()) : std::nullopt;
-        document = refitStarters(document, from, source.image->pixels.size());
+        const auto refit = [&](const Document& old) {
+            return refitTileFill(refitStarters(old, from, source.image->pixels.size()),
+                                 m_document.source.image.get(), *source.image);
+        };
+        document = refit(document);
         if (m_saved)
-            m_saved = refitStarters(*m_saved, from, source.image->pixels.size());
+            m_saved = refit(*m_saved);
     }
     document.source = source;
     apply(document);

@@ -423,8 +423,9 @@ void Commands::addDisplayActions(QMenu* menu) {
         {"normalise", "&Normalise the range", Qt::Key_N,
          "Show the source's least value as black and its greatest as white"},
         [&] {
-            model.changeView(
-                [&](ViewOptions& view) { view.range = model.document().source.image->range; });
+            model.changeView([&](ViewOptions& view) {
+                view.range = normalisedRange(*model.document().source.image);
+            });
         },
         hasSource)
         ->setIconText("Normalise");

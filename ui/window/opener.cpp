@@ -103,8 +103,11 @@ std::optional<ReadOptions> askAbout(QWidget* parent, const Path& file, const Err
 std::vector<Path> localFilesIn(const QMimeData& data) {
     std::vector<Path> files;
     for (const QUrl& url : data.urls()) {
+        // Not by toLocalFile, which loses the bytes of a name that is not UTF-8.
         if (url.isLocalFile())
-            files.push_back(toPath(url.toLocalFile()));
+            files.emplace_back(
+                QByteArray::fromPercentEncoding(url.path(QUrl::FullyEncoded).toLatin1())
+                    .toStdString());
     }
     return files;
 }
@@ -159,7 +162,8 @@ void Opener::open(const std::vector<Path>& paths) {
         return openSource(paths, true);
     // Labels may come with the folder of their images.
     const auto images = std::find_if(paths.begin(), paths.end(), [&](const Path& path) {
-        return path != *labels && QFileInfo(pathText(path)).isDir();
+        std::error_code missing;
+        return path != *labels && fs::is_directory(path, missing);
     });
     openLabels(*labels, images == paths.end() ? Path() : *images);
 }

@@ -19,6 +19,8 @@ Decoded readJpeg(FileReader& file, const ReadOptions& options);
 Decoded readTiff(FileReader& file, const ReadOptions& options);
 Decoded readExr(FileReader& file, const ReadOptions& options);
 Decoded readWebp(FileReader& file, const ReadOptions& options);
+Decoded readAvif(FileReader& file, const ReadOptions& options);
+Decoded readJpeg2000(FileReader& file, const ReadOptions& options);
 Decoded readBmp(FileReader& file, const ReadOptions& options);
 /// PBM, PGM, PPM and PFM.
 Decoded readPnm(FileReader& file, const ReadOptions& options);
@@ -38,11 +40,19 @@ struct Outline {
 Outline pngOutline(FileReader& file);
 Outline jpegOutline(FileReader& file);
 Outline tiffOutline(FileReader& file);
+Outline avifOutline(FileReader& file);
+Outline jpeg2000Outline(FileReader& file);
+
+/// Of a TIFF held in memory, as JPEG 2000 embeds one; null if it has none.
+std::shared_ptr<const Georeference> georeferenceInTiff(std::string_view bytes);
 
 std::vector<std::string> npzKeys(FileReader& file);
 std::vector<std::string> safetensorsKeys(FileReader& file);
 
-/// These two have no magic number. `start` is the file's first bytes.
+/// `start` is the file's first bytes.
+bool looksLikeAvif(std::string_view start);
+bool looksLikeJpeg2000(std::string_view start);
+/// These two have no magic number.
 bool looksLikeSafetensors(std::string_view start);
 bool looksLikeOnnxTensor(std::string_view start);
 

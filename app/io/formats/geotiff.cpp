@@ -1,6 +1,7 @@
 // The tags of GeoTIFF and GDAL. Coordinate systems are only copied, never interpreted, so libtiff
 // is enough; libgeotiff would bring in PROJ and its database.
 
+#include "app/io/formats/formats.h"
 #include "app/io/formats/tiff_file.h"
 #include "app/io/georeference.h"
 #include "app/io/nodata.h"
@@ -77,7 +78,44 @@ std::string withoutStatistics(const std::string& xml) {
     return kept.find("<Item") == kept.npos ? "" : kept;
 }
 
+/// What libtiff needs to read bytes in memory.
+struct TiffInMemory {
+    std::string_view bytes;
+    toff_t position = 0;
+
+    static TiffInMemory& of(thandle_t handle) { return *static_cast<TiffInMemory*>(handle); }
+
+    static tmsize_t read(thandle_t handle, void* into, tmsize_t count) {
+        auto& [bytes, position] = of(handle);
+        const std::size_t copied =
+            bytes.copy(static_cast<char*>(into), count, std::min<toff_t>(position, bytes.size()));
+        position += copied;
+        return static_cast<tmsize_t>(copied);
+    }
+    static toff_t seek(thandle_t handle, toff_t offset, int from) {
+        auto& [bytes, position] = of(handle);
+        return position = offset + (from == SEEK_CUR   ? position
+                                    : from == SEEK_END ? bytes.size()
+                                                       : 0);
+    }
+    static toff_t size(thandle_t handle) { return of(handle).bytes.size(); }
+};
+
 } // namespace
+
+SharedGeoreference georeferenceInTiff(std::string_view bytes) {
+    TiffInMemory memory{bytes};
+    const Tiff tiff([&](TIFFOpenOptions* options) {
+        return TIFFClientOpenExt(
+            "GeoJP2", "rm", &memory, TiffInMemory::read,
+            [](thandle_t, void*, tmsize_t) { return tmsize_t{0}; }, TiffInMemory::seek,
+            [](thandle_t) { return 0; }, TiffInMemory::size, nullptr, nullptr, options);
+    });
+    FileFacts facts;
+    if (tiff.get())
+        readGeoTags(tiff, {}, facts);
+    return facts.georeference;
+}
 
 void readGeoTags(const Tiff& tiff, StoredType type, FileFacts& facts) {
     Georeference place{tagValues<std::uint16_t>(tiff, kKeysTag, TIFF_SHORT),

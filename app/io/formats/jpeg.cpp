@@ -10,10 +10,12 @@
 #include <jerror.h>
 // clang-format on
 
+#include <algorithm>
+
 namespace warplens {
 namespace {
 
-/// Follows the markers to the end, which is far quicker than decoding up to a cut.
+/// Follows the markers to the end.
 bool reachesEndMarker(FileReader& file) {
     constexpr Index kWindow = 1 << 20;
     for (Index start = 2; start + 2 <= file.size();) {
@@ -41,12 +43,12 @@ struct JpegCodec : LongJump {
         state.err = jpeg_std_error(&errors);
         state.client_data = this;
         errors.error_exit = complain;
-        // libjpeg only warns of lost data, and goes on in grey.
+        // libjpeg only warns of lost data, and goes on in grey. At the end of the file it supplies
+        // an end marker, which is then hit too early unless every pixel was there.
         errors.emit_message = [](j_common_ptr failed, int level) {
             const int code = failed->err->msg_code;
-            if (level < 0 &&
-                (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
-                 code == JWRN_MUST_RESYNC || code == JWRN_BOGUS_PROGRESSION))
+            if (level < 0 && (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
+                              code == JWRN_MUST_RESYNC || code == JWRN_BOGUS_PROGRESSION))
                 complain(failed);
         };
     }
@@ -76,7 +78,8 @@ int orientationOf(const jpeg_decompress_struct& state) {
 
 struct JpegDecoder : JpegCodec<jpeg_decompress_struct> {
     /// Reads the header.
-    explicit JpegDecoder(FileReader& reader) : file(reader) {
+    explicit JpegDecoder(FileReader& reader, bool endsEarly = false)
+        : file(reader), lacksEndMarker(endsEarly) {
         run([&] {
             jpeg_create_decompress(&state);
             jpeg_stdio_src(&state, file.rewound());
@@ -87,13 +90,36 @@ struct JpegDecoder : JpegCodec<jpeg_decompress_struct> {
 
     template <class Step>
     void run(const Step& step) {
-        if (!attempt(step))
-            refuse(file.name(), "the file is damaged, or of a kind that cannot be read (",
-                   complaint(), ')');
+        if (attempt(step))
+            return;
+        if (lacksEndMarker && errors.msg_code != JERR_BAD_PRECISION &&
+            errors.msg_code != JERR_SOF_UNSUPPORTED)
+            refuse(file.name(), "the file is cut short");
+        refuse(file.name(), "the file is damaged, or of a kind that cannot be read (", complaint(),
+               ')');
+    }
+
+    /// Whether the scans so far leave nothing to follow. A cut between two scans draws no warning.
+    [[nodiscard]] bool hasAllScans() const {
+        for (int component = 0; component < state.num_components; ++component) {
+            const int* missingBits = state.coef_bits ? state.coef_bits[component] : nullptr;
+            if (!state.comp_info[component].quant_table ||
+                (missingBits && std::count(missingBits, missingBits + DCTSIZE2, 0) < DCTSIZE2))
+                return false;
+        }
+        return true;
     }
 
     FileReader& file;
+    bool lacksEndMarker;
 };
+
+/// As a download that stopped leaves a file. Zeros would decode without a warning.
+bool endsInZeros(FileReader& file) {
+    constexpr Index kTail = 16;
+    return file.readText(std::max<Index>(file.size() - kTail, 0), kTail) ==
+           std::string(kTail, '\0');
+}
 
 } // namespace
 
@@ -103,9 +129,10 @@ Outline jpegOutline(FileReader& file) {
 }
 
 Decoded readJpeg(FileReader& file, const ReadOptions&) {
-    if (!reachesEndMarker(file))
-        refuse(file.name(), "the file is cut short");
-    JpegDecoder decoder(file);
+    const bool lacksEndMarker = !reachesEndMarker(file);
+    if (lacksEndMarker && endsInZeros(file))
+        refuse(file.name(), "the file is damaged or cut short: it goes on as zeros");
+    JpegDecoder decoder(file, lacksEndMarker);
     jpeg_decompress_struct& state = decoder.state;
     FileFacts facts{.orientation = orientationOf(state)};
     const Shape shape{1, state.num_components, state.image_height, state.image_width};
@@ -122,6 +149,11 @@ Decoded readJpeg(FileReader& file, const ReadOptions&) {
             jpeg_read_scanlines(&state, &row, 1);
         }
     });
+    // Arithmetic coding makes up missing data without a warning.
+    if (lacksEndMarker && (state.arith_code || !decoder.hasAllScans()))
+        refuse(file.name(), "the file is cut short");
+    if (lacksEndMarker)
+        facts.notes.emplace_back("whole, but with no end marker");
     if (state.out_color_space != JCS_CMYK)
         return {values, facts};
     facts.notes.emplace_back(kInksNote);

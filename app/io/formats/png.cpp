@@ -142,6 +142,9 @@ Decoded readPng(FileReader& file, const ReadOptions&) {
         if (png_color_16p key = nullptr; png_get_tRNS(png, info, nullptr, nullptr, &key) && key) {
             facts.transparentColour = channels == 1 ? std::vector{key->gray}
                                                     : std::vector{key->red, key->green, key->blue};
+            // Readers ignore the bits beyond the depth.
+            for (std::uint16_t& level : facts.transparentColour)
+                level &= (1 << bits) - 1;
             facts.notes.emplace_back("its transparent colour is left as it is");
         }
     }

@@ -222,6 +222,7 @@ std::vector<Band> tiffBands(const Tiff& tiff, const TiffPage& page, Index channe
         const int kind = extra < 0 ? EXTRASAMPLE_UNSPECIFIED : kinds[extra];
         bands.push_back(kind == EXTRASAMPLE_UNASSALPHA   ? Band::Alpha
                         : kind == EXTRASAMPLE_ASSOCALPHA ? Band::MultipliedAlpha
+                        : tiff.madeUpExtraSamples()      ? Band::Unstated
                                                          : Band::Other);
     }
     return bands;
@@ -285,6 +286,29 @@ bool pagesMakeBands(const Tiff& tiff, Index pages, const FileReader& file) {
     return alike;
 }
 
+/// GDAL puts the first page's mask among its reduced copies, which follow it.
+std::shared_ptr<const StoredArray> readMask(const Tiff& tiff, Size size, Index pages,
+                                            const FileReader& file) {
+    for (Index number = 1; number < pages; ++number) {
+        if (!TIFFSetDirectory(tiff.get(), static_cast<tdir_t>(number)))
+            break;
+        const auto kind = tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
+        if ((kind & FILETYPE_REDUCEDIMAGE) != 0)
+            continue;
+        if (kind != FILETYPE_MASK)
+            break;
+        const TiffPage page = turnToPage(tiff, number, file);
+        if (page.size != size || page.samples != 1 || page.type() != StoredType{})
+            break;
+        const StoredArray mask({}, Shape{1, 1}.withSize(size), file.name());
+        readBlocks(tiff, page, {mask, 0, 0, {}}, file.name());
+        for (std::byte& valid : mask.bytes())
+            valid = std::min(valid, std::byte{1});
+        return std::make_shared<const StoredArray>(mask);
+    }
+    return nullptr;
+}
+
 Tiff openToRead(const std::string& name) {
     // "m": a mapped file that another program shortens would crash the reader.
     return Tiff(
@@ -339,6 +363,8 @@ Decoded readTiff(FileReader& file, const ReadOptions& options) {
             missing += readBlocks(tiff, page, into, name);
     }
 
+    if (first == 0 && count == 1)
+        facts.mask = readMask(tiff, page.size, facts.pages, file);
     if (missing > 0)
         facts.notes.push_back(
             concat(countOf(missing, "empty block"), " as ", facts.nodata ? "nodata" : "0"));

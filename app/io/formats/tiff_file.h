@@ -17,12 +17,18 @@ public:
         const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
             TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
         TIFFOpenOptionsSetErrorHandlerExtR(options.get(), remember, &m_complaint);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), rememberLostData, &m_complaint);
+        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), heedWarning, this);
         m_file.reset(open(options.get()));
     }
 
+    // libtiff holds its address.
+    Tiff(const Tiff&) = delete;
+    Tiff& operator=(const Tiff&) = delete;
+
     [[nodiscard]] TIFF* get() const { return m_file.get(); }
     [[nodiscard]] const std::string& complaint() const { return m_complaint; }
+    /// Whether a page lacked the tag that says what its further bands are, as OpenCV's files do.
+    [[nodiscard]] bool madeUpExtraSamples() const { return m_madeUpExtraSamples; }
     /// For complaints about tags that libtiff then did without.
     void forgive() const { m_complaint.clear(); }
 
@@ -41,19 +47,23 @@ private:
         return 1;
     }
 
-    /// The JPEG and fax decoders only warn of damage, and make up the pixels.
-    static int rememberLostData(TIFF* file, void* complaint, const char* module, const char* format,
-                                va_list values) {
+    static int heedWarning(TIFF* file, void* self, const char* module, const char* format,
+                           va_list values) {
+        Tiff& tiff = *static_cast<Tiff*>(self);
         const std::string_view from = module ? module : "";
         std::string warning;
         remember(file, &warning, module, format, values);
+        // The JPEG and fax decoders only warn of damage, and make up the pixels.
         if (from.starts_with("Fax") || (from == "JPEGLib" && (warning.starts_with("Corrupt") ||
                                                               warning.starts_with("Premature"))))
-            *static_cast<std::string*>(complaint) = warning;
+            tiff.m_complaint = warning;
+        if (warning.starts_with("Sum of Photometric"))
+            tiff.m_madeUpExtraSamples = true;
         return 1;
     }
 
     mutable std::string m_complaint;
+    mutable bool m_madeUpExtraSamples = false;
     std::unique_ptr<TIFF, void (*)(TIFF*)> m_file{nullptr, TIFFClose};
 };
 

@@ -59,7 +59,7 @@ void setPageTags(const Tiff& tiff, const Image& image, Index channels) {
     set(TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff.get(), 0));
     std::vector<std::uint16_t> extras;
     for (const Band band : bands) {
-        if (band != Band::Grey && band != Band::Colour)
+        if (band != Band::Grey && band != Band::Colour && band != Band::Unstated)
             extras.push_back(band == Band::Alpha             ? EXTRASAMPLE_UNASSALPHA
                              : band == Band::MultipliedAlpha ? EXTRASAMPLE_ASSOCALPHA
                                                              : EXTRASAMPLE_UNSPECIFIED);
@@ -135,6 +135,13 @@ void writeTiff(AtomicFile& file, const Image& image) {
         if (!tiff.get() || !writePage(tiff, image, first, perPage))
             failWrite(file.path());
     }
+    if (!image.facts.mask)
+        return;
+    Image mask = image.facts.mask->toImage(file.path().string());
+    mask.facts = {.bits = 1, .otherColourSpace = PHOTOMETRIC_MASK};
+    TIFFSetField(tiff.get(), TIFFTAG_SUBFILETYPE, FILETYPE_MASK);
+    if (!writePage(tiff, mask, 0, 1))
+        failWrite(file.path());
 }
 
 } // namespace warplens
