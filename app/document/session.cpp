@@ -23,6 +23,7 @@ void fields(auto& visit, InputFile& file) {
     visit("page", reading.page, usual.page);
     visit("ignore_orientation", reading.ignoresOrientation, usual.ignoresOrientation);
     visit("palette_indices", reading.paletteIndices, usual.paletteIndices);
+    visit("pages_are_bands", reading.pagesAreBands, usual.pagesAreBands);
     visit("raw", reading.raw, usual.raw);
 }
 

@@ -37,12 +37,15 @@ Document refitStarters(Document document, std::optional<Size> from, Size to) {
     return document;
 }
 
-Document refitTileFill(Document document, const Image* from, const Image& to) {
-    const Fill before = from ? usualTileFill(*from) : SliceSettings{}.fill;
+Fill starterTileFill(const Document& document) {
+    return document.source.image ? usualTileFill(*document.source.image) : SliceSettings{}.fill;
+}
+
+Document refitTileFill(Document document, const Fill& from, const Fill& to) {
     Fill& fill = document.slice.fill;
-    if (std::equal(fill.begin(), fill.end(), before.begin(), before.end(),
+    if (std::equal(fill.begin(), fill.end(), from.begin(), from.end(),
                    [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }))
-        fill = usualTileFill(to);
+        fill = to;
     return document;
 }
 

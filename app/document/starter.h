@@ -9,7 +9,9 @@ namespace warplens {
 /// is empty for a document that has had no source.
 Document refitStarters(Document document, std::optional<Size> from, Size to);
 
-/// The same for the fill of padded tiles, which follows what the source's values mean.
-Document refitTileFill(Document document, const Image* from, const Image& to);
+/// What pads the tiles of the document's source unless the user says otherwise.
+Fill starterTileFill(const Document& document);
+/// Replaces the fill of the tiles by `to` if it is still the starter `from`.
+Document refitTileFill(Document document, const Fill& from, const Fill& to);
 
 } // namespace warplens

@@ -151,7 +151,8 @@ TEST(RoundTrips, ASessionKeepsHowItsFilesAreReadWhateverTheirNames) {
         document.source.reading = {.key = randomBytes(dice, 4),
                                    .page = dice.between(0, 9),
                                    .ignoresOrientation = dice.flip(),
-                                   .paletteIndices = dice.flip()};
+                                   .paletteIndices = dice.flip(),
+                                   .pagesAreBands = seed % 3 == 0};
         if (dice.flip())
             document.source.reading.raw = RawFormat{storedTypes()[seed % 13],
                                                     {dice.between(1, 999), 7},

@@ -20,8 +20,9 @@ class Workspace::Step : public QUndoCommand {
 public:
     Step(Workspace& workspace, const QString& title, const Document& after)
         : QUndoCommand(title), m_workspace(workspace), m_gesture(workspace.m_gesture),
-          m_sourceSize(workspace.sourceSize()), m_before(withoutSource(workspace.m_document)),
-          m_after(withoutSource(after)) {}
+          m_sourceSize(workspace.sourceSize()),
+          m_starterFill(starterTileFill(workspace.m_document)),
+          m_before(withoutSource(workspace.m_document)), m_after(withoutSource(after)) {}
 
     void undo() override { restore(m_before); }
     void redo() override { restore(m_after); }
@@ -36,7 +37,9 @@ public:
 private:
     void restore(Document document) {
         if (m_workspace.m_sessionPath.empty())
-            document = refitStarters(document, m_sourceSize, m_workspace.sourceSize());
+            document =
+                refitTileFill(refitStarters(document, m_sourceSize, m_workspace.sourceSize()),
+                              m_starterFill, starterTileFill(m_workspace.m_document));
         Document present = m_workspace.m_document;
         document.source = present.source;
         // The files may have changed on the disk since this step was made.
@@ -57,6 +60,7 @@ private:
     Workspace& m_workspace;
     int m_gesture;
     Size m_sourceSize;
+    Fill m_starterFill;
     bool m_made = false;
     Document m_before;
     Document m_after;
@@ -98,7 +102,7 @@ void Workspace::setSource(const InputFile& source) {
         const auto from = hasSource() ? std::optional(sourceSize()) : std::nullopt;
         const auto refit = [&](const Document& old) {
             return refitTileFill(refitStarters(old, from, source.image->pixels.size()),
-                                 m_document.source.image.get(), *source.image);
+                                 starterTileFill(m_document), starterTileFill({source}));
         };
         document = refit(document);
         if (m_saved)

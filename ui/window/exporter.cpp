@@ -2,6 +2,7 @@
 
 #include "app/dataset/read_labels.h"
 #include "app/document/snippets.h"
+#include "app/io/meaning.h"
 #include "ui/common/qt_text.h"
 #include "ui/dataset/label_model.h"
 #include "ui/window/dialogs.h"
@@ -12,12 +13,15 @@ namespace {
 constexpr const char* kArrayFilter = "NumPy array (*.npy)";
 
 /// The first side; if that is the user's file, what the document itself computes.
-void writeResult(const Comparison& comparison, Backends& backends, const Destination& destination,
-                 const Progress& progress) {
+std::string writeResult(const Comparison& comparison, Backends& backends,
+                        const Destination& destination, const Progress& progress) {
     const Side& side = comparison.document().sides[0];
     warplens::exportResult(comparison.document(), side.activeVariant(),
                            backends.nearest(backendOf(comparison.document(), 0)), destination,
                            progress);
+    const std::vector<std::string> lost =
+        meaningLostInExport(Job(comparison.document(), side.activeVariant()), destination.path);
+    return lost.empty() ? "" : describeLoss(destination.path, lost);
 }
 
 } // namespace
@@ -45,6 +49,7 @@ void Exporter::exportHeatmap() {
         [mode = m_model.view().heatmap](const Comparison& comparison, Backends& backends,
                                         const Destination& destination, const Progress& progress) {
             warplens::exportHeatmap(comparison, backends, mode, destination, progress);
+            return std::string();
         });
 }
 
@@ -53,6 +58,7 @@ void Exporter::exportGrid() {
         [](const Comparison& comparison, Backends&, const Destination& destination,
            const Progress& progress) {
             warplens::exportGrid(comparison.job(), destination, progress);
+            return std::string();
         });
 }
 
@@ -146,8 +152,12 @@ void Exporter::start(const std::shared_ptr<const Comparison>& snapshot,
                      const Destination& destination, const Write& write) {
     m_worker.start(
         [=, this, &backends = m_model.backends()](const Progress& progress) {
-            backends.withFallback([&] { write(*snapshot, backends, destination, progress); });
-            return [this, destination] { emit finished("Exported " + pathText(destination.path)); };
+            const std::string remark = backends.withFallback(
+                [&] { return write(*snapshot, backends, destination, progress); });
+            return [this, remark, text = "Exported " + pathText(destination.path)] {
+                emit(remark.empty() ? finished(text)
+                                    : m_model.notice(text + ", but " + toQt(remark) + '.'));
+            };
         },
         [=, this](const Error& error) {
             if (error.kind() == ErrorKind::Cancelled)

@@ -30,8 +30,9 @@ signals:
     void failed(const QString& message);
 
 private:
-    using Write =
-        std::function<void(const Comparison&, Backends&, const Destination&, const Progress&)>;
+    /// Returns what the user should know about the file, if anything.
+    using Write = std::function<std::string(const Comparison&, Backends&, const Destination&,
+                                            const Progress&)>;
 
     void ask(const QString& title, const QStringList& filters, const std::string& suggestion,
              const Write& write);

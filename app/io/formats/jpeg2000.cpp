@@ -166,10 +166,12 @@ void interleave(std::span<const opj_image_comp_t> components, bool isYcc, const 
 
 std::vector<Band> jpeg2000Bands(std::span<const opj_image_comp_t> components, bool isGrey) {
     std::vector<Band> bands = pictureBands(isGrey ? 1 : 3);
+    // Pillow takes a fourth band for alpha even if the file does not say so, and GDAL does not.
+    const Band plain = !isGrey && components.size() == 4 ? Band::Unstated : Band::Other;
     for (const opj_image_comp_t& extra : components.subspan(bands.size()))
         bands.push_back(extra.alpha == 1   ? Band::Alpha
                         : extra.alpha == 2 ? Band::MultipliedAlpha
-                                           : Band::Other);
+                                           : plain);
     return bands;
 }
 
