@@ -73,7 +73,9 @@ std::optional<Path> askFolder(QWidget* parent, const QString& title, const Path&
 
 std::optional<Path> askFileToSave(QWidget* parent, const QString& title, const QStringList& filters,
                                   const Path& suggestion) {
-    QFileDialog dialog(parent, title, pathText(suggestion.parent_path()));
+    // Not by pathText: Qt cannot see a file whose name is not UTF-8, and so would not ask before
+    // it is replaced.
+    QFileDialog dialog(parent, title, toQt(suggestion.parent_path().native()));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters);
     const auto suffixOf = [](const QString& filter) {
@@ -86,7 +88,7 @@ std::optional<Path> askFileToSave(QWidget* parent, const QString& title, const Q
     dialog.setDefaultSuffix(suffixOf(dialog.selectedNameFilter()));
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
                      [&](const QString& filter) { dialog.setDefaultSuffix(suffixOf(filter)); });
-    dialog.selectFile(pathText(suggestion.filename()));
+    dialog.selectFile(toQt(suggestion.filename().native()));
     return dialog.exec() == QDialog::Accepted ? chosen(dialog.selectedFiles().value(0))
                                               : std::nullopt;
 }
