@@ -65,43 +65,53 @@ struct Tally {
 
 /// One pixel of one batch item, as its channels come in.
 struct PixelDiff {
-    /// The upper half of the largest finite error, which has its exponent and takes one register.
-    int largest = 0;
-    /// Those of the worst channel, which is not the largest if the bound differs between them.
-    float error = 0;
-    DiffClass diffClass = DiffClass::Equal;
-    int channel = 0;
+    static constexpr unsigned kMismatchBit = 1U << 31;
+    static constexpr unsigned kSignBit = 1U << 31;
+    static constexpr unsigned kNonFinite = ~0U;
 
-    __device__ void add(float a, float b, int at, const Arguments& bound, Tally& tally) {
-        const double difference = double{a} - double{b};
-        ErrorCell found;
-        if (isfinite(difference)) {
-            const double size = fabs(difference);
+    double largest = 0; ///< of the finite errors
+    /// Of the worst channel, which is not the largest if the bound differs between them: the bits
+    /// of its error's magnitude under kMismatchBit, which order as ErrorCell::worseThan does.
+    unsigned rank = 0;
+    /// That channel, with its error's sign in the top bit. Registers are what limits this kernel.
+    unsigned signAndChannel = 0;
+
+    __device__ void add(float a, float b, int channel, const Arguments& bound, Tally& tally) {
+        const double first = a;
+        const double second = b;
+        const double size = fabs(first - second);
+        const unsigned error = __float_as_uint(a - b);
+        unsigned found = a != b && !(isnan(a) && isnan(b)) ? kNonFinite : 0;
+        if (isfinite(size)) {
             tally.errorSum += size;
             tally.squaredErrorSum = fma(size, size, tally.squaredErrorSum);
-            tally.maxError = fmax(tally.maxError, size);
-            largest = max(largest, __double2hiint(size));
+            largest = size > largest ? size : largest;
             // Not fused, so that it rounds as on the host.
             const double allowed =
-                __dadd_rn(bound.absolute, __dmul_rn(bound.relative, fminf(fabsf(a), fabsf(b))));
-            found = {fminf(fmaxf(a - b, -FLT_MAX), FLT_MAX), a == b ? DiffClass::Equal
-                                                             : size <= allowed
-                                                                 ? DiffClass::Rounding
-                                                                 : DiffClass::Mismatch};
-        } else if (a != b && !(isnan(a) && isnan(b))) {
-            found.diffClass = DiffClass::NonFiniteMismatch;
+                __dadd_rn(bound.absolute,
+                          __dmul_rn(bound.relative, fabs(fabsf(a) < fabsf(b) ? first : second)));
+            found =
+                __float_as_uint(fminf(fabsf(a - b), FLT_MAX)) | (size > allowed ? kMismatchBit : 0);
         }
-        if (severity(found) > severity(cell())) {
-            error = found.error;
-            diffClass = found.diffClass;
-            channel = at;
+        if (found > rank) {
+            rank = found;
+            signAndChannel = (error & kSignBit) | channel;
         }
     }
 
-    __device__ ErrorCell cell() const { return {error, diffClass}; }
+    __device__ int channel() const { return static_cast<int>(signAndChannel & ~kSignBit); }
+
+    __device__ ErrorCell cell() const {
+        if (rank == kNonFinite)
+            return {0, DiffClass::NonFiniteMismatch};
+        return {__uint_as_float((rank & ~kMismatchBit) | (signAndChannel & kSignBit)),
+                rank == 0             ? DiffClass::Equal
+                : rank < kMismatchBit ? DiffClass::Rounding
+                                      : DiffClass::Mismatch};
+    }
 
     __device__ int bin() const {
-        const int exponent = (largest >> 20) - 1023;
+        const int exponent = (__double2hiint(largest) >> 20) - 1023;
         return clampTo(exponent - ErrorHistogram::kLowestExponent, 0, ErrorHistogram::kBins - 1);
     }
 };
@@ -145,8 +155,9 @@ __device__ void compareRun(const Arguments& a, Index y, int left, Counters& coun
             atomicAdd(&counters[ErrorHistogram::kBins + static_cast<int>(cell.diffClass)][lane], 1);
             if (pixels[k].largest != 0)
                 atomicAdd(&counters[pixels[k].bin()][lane], 1);
+            tally.maxError = fmax(tally.maxError, pixels[k].largest);
             if (severity(cell) >= severity(tally.worstCell))
-                tally.consider(cell, pixels[k].channel,
+                tally.consider(cell, pixels[k].channel(),
                                (item * shape.height + y) * shape.width + x);
             if (severity(cell) > severity(cells[k]))
                 cells[k] = cell;
