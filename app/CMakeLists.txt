@@ -60,7 +60,7 @@ add_subdirectory(dataset)
 add_library(warplens_commands STATIC
     cli/check_command.cpp cli/cli.cpp cli/compute_commands.cpp cli/dataset_command.cpp cli/explain_command.cpp
     cli/file_commands.cpp cli/inspect_commands.cpp cli/progress_line.cpp cli/reading.cpp
-    cli/settings.cpp cli/verdict.cpp)
+    cli/report.cpp cli/settings.cpp cli/verdict.cpp)
 target_link_libraries(warplens_commands
     PUBLIC warplens_dataset warplens_explain warplens_export PRIVATE CLI11::CLI11)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")

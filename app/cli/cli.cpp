@@ -343,7 +343,6 @@ ExitStatus cli::reportError(const Error& error, std::ostream& err) {
         {"key", "; say which with --key"},
         {"images", "; say where they are with --images"},
         {"bad-labels", "; pass --skip-bad-labels to export without them"},
-        {"labels-orientation", "; say which with --orientation upright or stored"},
         {"output-layout", "; say which with --output-layout"},
         {"output-key", "; say which with --output-key"},
         {"grid-key", "; say which with --grid-key"},
@@ -371,11 +370,12 @@ ExitStatus runCli(const std::vector<std::string>& arguments, Backends& backends,
     }
     try {
         Json report = Json::object();
+        cli::ReportedPlans plans;
         std::ostream nowhere(nullptr);
         const ExitStatus status =
-            grammar.chosen()({given, backends, given.json ? nowhere : out, err, report});
+            grammar.chosen()({given, backends, given.json ? nowhere : out, err, report, plans});
         if (given.json)
-            out << formatJson(report);
+            plans.print(out, report);
         if (!out.flush())
             throw Error(ErrorKind::Write, "standard output cannot be written");
         return status;

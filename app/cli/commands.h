@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/cli.h"
-#include "app/document/json_text.h"
+#include "app/cli/report.h"
 #include "app/engine/backends.h"
 
 namespace warplens::cli {
@@ -82,6 +82,7 @@ struct Context {
     std::ostream& err;
     /// What --json prints.
     Json& report;
+    ReportedPlans& plans;
 };
 
 /// A Progress that cancels the work after SIGINT or SIGTERM.

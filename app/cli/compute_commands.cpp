@@ -82,7 +82,7 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     if (arguments.code)
         context.report["code"] = code;
     if (job.sheet())
-        context.report.update(describePlan(document.slice, job.source().pixels.size()));
+        context.plans.add(context.report, document.slice, job.source().pixels.size());
     if (!arguments.check)
         return kDone;
     return reportComparison(context, Comparison(computed));
@@ -100,7 +100,7 @@ void printPlan(const Context& context, const SliceSettings& settings, Size sourc
                 << plan.x.count << " across, " << plan.y.count << " down), overlap "
                 << formatList(std::array{parameters.overlapX, parameters.overlapY}) << '\n';
     if (context.arguments.json) {
-        context.report = describePlan(settings, source);
+        context.plans.add(context.report, settings, source);
         return;
     }
     for (Index tile = 0; tile < plan.count(); ++tile) {
@@ -138,8 +138,8 @@ ExitStatus runOnEach(const Context& context, Document document, const Path& fold
         Json report{{"source", *name}};
         try {
             document.source = loadInput(context, *name, readingLike(original, *name));
-            const Context own{context.arguments, context.backends, context.out, context.err,
-                              report};
+            const Context own{context.arguments, context.backends, context.out,
+                              context.err,       report,           context.plans};
             worst =
                 std::max(worst, compute(own, document,
                                         folder / unusedName(suggestedOutputName(document), used)));

@@ -76,7 +76,9 @@ Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const P
                         numberTypeOf(job.storedOutputType()),
                         {typeOf(sides[0], first), typeOf(sides[1], second)},
                         ours,
-                        job.rounding() == Rounding::Truncate};
+                        job.rounding() == Rounding::Truncate,
+                        document.warp.convention == Convention::Theta ||
+                            document.warp.convention == Convention::ThetaAligned};
     if (hasValueMap(document))
         finishing.undoingError = [&document](Index channel, double value) {
             return undoingErrorIn(document, channel, value);

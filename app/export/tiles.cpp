@@ -120,15 +120,6 @@ Json describePlanSettings(const SliceSettings& settings, Size source) {
             {"fill", settings.pad ? describeFill(settings.fill) : Json()}};
 }
 
-Json describePlan(const SliceSettings& settings, Size source) {
-    const SlicePlan plan = settings.plan(source);
-    Json described = describePlanSettings(settings, source);
-    Json& tiles = described["tiles"];
-    for (Index tile = 0; tile < plan.count(); ++tile)
-        tiles.push_back(toJson(plan.box(tile)));
-    return described;
-}
-
 Timing exportTileBatch(const Job& job, Backend& backend, const Destination& destination,
                        const Progress& progress) {
     const Image& source = job.source();

@@ -13,9 +13,7 @@ Timing exportTileBatch(const Job& job, Backend& backend, const Destination& dest
 Timing exportTileFolder(const Document& document, Backend& backend, const Destination& destination,
                         const Progress& progress);
 
-/// All that `describePlan` gives but the list of tiles, which can be very long.
+/// The plan as `slice --json` prints it and the manifest holds it, without the list of tiles.
 Json describePlanSettings(const SliceSettings& settings, Size source);
-/// The plan as `slice --json` prints it and the manifest holds it.
-Json describePlan(const SliceSettings& settings, Size source);
 
 } // namespace warplens

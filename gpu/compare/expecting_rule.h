@@ -18,6 +18,8 @@ struct Finishing {
     int ours = 1;
     /// The operation casts to an integer in place of rounding.
     bool truncates = false;
+    /// The matrix is a theta, so even a whole coordinate is found only roughly.
+    bool normalisesCoordinates = false;
     /// What undoing a file's gain and bias may have lost of a value, in a channel.
     std::function<double(Index channel, double value)> undoingError{};
 };

@@ -213,9 +213,9 @@ double modeFactor(Interpolation mode) {
     return mode == Interpolation::Bicubic ? 2 : 1;
 }
 
-Sampler samplerOf(const Warp& warp, Size source, double magnitude, NumberType result) {
+Sampler samplerOf(const Warp& warp, Size source, double magnitude, const Finishing& finishing) {
     // The coordinate's error could be worth more, but 8-bit kernels stay within a level.
-    const double most = result == NumberType::U8 ? 0.499 : HUGE_VAL;
+    const double most = finishing.result == NumberType::U8 ? 0.499 : HUGE_VAL;
     if (warp.padding == WarpPadding::Constant) {
         for (const double value : warp.fill)
             magnitude = std::isfinite(value) ? std::max(magnitude, std::abs(value)) : magnitude;
@@ -228,7 +228,7 @@ Sampler samplerOf(const Warp& warp, Size source, double magnitude, NumberType re
         warp.fill,
         [=](const ValuePosition& at) { return reference::warpFootprint(warp, source, at.pixel); },
         [](const ValuePosition&) { return kWarpCoordinateError; },
-        std::all_of(entries.begin(), entries.end(), hasFewBits),
+        !finishing.normalisesCoordinates && std::all_of(entries.begin(), entries.end(), hasFewBits),
         [most, factor = modeFactor(warp.mode)](double largest, double range, double error) {
             return std::min(factor * (kBlendingError * largest + 2 * error * range), most);
         },
@@ -279,7 +279,7 @@ Tolerance operationTolerance(const NumberView& source, double sourceMagnitude,
         return exactTolerance(finishing, "OpenCV 4's arithmetic is exact");
 
     const Size size = source.shape.size();
-    Sampler sampler = warp ? samplerOf(*warp, size, sourceMagnitude, finishing.result)
+    Sampler sampler = warp ? samplerOf(*warp, size, sourceMagnitude, finishing)
                            : samplerOf(*sample, size, sourceMagnitude, gridWindow);
     if (sampler.mode == Interpolation::Nearest) {
         const auto rule = std::make_shared<NearestRule>(source, std::move(sampler), finishing);

@@ -45,7 +45,8 @@ def sources(photo: Array) -> dict[str, Array]:
 
 
 def as_batch(image: Array) -> torch.Tensor:
-    return torch.from_numpy(image.astype(np.float32)).permute(2, 0, 1)[None]
+    precision = np.float64 if image.dtype == np.float64 else np.float32
+    return torch.from_numpy(image.astype(precision)).permute(2, 0, 1)[None]
 
 
 def as_stored(batch: torch.Tensor, like: Array) -> Array:
@@ -59,7 +60,7 @@ def cases(photo: Array) -> Iterator[Case]:
     for (kind, source), mode in itertools.product(sources(photo).items(), MODES):
         batch = as_batch(source)
         for name, theta in THETAS.items():
-            grid = functional.affine_grid(torch.tensor([theta]).float(), list(batch.shape), False)
+            grid = functional.affine_grid(batch.new_tensor([theta]), list(batch.shape), False)
             theirs = as_stored(functional.grid_sample(batch, grid, mode, "border", False), source)
             warp = {"matrix": theta, "convention": "theta", "mode": mode, "padding": "border"}
             yield f"PyTorch {name} {mode} {kind}", source, theirs, {"warp": warp}
