@@ -131,20 +131,18 @@ GridOptions gridOptionsOf(std::int32_t mode, std::int32_t padding, std::int32_t 
             alignCorners != 0};
 }
 
-/// Host pointers are served whatever becomes of the GPU.
+/// Host pointers are served on the CPU if there is no GPU, but not if there is one that fails.
 void sampleOnGpuOrCpu(const Array& source, const Array& grid, const GridOptions& options,
                       const Array& output, Stream stream) {
     const GridSample sample{grid.view, options};
-    try {
+    if (std::max({source.device, grid.device, output.device}) != kHost || !gpu().isAbsent()) {
         run(source, sample, grid.device, output, {BackendKind::Cuda, stream});
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::Device ||
-            std::max({source.device, grid.device, output.device}) != kHost)
-            throw;
-        if (static std::atomic_flag warned; !warned.test_and_set())
-            std::fprintf(stderr, "grid_sampler_cuda: %s; computing on the CPU\n", error.what());
-        run(source, sample, kHost, output, {});
+        return;
     }
+    run(source, sample, kHost, output, {});
+    if (static std::atomic_flag warned; !warned.test_and_set())
+        std::fprintf(stderr, "grid_sampler_cuda: %s; computing on the CPU\n",
+                     gpu().problem().c_str());
 }
 
 } // namespace

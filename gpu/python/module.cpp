@@ -176,6 +176,9 @@ PYBIND11_MODULE(_core, core) {
     core.def(
         "gpu_problem", [] { return api::gpu().problem(); },
         py::call_guard<py::gil_scoped_release>());
+    core.def(
+        "gpu_is_absent", [] { return api::gpu().isAbsent(); },
+        py::call_guard<py::gil_scoped_release>());
     core.def("check_backend", checkBackend);
     core.def("grid_sample", gridSample);
     core.def("warp_affine", warpAffine);

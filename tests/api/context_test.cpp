@@ -79,5 +79,25 @@ TEST_F(Contexts, AFreshThreadWorksOnTheLastGpuAndTouchesNoOther) {
     EXPECT_EXIT(work(), testing::ExitedWithCode(0), "");
 }
 
+TEST_F(Contexts, AfterAFaultThereIsNoGpuToUseAndNoCpuRunInItsPlace) {
+    const auto faultThenSample = [] {
+        const std::array<float, 2> zeros{};
+        void* memory = nullptr;
+        cudaMalloc(&memory, sizeof(float));
+        const Tensor farTooLarge = planar(static_cast<float*>(memory), 1, 1, 20'000, 20'000);
+        const Tensor source = planar(zeros.data(), 1, 1, 1, 2);
+        // Not through hasGpu, so that the fault comes before any trial launch.
+        try {
+            warpAffine(source, {{1, 0, 0, 0, 1, 0}}, farTooLarge);
+        } catch (const std::exception&) {
+        }
+        exitUnless(!hasGpu(), "a GPU that cannot launch counts as available");
+        float value = -1;
+        grid_sampler_cuda(zeros.data(), zeros.data(), &value, 1, 1, 1, 2, 1, 1, 0, 0, 0, nullptr);
+        std::_Exit(value == -1 ? 0 : 1);
+    };
+    EXPECT_EXIT(faultThenSample(), testing::ExitedWithCode(0), "grid_sampler_cuda: the GPU could");
+}
+
 } // namespace
 } // namespace warplens

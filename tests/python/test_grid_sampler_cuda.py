@@ -1,6 +1,7 @@
 """The module that existing scripts import. No test here would pass on NaN."""
 
 import itertools
+import multiprocessing
 import subprocess
 import sys
 
@@ -127,3 +128,24 @@ def test_without_a_gpu_it_warns_once():
     )
     assert done.stdout.split() == ["58.25"] * 2
     assert done.stderr.count("runs on the CPU") == (0 if warplens.has_gpu() else 1)
+
+
+def test_a_gpu_that_fails_is_an_error_and_not_a_cpu_run(monkeypatch):
+    real = warplens.grid_sample
+
+    def failing_on_the_gpu(*arguments, backend="auto"):
+        if backend == "cuda":
+            raise RuntimeError("the GPU could not allocate memory")
+        return real(*arguments, backend=backend)
+
+    monkeypatch.setattr(warplens._core, "gpu_is_absent", lambda: False)
+    monkeypatch.setattr(warplens, "grid_sample", failing_on_the_gpu)
+    with pytest.raises(RuntimeError, match="could not allocate"):
+        at(B, [(0, 0)])
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_a_forked_worker_computes_although_its_parent_has_the_gpu():
+    assert at(B, [(0, 0)]) == [2.5]
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(at, (B, [(0, 0)])).get(timeout=60) == [2.5]

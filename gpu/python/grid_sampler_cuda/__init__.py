@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 import numpy.typing as npt
 import warplens
+from warplens import _core
 
 __all__ = ["create_test_grid", "create_test_input", "grid_sampler"]
 
@@ -28,14 +29,13 @@ def grid_sampler(
     if len(values) != len(points):
         raise ValueError(f"grid: its batch is {len(points)}, but the input's is {len(values)}")
     arguments = (values, points, mode, padding_mode, align_corners)
-    try:
-        result: Floats = warplens.grid_sample(*arguments, backend="cuda")
-    except RuntimeError as problem:
-        # Also in a forked worker, where a GPU that the parent has used is out of reach.
-        result = warplens.grid_sample(*arguments)
-        if not _has_warned:
-            _has_warned = True
-            warnings.warn(f"grid_sampler runs on the CPU: {problem}", RuntimeWarning, stacklevel=2)
+    # A GPU that is there and fails raises. One that a forked worker cannot reach counts as absent.
+    on_cpu = _core.gpu_is_absent()
+    result: Floats = warplens.grid_sample(*arguments, backend="auto" if on_cpu else "cuda")
+    if on_cpu and not _has_warned:
+        _has_warned = True
+        message = f"grid_sampler runs on the CPU: {_core.gpu_problem()}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     return result
 
 
