@@ -24,8 +24,8 @@ struct Bias {
 
 template <>
 struct Names<LeanUnit> {
-    static constexpr auto all = std::to_array<Named<LeanUnit>>(
-        {{LeanUnit::Level, "level"}, {LeanUnit::Step, "step"}, {LeanUnit::Bound, "bound"}});
+    static constexpr Named<LeanUnit> all[] = {
+        {LeanUnit::Level, "level"}, {LeanUnit::Step, "step"}, {LeanUnit::Bound, "bound"}};
 };
 
 /// Adds up the leans of sampled values: of all, of each channel and of each batch item.

@@ -99,7 +99,7 @@ const NumberTraits& traitsOf(NumberType type) {
                                         NumberTraits{2, 11, -14, -65504, 65504},
                                         traitsFromLimits<float>(),
                                         traitsFromLimits<double>()};
-    static_assert(kTraits.size() == Names<NumberType>::all.size());
+    static_assert(kTraits.size() == std::size(Names<NumberType>::all));
     return kTraits[static_cast<int>(type)];
 }
 

@@ -13,19 +13,10 @@ enum class NumberType { Bool, U8, I8, U16, I16, U32, I32, U64, I64, BF16, F16, F
 template <>
 struct Names<NumberType> {
     using enum NumberType;
-    static constexpr auto all = std::to_array<Named<NumberType>>({{Bool, "bool"},
-                                                                  {U8, "uint8"},
-                                                                  {I8, "int8"},
-                                                                  {U16, "uint16"},
-                                                                  {I16, "int16"},
-                                                                  {U32, "uint32"},
-                                                                  {I32, "int32"},
-                                                                  {U64, "uint64"},
-                                                                  {I64, "int64"},
-                                                                  {BF16, "bfloat16"},
-                                                                  {F16, "float16"},
-                                                                  {F32, "float32"},
-                                                                  {F64, "float64"}});
+    static constexpr Named<NumberType> all[] = {
+        {Bool, "bool"},   {U8, "uint8"},    {I8, "int8"},    {U16, "uint16"}, {I16, "int16"},
+        {U32, "uint32"},  {I32, "int32"},   {U64, "uint64"}, {I64, "int64"},  {BF16, "bfloat16"},
+        {F16, "float16"}, {F32, "float32"}, {F64, "float64"}};
 };
 
 /// Holds a value of any of them exactly, which a double does not for 64-bit integers.

@@ -17,6 +17,7 @@ struct Named {
 };
 
 /// Specialised for each enum. A value's first entry is its name; later ones are also accepted.
+/// The lists that .cu files see are plain arrays, as nvcc 12.0 cannot evaluate std::to_array here.
 template <class Enum>
 struct Names;
 
@@ -53,60 +54,53 @@ Enum parseName(std::string_view text, const std::string& field) {
 
 template <>
 struct Names<PixelType> {
-    static constexpr auto all = std::to_array<Named<PixelType>>(
-        {{PixelType::U8, "uint8"}, {PixelType::U16, "uint16"}, {PixelType::F32, "float32"}});
+    static constexpr Named<PixelType> all[] = {
+        {PixelType::U8, "uint8"}, {PixelType::U16, "uint16"}, {PixelType::F32, "float32"}};
 };
 
 template <>
 struct Names<Interpolation> {
-    static constexpr auto all =
-        std::to_array<Named<Interpolation>>({{Interpolation::Nearest, "nearest"},
-                                             {Interpolation::Bilinear, "bilinear"},
-                                             {Interpolation::Bicubic, "bicubic"},
-                                             {Interpolation::Bilinear, "linear"},
-                                             {Interpolation::Bicubic, "cubic"}});
+    static constexpr Named<Interpolation> all[] = {{Interpolation::Nearest, "nearest"},
+                                                   {Interpolation::Bilinear, "bilinear"},
+                                                   {Interpolation::Bicubic, "bicubic"},
+                                                   {Interpolation::Bilinear, "linear"},
+                                                   {Interpolation::Bicubic, "cubic"}};
 };
 
 template <>
 struct Names<WarpPadding> {
-    static constexpr auto all =
-        std::to_array<Named<WarpPadding>>({{WarpPadding::Constant, "constant"},
-                                           {WarpPadding::Border, "border"},
-                                           {WarpPadding::Reflect, "reflect"},
-                                           {WarpPadding::Reflect101, "reflect101"},
-                                           {WarpPadding::Wrap, "wrap"},
-                                           {WarpPadding::Constant, "zeros"},
-                                           {WarpPadding::Border, "replicate"},
-                                           {WarpPadding::Reflect, "reflection"}});
+    static constexpr Named<WarpPadding> all[] = {
+        {WarpPadding::Constant, "constant"}, {WarpPadding::Border, "border"},
+        {WarpPadding::Reflect, "reflect"},   {WarpPadding::Reflect101, "reflect101"},
+        {WarpPadding::Wrap, "wrap"},         {WarpPadding::Constant, "zeros"},
+        {WarpPadding::Border, "replicate"},  {WarpPadding::Reflect, "reflection"}};
 };
 
 template <>
 struct Names<GridPadding> {
-    static constexpr auto all =
-        std::to_array<Named<GridPadding>>({{GridPadding::Zeros, "zeros"},
-                                           {GridPadding::Border, "border"},
-                                           {GridPadding::Reflection, "reflection"}});
+    static constexpr Named<GridPadding> all[] = {{GridPadding::Zeros, "zeros"},
+                                                 {GridPadding::Border, "border"},
+                                                 {GridPadding::Reflection, "reflection"}};
 };
 
 template <>
 struct Names<Arithmetic> {
-    static constexpr auto all = std::to_array<Named<Arithmetic>>(
-        {{Arithmetic::Float, "float"}, {Arithmetic::OpenCv4, "opencv4"}});
+    static constexpr Named<Arithmetic> all[] = {{Arithmetic::Float, "float"},
+                                                {Arithmetic::OpenCv4, "opencv4"}};
 };
 
 template <>
 struct Names<Convention> {
-    static constexpr auto all =
-        std::to_array<Named<Convention>>({{Convention::Forward, "forward"},
-                                          {Convention::Inverse, "inverse"},
-                                          {Convention::Theta, "theta"},
-                                          {Convention::ThetaAligned, "theta-aligned"}});
+    static constexpr Named<Convention> all[] = {{Convention::Forward, "forward"},
+                                                {Convention::Inverse, "inverse"},
+                                                {Convention::Theta, "theta"},
+                                                {Convention::ThetaAligned, "theta-aligned"}};
 };
 
 template <>
 struct Names<TileOrder> {
-    static constexpr auto all = std::to_array<Named<TileOrder>>(
-        {{TileOrder::Rows, "rows"}, {TileOrder::Columns, "columns"}});
+    static constexpr Named<TileOrder> all[] = {{TileOrder::Rows, "rows"},
+                                               {TileOrder::Columns, "columns"}};
 };
 
 /// PyTorch's `reflection` mirrors about the corner pixels' centres when corners are aligned.
