@@ -37,6 +37,10 @@ __device__ std::uint64_t severity(const ErrorCell& cell) {
            __float_as_uint(fabsf(cell.error));
 }
 
+__device__ float cellError(double difference) {
+    return fminf(fmaxf(static_cast<float>(difference), -FLT_MAX), FLT_MAX);
+}
+
 /// What a thread has seen so far, apart from the counts.
 struct Tally {
     double maxError = 0;
@@ -65,61 +69,69 @@ struct Tally {
 
 /// One pixel of one batch item, as its channels come in.
 struct PixelDiff {
-    static constexpr unsigned kMismatchBit = 1U << 31;
-    static constexpr unsigned kSignBit = 1U << 31;
-    static constexpr unsigned kNonFinite = ~0U;
+    double largest = 0; ///< signed, and finite
+    int channel = 0;
+    bool nonFinite = false;
+    /// The most that an error exceeds the relative part of its bound by, or a little more.
+    float excess = 0;
 
-    double largest = 0; ///< of the finite errors
-    /// Of the worst channel, which is not the largest if the bound differs between them: the bits
-    /// of its error's magnitude under kMismatchBit, which order as ErrorCell::worseThan does.
-    unsigned rank = 0;
-    /// That channel, with its error's sign in the top bit. Registers are what limits this kernel.
-    unsigned signAndChannel = 0;
-
-    __device__ void add(float a, float b, int channel, const Arguments& bound, Tally& tally) {
-        const double first = a;
-        const double second = b;
-        const double size = fabs(first - second);
-        const unsigned error = __float_as_uint(a - b);
-        unsigned found = a != b && !(isnan(a) && isnan(b)) ? kNonFinite : 0;
-        if (isfinite(size)) {
-            tally.errorSum += size;
-            tally.squaredErrorSum = fma(size, size, tally.squaredErrorSum);
-            largest = size > largest ? size : largest;
-            // Not fused, so that it rounds as on the host.
-            const double allowed =
-                __dadd_rn(bound.absolute,
-                          __dmul_rn(bound.relative, fabs(fabsf(a) < fabsf(b) ? first : second)));
-            found =
-                __float_as_uint(fminf(fabsf(a - b), FLT_MAX)) | (size > allowed ? kMismatchBit : 0);
-        }
-        if (found > rank) {
-            rank = found;
-            signAndChannel = (error & kSignBit) | channel;
+    template <bool kIsRelative>
+    __device__ void add(float a, float b, int at, float relative, Tally& tally) {
+        const double difference = double{a} - double{b};
+        if (isfinite(difference)) {
+            tally.errorSum += fabs(difference);
+            tally.squaredErrorSum = fma(difference, difference, tally.squaredErrorSum);
+            if (fabs(difference) > fabs(largest)) {
+                largest = difference;
+                channel = nonFinite ? channel : at;
+            }
+            if constexpr (kIsRelative)
+                excess =
+                    fmaxf(excess, 1.001F * fabsf(a - b) - relative * fminf(fabsf(a), fabsf(b)));
+        } else if (!nonFinite && a != b && !(isnan(a) && isnan(b))) {
+            nonFinite = true;
+            channel = at;
         }
     }
 
-    __device__ int channel() const { return static_cast<int>(signAndChannel & ~kSignBit); }
-
-    __device__ ErrorCell cell() const {
-        if (rank == kNonFinite)
+    __device__ ErrorCell cell(bool isWithinBound) const {
+        if (nonFinite)
             return {0, DiffClass::NonFiniteMismatch};
-        return {__uint_as_float((rank & ~kMismatchBit) | (signAndChannel & kSignBit)),
-                rank == 0             ? DiffClass::Equal
-                : rank < kMismatchBit ? DiffClass::Rounding
-                                      : DiffClass::Mismatch};
+        return {cellError(largest), largest == 0    ? DiffClass::Equal
+                                    : isWithinBound ? DiffClass::Rounding
+                                                    : DiffClass::Mismatch};
     }
 
     __device__ int bin() const {
-        const int exponent = (__double2hiint(largest) >> 20) - 1023;
+        const int exponent = (__double2hiint(largest) >> 20 & 0x7FF) - 1023;
         return clampTo(exponent - ErrorHistogram::kLowestExponent, 0, ErrorHistogram::kBins - 1);
     }
 };
 
+/// Where bounds differ between channels, the worst need not be the largest. Finding it for every
+/// pixel would slow the whole kernel, so only those that may mismatch are read again.
+template <class A, class B>
+__device__ void findMismatch(const Arguments& a, Index item, Index y, int x, ErrorCell& cell,
+                             int& worstChannel) {
+#pragma unroll 1
+    for (int channel = 0; channel < a.first.shape.channels; ++channel) {
+        const double first = a.first.values<A>()[a.first.offset(item, channel, y, x)];
+        const double second = a.second.values<B>()[a.second.offset(item, channel, y, x)];
+        // Not fused, so that it rounds as on the host.
+        const double allowed =
+            __dadd_rn(a.absolute, __dmul_rn(a.relative, fmin(fabs(first), fabs(second))));
+        const ErrorCell found{cellError(first - second), DiffClass::Mismatch};
+        if (fabs(first - second) > allowed && severity(found) > severity(cell)) {
+            cell = found;
+            worstChannel = channel;
+        }
+    }
+}
+
 /// Each lane counts in its own bank.
 using Counters = unsigned[kCounters][kWarp];
 
-template <class A, class B>
+template <class A, class B, bool kIsRelative>
 __device__ void compareRun(const Arguments& a, Index y, int left, Counters& counters,
                            Tally& tally) {
     const Shape& shape = a.first.shape;
@@ -142,7 +154,8 @@ __device__ void compareRun(const Arguments& a, Index y, int left, Counters& coun
             }
 #pragma unroll
             for (int k = 0; k < kPixelsInFlight; ++k)
-                pixels[k].add(values[k][0], values[k][1], channel, a, tally);
+                pixels[k].add<kIsRelative>(values[k][0], values[k][1], channel,
+                                           static_cast<float>(a.relative), tally);
             first += a.first.strides.channel;
             second += a.second.strides.channel;
         }
@@ -151,13 +164,17 @@ __device__ void compareRun(const Arguments& a, Index y, int left, Counters& coun
             const int x = left + lane + k * kWarp;
             if (x > last)
                 break;
-            const ErrorCell cell = pixels[k].cell();
+            ErrorCell cell = pixels[k].cell(kIsRelative || fabs(pixels[k].largest) <= a.absolute);
+            // Errors among the least floats are too small for `excess` to be exact.
+            if (kIsRelative && cell.diffClass == DiffClass::Rounding &&
+                pixels[k].excess + FLT_MIN > a.absolute)
+                findMismatch<A, B>(a, item, y, x, cell, pixels[k].channel);
             atomicAdd(&counters[ErrorHistogram::kBins + static_cast<int>(cell.diffClass)][lane], 1);
             if (pixels[k].largest != 0)
                 atomicAdd(&counters[pixels[k].bin()][lane], 1);
-            tally.maxError = fmax(tally.maxError, pixels[k].largest);
+            tally.maxError = fmax(tally.maxError, fabs(pixels[k].largest));
             if (severity(cell) >= severity(tally.worstCell))
-                tally.consider(cell, pixels[k].channel(),
+                tally.consider(cell, pixels[k].channel,
                                (item * shape.height + y) * shape.width + x);
             if (severity(cell) > severity(cells[k]))
                 cells[k] = cell;
@@ -205,7 +222,7 @@ __device__ void writePart(const Arguments& a, const Counters& counters, const Ta
     }
 }
 
-template <class A, class B>
+template <class A, class B, bool kIsRelative>
 __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
     diffKernel(const __grid_constant__ Arguments a) {
     __shared__ Counters counters;
@@ -218,7 +235,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
     Tally tally;
     int run = warp % a.runsPerRow;
     for (Index y = warp / a.runsPerRow; y < a.first.shape.height; y += warps / a.runsPerRow) {
-        compareRun<A, B>(a, y, run * kRun, counters, tally);
+        compareRun<A, B, kIsRelative>(a, y, run * kRun, counters, tally);
         run += warps % a.runsPerRow;
         if (run >= a.runsPerRow) {
             run -= a.runsPerRow;
@@ -301,7 +318,8 @@ void DeviceDiff::queue(const TensorView& first, const TensorView& second,
         std::min<Index>(state.mostBlocks, ceilDiv(runsPerRow * first.shape.height, kWarps)));
     withPixelType(first.type, [&](auto a) {
         withPixelType(second.type, [&](auto b) {
-            launch(diffKernel<decltype(a), decltype(b)>,
+            launch(tolerance.relative > 0 ? diffKernel<decltype(a), decltype(b), true>
+                                          : diffKernel<decltype(a), decltype(b), false>,
                    {{static_cast<unsigned>(state.blocks)}, {kThreads}}, 0, stream,
                    Arguments{first, second, tolerance.absolute, tolerance.relative, heatmap,
                              reinterpret_cast<DiffStatistics*>(state.onDevice.data()),
