@@ -70,6 +70,7 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     if (rounded)
         context.err << "values were blended in float32, which keeps 7 digits of each\n";
     context.err << "wrote " << output.string() << '\n';
+    remarkOnResult(context, Job(document, document.sides[0].activeVariant()), output);
     context.report.update(Json{{"output", output.string()},
                                {"backend", nameOf(backend.kind())},
                                {"device", backend.device()},
@@ -181,7 +182,7 @@ ExitStatus slice(const Context& context) {
     }
     Document document{loadInput(context, arguments.files.front()), OperationKind::Slice};
     const Size size = document.source.image->pixels.size();
-    document.slice = sliceSettings(arguments, size);
+    document.slice = sliceSettingsFor(arguments, *document.source.image);
     if (!arguments.output) {
         printPlan(context, document.slice, size);
         saveSessionIfAsked(context, document);

@@ -30,7 +30,9 @@ void Engine::request(const PreviewRequest& request) {
         return;
     const bool edited =
         !previous || previous->request().item != request.item ||
-        previous->request().comparison->document() != request.comparison->document();
+        // A document with a NaN fill is not even equal to itself.
+        (previous->request().comparison != request.comparison &&
+         previous->request().comparison->document() != request.comparison->document());
     if (edited) {
         ++m_results.revision;
         m_results.sweep.reset();

@@ -337,3 +337,35 @@ def test_a_flow_may_have_its_two_channels_first(cli, batch):
     np.save("flow.npy", flow)
     cli("sample a.npy --grid flow.npy --grid-units flow --mode nearest -o out.npy")
     assert np.array_equal(np.load("out.npy")[:-1, :-3], source[1:, 3:])
+
+
+def test_a_grid_that_is_not_finite_draws_a_remark(cli, program):
+    grid = np.zeros((4, 5, 2), "f4")
+    np.save("fine.npy", grid)
+    grid[1, 2], grid[3, 0, 1] = np.nan, np.inf
+    np.save("holes.npy", grid)
+    line = "sample sample:numbered -o out.npy --force --grid"
+    assert "not finite at 2 points" in complaints(program, f"{line} holes.npy")
+    assert "finite" not in complaints(program, f"{line} fine.npy")
+    formula = '{"base":"formula","formula_x":"sqrt(x)"}'
+    assert "not finite at 8 points" in complaints(program, f"{line} {formula}")
+
+
+@pytest.mark.parametrize(
+    ("write", "options", "expected"),
+    [
+        (lambda name: mask().save(name), "", 0),
+        (lambda name: mask().save(name), "--palette-indices --fill 255", 255),
+        (lambda name: Image.fromarray(noise(1) > 0).save(name), "", 0),
+        (lambda name: write_raster(name, noise(9, dtype="i2")[None], nodata=-9999), "", -9999),
+        (lambda name: write_raster(name, noise(9)[None].astype("f4"), nodata=np.nan), "", np.nan),
+        (lambda name: write_raster(name, noise(9)[None].astype("f8"), nodata=-1e308), "", -1e308),
+        (lambda name: write_raster(name, noise(9)[None], nodata=0), "--fill 114", 114),
+        (lambda name: write_raster(name, noise(9)[None]), "", 114),
+    ],
+)
+def test_padding_follows_what_the_values_mean(cli, write, options, expected):
+    write("a.tif")
+    cli(f"slice a.tif --tile 41x30 --pad {options} -o tiles")
+    with rasterio.open(next(Path("tiles").glob("a_*"))) as tile:
+        assert np.array_equal(tile.read(1)[:, 40], np.full(30, expected), equal_nan=True)
