@@ -133,7 +133,7 @@ Timing moveWords(const Job& job, Backend& backend, const Tensor& words, const Fi
 } // namespace
 
 bool onlyMovesValues(const Job& job) {
-    if (job.outputType() != job.source().pixels.type())
+    if (job.storedOutputType() != job.source().storedType)
         return false;
     if (const Resize* resize = job.resize())
         return traitsOf(resize->behaviour).filter == Filter::Nearest ||

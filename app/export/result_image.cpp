@@ -8,6 +8,10 @@ namespace warplens {
 Image resultImage(const Job& job, const Tensor& pixels) {
     const Image& source = job.source();
     Image image = source.withPixels(pixels);
+    if (job.rounding() == Rounding::None) {
+        image.storedType = job.storedOutputType();
+        image.facts.bits = 0;
+    }
     if (!source.indices && onlyMovesValues(job)) {
         image.facts.palette = source.facts.palette;
         image.facts.transparentColour = source.facts.transparentColour;

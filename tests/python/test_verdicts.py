@@ -195,6 +195,16 @@ def test_truncation_is_called_a_bias_however_much_is_fill(check, kind):
     assert warplens.diff(exact, exact.astype(kind)).bias["size"] == pytest.approx(-0.5, abs=0.1)
 
 
+def test_rounding_applies_to_every_integer_type(cli):
+    np.save("source.npy", np.array([[-10, 21]], np.int16))
+    warp = "warp source.npy --matrix 1,0,0.1,0,1,0 --convention inverse --size 1x1 --force -o o.npy"
+    for rounding, expected in (("round", -7), ("truncate", -6), ("none", pytest.approx(-6.9))):
+        cli(f"{warp} --rounding {rounding}")
+        result = np.load("o.npy")
+        assert result.dtype == (np.float32 if rounding == "none" else np.int16)
+        assert result.item() == expected
+
+
 def test_cutting_the_low_bits_off_a_float_is_a_bias(verdict):
     values = np.random.default_rng(3).normal(size=(SIDE, SIDE)).astype(np.float32)
     exact = save("exact", values, "float32")

@@ -99,10 +99,12 @@ void Exporter::startSet(const DatasetSettings& origin, const SetExport& request,
             // Read anew, as the command line would, in case the labels have changed.
             const dataset::LabelSet set =
                 dataset::readLabels(origin.labels, origin.images, [&](double) { progress(0); });
-            dataset::cutImages(set, request.settings, {}, request.folder, overwrite,
-                               [&](double share) { progress(0.99 * share); });
+            // It holds the folder's lock until the labels are written too.
+            const auto cut =
+                dataset::cutImages(set, request.settings, {}, request.folder, overwrite,
+                                   [&](double share) { progress(0.99 * share); });
             const dataset::ExportSummary summary =
-                dataset::mergeRecords(request.folder, [&](double) { progress(0.99); });
+                dataset::mergeRecords(*cut.folder, [&](double) { progress(0.99); });
             const QString text =
                 "Exported " + pathText(request.folder) + ": " + toQt(summary.text());
             return [this, text, hasIssues = !summary.issues.empty()] {
