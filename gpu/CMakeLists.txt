@@ -7,8 +7,9 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 add_library(warplens_core STATIC
-    core/affine.cpp core/axes.cpp core/error.cpp core/geometry.cpp core/memory_budget.cpp core/operation.cpp
-    core/parallel.cpp core/slice_plan.cpp core/tensor.cpp core/validate.cpp)
+    core/affine.cpp core/axes.cpp core/error.cpp core/geometry.cpp core/memory_budget.cpp
+    core/numbers.cpp core/operation.cpp core/parallel.cpp core/slice_plan.cpp
+    core/tensor.cpp core/validate.cpp)
 target_include_directories(warplens_core PUBLIC "${WARPLENS_ROOT}")
 target_link_libraries(warplens_core PUBLIC Threads::Threads)
 
@@ -18,7 +19,7 @@ target_link_libraries(warplens_reference PUBLIC warplens_core)
 
 add_library(warplens_compare STATIC
     compare/bias.cpp compare/diff.cpp compare/error_map.cpp compare/expecting_rule.cpp
-    compare/numbers.cpp compare/operation_tolerance.cpp compare/sample.cpp compare/tap_spread.cpp
+    compare/operation_tolerance.cpp compare/sample.cpp compare/tap_spread.cpp
     compare/two_results.cpp)
 target_link_libraries(warplens_compare PUBLIC warplens_reference)
 

@@ -20,19 +20,6 @@ struct Names<OperationKind> {
                                              {OperationKind::Slice, "slice"}});
 };
 
-/// What becomes of a value that is interpolated from an integer source.
-enum class Rounding {
-    Round,    ///< as the arithmetic has it
-    Truncate, ///< computed in float32 and cast, as in a kernel that forgets to add 0.5
-    None      ///< computed in float32 and left there
-};
-
-template <>
-struct Names<Rounding> {
-    static constexpr auto all = std::to_array<Named<Rounding>>(
-        {{Rounding::Round, "round"}, {Rounding::Truncate, "truncate"}, {Rounding::None, "none"}});
-};
-
 struct WarpSettings {
     Affine matrix{};
     Convention convention = Convention::Forward;

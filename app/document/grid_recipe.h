@@ -8,7 +8,6 @@
 namespace warplens {
 
 enum class GridBase { Identity, Affine, Lens, Swirl, Ripple, Perspective, Polar, Formula, File };
-enum class GridUnits { Normalized, Pixels, Flow };
 
 template <>
 struct Names<GridBase> {
@@ -22,15 +21,6 @@ struct Names<GridBase> {
                                         {GridBase::Polar, "polar"},
                                         {GridBase::Formula, "formula"},
                                         {GridBase::File, "file"}});
-};
-
-template <>
-struct Names<GridUnits> {
-    static constexpr auto all =
-        std::to_array<Named<GridUnits>>({{GridUnits::Normalized, "normalized"},
-                                         {GridUnits::Pixels, "pixels"},
-                                         {GridUnits::Flow, "flow"},
-                                         {GridUnits::Normalized, "normalised"}});
 };
 
 /// One adjustable number of a preset. The range is the slider's; typed values may lie beyond it.

@@ -2,7 +2,7 @@
 
 #include "app/document/document.h"
 #include "app/document/grid_generator.h"
-#include "gpu/compare/numbers.h"
+#include "gpu/core/numbers.h"
 #include "gpu/reference/footprint.h"
 
 namespace warplens {

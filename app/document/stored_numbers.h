@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/io/stored_array.h"
-#include "gpu/compare/numbers.h"
+#include "gpu/core/numbers.h"
 
 namespace warplens {
 

@@ -1,7 +1,6 @@
 #include "app/io/image.h"
 
 #include "app/text/numbers.h"
-#include "gpu/core/axes.h"
 
 namespace warplens {
 
@@ -111,22 +110,9 @@ std::string formatDimensions(const Dimensions& dimensions) {
     return concat('(', text, dimensions.size() == 1 ? ",)" : ")");
 }
 
-std::optional<Layout> guessLayout(const Dimensions& dimensions) {
-    const std::optional<std::string_view> axes = evidentAxes(dimensions);
-    return axes ? std::optional(parseName<Layout>(*axes, "layout")) : std::nullopt;
-}
-
-int rankOf(Layout layout) {
-    return static_cast<int>(nameOf(layout).size());
-}
-
 Layout withChannelsSwapped(Layout layout) {
     constexpr std::array kSwapped{Layout::HW, Layout::CHW, Layout::HWC, Layout::NHWC, Layout::NCHW};
     return kSwapped[static_cast<int>(layout)];
-}
-
-Packing packingOf(Layout layout) {
-    return layout == Layout::HWC || layout == Layout::NHWC ? Packing::Interleaved : Packing::Planar;
 }
 
 Shape shapeOf(const Dimensions& dimensions, Layout layout) {

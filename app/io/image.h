@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/core/names.h"
+#include "gpu/core/axes.h"
 #include "gpu/core/tensor.h"
 
 #include <filesystem>
@@ -9,17 +9,6 @@
 namespace warplens {
 
 using Path = std::filesystem::path;
-
-enum class Layout { HW, HWC, CHW, NCHW, NHWC };
-
-template <>
-struct Names<Layout> {
-    static constexpr auto all = std::to_array<Named<Layout>>({{Layout::HW, "hw"},
-                                                              {Layout::HWC, "hwc"},
-                                                              {Layout::CHW, "chw"},
-                                                              {Layout::NCHW, "nchw"},
-                                                              {Layout::NHWC, "nhwc"}});
-};
 
 /// A number type as a file stores it, in NumPy's terms.
 struct StoredType {
@@ -124,8 +113,6 @@ struct Image {
 
 using SharedImage = std::shared_ptr<const Image>;
 
-using Dimensions = std::vector<Index>;
-
 /// "(2, 3, 4)"
 std::string formatDimensions(const Dimensions& dimensions);
 
@@ -136,12 +123,8 @@ Dimensions parseShape(std::string_view text, const std::string& field);
 
 /// HW, HWC or NHWC.
 Layout imageFileLayout(const Shape& shape);
-/// The layout that an array's shape suggests, if it suggests one.
-std::optional<Layout> guessLayout(const Dimensions& dimensions);
-int rankOf(Layout layout);
 /// CHW for HWC, NHWC for NCHW, and so on.
 Layout withChannelsSwapped(Layout layout);
-Packing packingOf(Layout layout);
 Shape shapeOf(const Dimensions& dimensions, Layout layout);
 Dimensions dimensionsOf(const Shape& shape, Layout layout);
 

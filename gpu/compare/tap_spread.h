@@ -1,7 +1,7 @@
 // The source values around a sampled point, which decide how much arithmetic can lose there.
 #pragma once
 
-#include "gpu/compare/numbers.h"
+#include "gpu/core/numbers.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // When two values agree. docs/semantics.md states the rules in full.
 #pragma once
 
-#include "gpu/compare/numbers.h"
+#include "gpu/core/numbers.h"
 
 #include <algorithm>
 #include <cmath>

@@ -10,28 +10,38 @@ constexpr Index kMostColours = 4;
 constexpr Index kLongestTinySide = 16;
 constexpr Index kMostUsualAspect = 4;
 
-std::optional<std::string_view> axesOfBatch(Index first, Index middle, Index last) {
+std::optional<Layout> layoutOfBatch(Index first, Index middle, Index last) {
     if (first <= kMostColours && last > kMostColours)
-        return "nchw";
+        return Layout::NCHW;
     if (last <= kMostColours && last != 2 && std::min(first, middle) > kLongestTinySide)
-        return "nhwc";
+        return Layout::NHWC;
     // Feature maps are channels first by custom, unless the shape looks like an image with its
     // channels last: a square one, or one with more rows and columns than channels.
     const bool mayEndInChannels = first == middle || last < std::min(first, middle);
     const bool hasUsualAspect = std::max(middle, last) <= kMostUsualAspect * std::min(middle, last);
     if (middle == last || (!mayEndInChannels && hasUsualAspect))
-        return "nchw";
+        return Layout::NCHW;
     return std::nullopt;
 }
 
 } // namespace
 
-std::optional<std::string_view> evidentAxes(std::span<const Index> lengths) {
-    if (lengths.size() == 2)
-        return "hw";
-    if (lengths.size() == 3 && (lengths[0] <= kMostColours) != (lengths[2] <= kMostColours))
-        return lengths[0] <= kMostColours ? "chw" : "hwc";
-    return lengths.size() == 4 ? axesOfBatch(lengths[1], lengths[2], lengths[3]) : std::nullopt;
+std::optional<Layout> guessLayout(const Dimensions& dimensions) {
+    if (dimensions.size() == 2)
+        return Layout::HW;
+    if (dimensions.size() == 3 &&
+        (dimensions[0] <= kMostColours) != (dimensions[2] <= kMostColours))
+        return dimensions[0] <= kMostColours ? Layout::CHW : Layout::HWC;
+    return dimensions.size() == 4 ? layoutOfBatch(dimensions[1], dimensions[2], dimensions[3])
+                                  : std::nullopt;
+}
+
+int rankOf(Layout layout) {
+    return static_cast<int>(nameOf(layout).size());
+}
+
+Packing packingOf(Layout layout) {
+    return layout == Layout::HWC || layout == Layout::NHWC ? Packing::Interleaved : Packing::Planar;
 }
 
 } // namespace warplens

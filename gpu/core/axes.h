@@ -1,15 +1,29 @@
+// The order of an array's axes.
 #pragma once
 
-#include "gpu/core/geometry.h"
+#include "gpu/core/names.h"
 
 #include <optional>
-#include <span>
-#include <string_view>
 
 namespace warplens {
 
-/// "hw", "chw", "hwc", "nchw" or "nhwc", if the lengths leave no real doubt. Files and Python both
-/// go by this; docs/formats.md states the rule.
-std::optional<std::string_view> evidentAxes(std::span<const Index> lengths);
+enum class Layout { HW, HWC, CHW, NCHW, NHWC };
+
+template <>
+struct Names<Layout> {
+    static constexpr Named<Layout> all[] = {{Layout::HW, "hw"},
+                                            {Layout::HWC, "hwc"},
+                                            {Layout::CHW, "chw"},
+                                            {Layout::NCHW, "nchw"},
+                                            {Layout::NHWC, "nhwc"}};
+};
+
+using Dimensions = std::vector<Index>;
+
+/// If the lengths leave no real doubt. Files and Python both go by this; docs/formats.md states the
+/// rule.
+std::optional<Layout> guessLayout(const Dimensions& dimensions);
+int rankOf(Layout layout);
+Packing packingOf(Layout layout);
 
 } // namespace warplens

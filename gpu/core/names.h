@@ -84,6 +84,20 @@ struct Names<GridPadding> {
 };
 
 template <>
+struct Names<GridUnits> {
+    static constexpr Named<GridUnits> all[] = {{GridUnits::Normalized, "normalized"},
+                                               {GridUnits::Pixels, "pixels"},
+                                               {GridUnits::Flow, "flow"},
+                                               {GridUnits::Normalized, "normalised"}};
+};
+
+template <>
+struct Names<Rounding> {
+    static constexpr Named<Rounding> all[] = {
+        {Rounding::Round, "round"}, {Rounding::Truncate, "truncate"}, {Rounding::None, "none"}};
+};
+
+template <>
 struct Names<Arithmetic> {
     static constexpr Named<Arithmetic> all[] = {{Arithmetic::Float, "float"},
                                                 {Arithmetic::OpenCv4, "opencv4"}};

@@ -13,9 +13,18 @@ namespace warplens {
 enum class Interpolation { Nearest, Bilinear, Bicubic };
 enum class WarpPadding { Constant, Border, Reflect, Reflect101, Wrap };
 enum class GridPadding { Zeros, Border, Reflection };
+/// What a grid's numbers are before they become `grid_sample`'s, which are the first.
+enum class GridUnits { Normalized, Pixels, Flow };
 enum class Arithmetic {
     Float,  ///< exact coordinates
     OpenCv4 ///< bit for bit `cv::warpAffine` of OpenCV 4, whose coordinates are multiples of 1/32
+};
+
+/// What becomes of a value that is interpolated from an integer source.
+enum class Rounding {
+    Round,    ///< as the arithmetic has it
+    Truncate, ///< computed in float32 and cast, as in a kernel that forgets to add 0.5
+    None      ///< computed in float32 and left there
 };
 
 constexpr int tapsPerAxis(Interpolation mode) {

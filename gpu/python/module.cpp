@@ -186,7 +186,10 @@ PYBIND11_MODULE(_core, core) {
     core.def("slice_image", sliceImage);
     core.def("diff", compareArrays);
     core.def("diff_on_host", compareNumbers);
-    core.def("evident_axes", [](const std::vector<Index>& shape) { return evidentAxes(shape); });
+    core.def("evident_axes", [](const Dimensions& shape) {
+        const std::optional<Layout> layout = guessLayout(shape);
+        return layout ? std::optional(nameOf(*layout)) : std::nullopt;
+    });
 }
 
 } // namespace warplens::python

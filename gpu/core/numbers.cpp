@@ -1,4 +1,4 @@
-#include "gpu/compare/numbers.h"
+#include "gpu/core/numbers.h"
 
 #include <algorithm>
 #include <bit>
