@@ -78,7 +78,12 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's does not know that nvcc take
 endif()
 # Otherwise programs link with the libstdc++ of nvcc's older g++, which lacks what the newer one calls.
 list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/lib(64)?/gcc/")
+# For projects that ask for 3.25, Debian 12's CMake marks nvToolsExt as deprecated, and stops if the
+# toolkit no longer has it.
+set(asked_for "${CMAKE_MINIMUM_REQUIRED_VERSION}")
+set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
 find_package(CUDAToolkit REQUIRED)
+set(CMAKE_MINIMUM_REQUIRED_VERSION "${asked_for}")
 
 # nvcc compresses only PTX by itself, and seven kinds of machine code take over 100 MB.
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>")
