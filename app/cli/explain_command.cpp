@@ -20,8 +20,9 @@ InputFile loadOutput(const Context& context) {
     own.key = own.outputKey;
     own.page.reset();
     try {
-        return loadInput({own, context.backends, context.out, context.err, context.report},
-                         own.files[1]);
+        return loadInput(
+            {own, context.backends, context.out, context.err, context.report, context.plans},
+            own.files[1]);
     } catch (const Error& error) {
         const bool asks = error.field() == "layout" || error.field() == "key";
         throw Error(error.kind(), error.what(), asks ? "output-" + error.field() : error.field());

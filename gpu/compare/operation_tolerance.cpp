@@ -45,7 +45,8 @@ struct NearTaps {
         const Index first = axis.taps[0].position;
         const Index last = axis.taps[axis.count - 1].position;
         // How far the coordinate is into the stretch that has these taps, from 0 to 1.
-        const double past = axis.padded - static_cast<double>(axis.taps[axis.count / 4].position) +
+        const Index below = axis.taps[axis.count / 4].position;
+        const double past = axis.padded - static_cast<double>(below) +
                             (sampler.mode == Interpolation::Nearest ? 0.5 : 0);
         const bool maySlipBack = std::isfinite(past) && past <= error;
         const bool maySlipOn = std::isfinite(past) && past >= 1 - error;

@@ -39,16 +39,33 @@ private slots:
     void comparesWithTheUsersFileUnderATolerance() {
         launchAgainstAFile();
         QCOMPARE(text("second.title"), "Output · theirs.png");
-        QCOMPARE(text("verdict"), "✗ 2 of 4 pixels mismatch");
+        // The identity blends nothing, so not even one level is rounding.
+        QCOMPARE(text("verdict"), "✗ 3 of 4 pixels mismatch");
         type("tolerance", "8");
         QCOMPARE(text("verdict"), "✓ Within the tolerance");
-        type("tolerance", "0");
-        QCOMPARE(text("verdict"), "✗ 3 of 4 pixels mismatch");
+        type("tolerance", "1");
+        QCOMPARE(text("verdict"), "✗ 2 of 4 pixels mismatch");
         type("warp.size", "5x1");
         QCOMPARE(text("figures"),
                  "theirs.png is 4x1 with 1 channel, but the output is 5x1 with 1 channel");
         QCOMPARE(values("first"), Values({10, 20, 30, 40, 0}));
         QCOMPARE(text("second.title"), "Output · Reference");
+    }
+
+    void aTruncatingKernelFailsAsBiasedAndTheBoundIsStated() {
+        const Tensor source = Dice(3).noise(PixelType::U8, {1, 1, 64, 65}, Packing::Planar);
+        launchOn(source);
+        type("warp.size", "64x64");
+        type("warp.matrix2", "-0.3");
+        Values truncated;
+        for (Index i = 0; i < Index{64} * 64; ++i)
+            truncated.push_back(std::floor(0.7 * valueAt(source.view(), 0, 0, i / 64, i % 64) +
+                                           0.3 * valueAt(source.view(), 0, 0, i / 64, i % 64 + 1) +
+                                           1e-9));
+        answerFile(save("theirs.png", tensorOf(PixelType::U8, {1, 1, 64, 64}, truncated)));
+        pick("side.second", {"My own file"});
+        VERIFY_CONTAINS(text("verdict"), "✗ Biased");
+        QCOMPARE(text("bound"), "Bound: the level on either side of the exact value");
     }
 
     void undoNeverBringsBackAFilesOldPixels() {
@@ -80,6 +97,7 @@ private slots:
         QVERIFY(colourAt("difference", {2, 0}).red() > colourAt("difference", {2, 0}).blue());
         QVERIFY(colourAt("difference", {3, 0}).red() < colourAt("difference", {3, 0}).blue());
         choose("heatmap", "Classes");
+        type("tolerance", "1");
         QCOMPARE(colourAt("difference", {1, 0}).rgb(), colourOf(DiffClass::Rounding));
         QCOMPARE(colourAt("difference", {2, 0}).rgb(), colourOf(DiffClass::Mismatch));
     }

@@ -51,7 +51,8 @@ private slots:
         gpu->wrongPixel = Pixel{301, 2};
         launchOn(countingImage({900, 600}), true);
         press(Qt::Key_W);
-        QCOMPARE(text("probe.values"), "CUDA: 105\nReference: 65\nClass: mismatch, off by 40");
+        QCOMPARE(text("probe.values"),
+                 "CUDA: 105\nReference: 65\nClass: mismatch, off by 40\nBound here: 0");
         QCOMPARE(view("first").viewport().centre(), (Point{301, 2}));
         QCOMPARE(view("source").viewport().centre(), (Point{301, 2}));
         QCOMPARE(colourAt("difference", {301, 2}).rgb(), heatColour(1, HeatmapMode::Absolute));
