@@ -13,56 +13,53 @@ find_library(OPENCV_features2d_LIBRARY opencv_features2d REQUIRED)
 find_library(OPENCV_calib3d_LIBRARY opencv_calib3d REQUIRED)
 
 find_package(CLI11 REQUIRED)
+find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 
-add_library(warplens_text STATIC text/grid_text.cpp text/matrix_text.cpp text/numbers.cpp)
-target_link_libraries(warplens_text PUBLIC warplens_core)
+add_folder(warplens_text app/text SOURCES grid_text.cpp matrix_text.cpp USES warplens_core fmt::fmt)
 
 add_subdirectory(io)
 
-add_library(warplens_resize STATIC
-    resize/resize.cpp resize/resize_code.cpp resize/resize_tolerance.cpp resize/separable.cpp)
-target_link_libraries(warplens_resize PUBLIC warplens_text warplens_compare PRIVATE warplens_opencv)
+add_folder(warplens_document app/document
+    SOURCES document.cpp formula.cpp grid_generator.cpp grid_recipe.cpp input_file.cpp job.cpp
+            json_text.cpp like_options.cpp matrix_parts.cpp moved_values.cpp overrides.cpp
+            pipeline_file.cpp preprocessor.cpp recipe_grid.cpp session.cpp session_version_1.cpp
+            starter.cpp stored_numbers.cpp
+    USES warplens_io warplens_backend warplens_compare nlohmann_json::nlohmann_json)
+target_link_libraries(warplens_document PRIVATE "${MUPARSER_LIBRARY}")
 
-add_library(warplens_document STATIC
-    document/document.cpp document/formula.cpp document/grid_generator.cpp document/grid_recipe.cpp
-    document/input_file.cpp document/job.cpp document/json_text.cpp document/matrix_parts.cpp
-    document/moved_values.cpp document/session.cpp document/snippets.cpp document/starter.cpp
-    document/stored_numbers.cpp document/value_map.cpp)
-target_link_libraries(warplens_document
-    PUBLIC warplens_io warplens_resize warplens_backend warplens_compare nlohmann_json::nlohmann_json
-    PRIVATE "${MUPARSER_LIBRARY}")
+add_folder(warplens_render app/render SOURCES heatmap.cpp picture.cpp USES warplens_io warplens_compare)
+target_link_libraries(warplens_render PRIVATE warplens_opencv)
 
-add_library(warplens_render STATIC render/heatmap.cpp render/picture.cpp)
-target_link_libraries(warplens_render PUBLIC warplens_io warplens_compare PRIVATE warplens_opencv)
+add_folder(warplens_engine app/engine
+    SOURCES backends.cpp comparison.cpp engine.cpp file_side.cpp grid_survey.cpp lane.cpp preview.cpp
+            probe.cpp side_tolerance.cpp sweep.cpp timing_survey.cpp trace.cpp
+    USES warplens_document warplens_render)
 
-add_library(warplens_engine STATIC
-    engine/backends.cpp engine/comparison.cpp engine/engine.cpp
-    engine/grid_survey.cpp engine/lane.cpp engine/preview.cpp engine/probe.cpp engine/side_tolerance.cpp
-    engine/sweep.cpp engine/timing_survey.cpp)
-target_link_libraries(warplens_engine PUBLIC warplens_document warplens_render)
+add_folder(warplens_export app/export
+    SOURCES code.cpp command_line.cpp export.cpp python_code.cpp result_image.cpp tile_manifest.cpp
+            tiles.cpp warp_code.cpp
+    USES warplens_engine)
 
-add_subdirectory(export)
-
-add_library(warplens_explain STATIC
-    explain/alignment.cpp explain/causes.cpp explain/defects.cpp explain/description.cpp
-    explain/evidence.cpp explain/explain.cpp explain/features.cpp explain/fit.cpp
-    explain/load_fit.cpp explain/memory_mistakes.cpp explain/mistakes.cpp explain/nearest_fit.cpp
-    explain/placements.cpp explain/probe_image.cpp explain/residual_hints.cpp explain/search.cpp
-    explain/trials.cpp explain/value_fit.cpp explain/verify.cpp)
-target_link_libraries(warplens_explain PUBLIC warplens_document
+add_folder(warplens_explain app/explain
+    SOURCES alignment.cpp answer.cpp candidate.cpp causes.cpp defects.cpp description.cpp evidence.cpp
+            explain.cpp features.cpp memory_mistakes.cpp mistakes.cpp nearest_fit.cpp placement.cpp
+            placements.cpp probe_image.cpp residual_hints.cpp search.cpp trials.cpp value_fit.cpp
+            value_map.cpp verify.cpp
+    USES warplens_export)
+target_link_libraries(warplens_explain
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
 
 add_subdirectory(dataset)
 
-add_library(warplens_commands STATIC
-    cli/check_command.cpp cli/cli.cpp cli/compute_commands.cpp cli/dataset_command.cpp cli/explain_command.cpp
-    cli/file_commands.cpp cli/inspect_commands.cpp cli/progress_line.cpp cli/reading.cpp
-    cli/report.cpp cli/settings.cpp cli/verdict.cpp)
-target_link_libraries(warplens_commands
-    PUBLIC warplens_dataset warplens_explain warplens_export PRIVATE CLI11::CLI11)
+add_folder(warplens_commands app/cli
+    SOURCES check_command.cpp cli.cpp compute_commands.cpp dataset_command.cpp explain_command.cpp
+            file_commands.cpp inspect_commands.cpp progress_line.cpp reading.cpp report.cpp settings.cpp
+            verdict.cpp
+    USES warplens_dataset warplens_explain)
+target_link_libraries(warplens_commands PRIVATE CLI11::CLI11)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(warplens-cli cli/main.cpp)

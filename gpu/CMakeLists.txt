@@ -6,34 +6,38 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     include(settings.cmake)
 endif()
 
-add_library(warplens_core STATIC
-    core/affine.cpp core/axes.cpp core/error.cpp core/geometry.cpp core/memory_budget.cpp
-    core/numbers.cpp core/operation.cpp core/parallel.cpp core/slice_plan.cpp
-    core/tensor.cpp core/validate.cpp)
-target_include_directories(warplens_core PUBLIC "${WARPLENS_ROOT}")
-target_link_libraries(warplens_core PUBLIC Threads::Threads)
+add_folder(warplens_core gpu/core
+    SOURCES affine.cpp axes.cpp error.cpp geometry.cpp homography.cpp memory_budget.cpp names.cpp
+            number_text.cpp numbers.cpp operation.cpp parallel.cpp slice_plan.cpp tensor.cpp validate.cpp
+    USES Threads::Threads)
 
-add_library(warplens_reference STATIC
-    reference/footprint.cpp reference/opencv4.cpp reference/reference.cpp)
-target_link_libraries(warplens_reference PUBLIC warplens_core)
+add_folder(warplens_pipeline gpu/pipeline
+    SOURCES lowering.cpp pass_plan.cpp pipeline.cpp presets.cpp program.cpp resample.cpp
+            resize_catalogue.cpp resize_method.cpp setting.cpp tap_rules.cpp text.cpp words.cpp yuv.cpp
+    USES warplens_core)
 
-add_library(warplens_compare STATIC
-    compare/bias.cpp compare/diff.cpp compare/error_map.cpp compare/expecting_rule.cpp
-    compare/operation_tolerance.cpp compare/sample.cpp compare/tap_spread.cpp
-    compare/two_results.cpp)
-target_link_libraries(warplens_compare PUBLIC warplens_reference)
+add_folder(warplens_reference gpu/reference
+    SOURCES footprint.cpp opencv4.cpp passes.cpp reference.cpp
+    USES warplens_pipeline)
+
+add_folder(warplens_compare gpu/compare
+    SOURCES bias.cpp diff.cpp error_map.cpp expecting_rule.cpp operation_tolerance.cpp
+            pipeline_tolerance.cpp sample.cpp tap_spread.cpp two_results.cpp value_estimate.cpp
+    USES warplens_reference)
 
 foreach(target warplens_core warplens_reference warplens_compare)
     target_compile_options(${target} PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
 endforeach()
+# Most of its time goes to the stages' headers, which joined sources read only once.
+set_target_properties(warplens_pipeline PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 
-add_library(warplens_backend STATIC backend/backend.cpp)
-target_link_libraries(warplens_backend PUBLIC warplens_reference)
+add_folder(warplens_backend gpu/backend SOURCES backend.cpp run_steps.cpp USES warplens_reference)
 
 if(hwy_FOUND)
-    add_library(warplens_cpu STATIC
-        cpu/byte_warp.cpp cpu/cpu.cpp cpu/opencv4_warp.cpp cpu/sampling.cpp cpu/slicing.cpp)
-    target_link_libraries(warplens_cpu PUBLIC warplens_core hwy::hwy)
+    add_folder(warplens_cpu gpu/cpu
+        SOURCES byte_warp.cpp cpu.cpp opencv4_warp.cpp perspective.cpp sampling.cpp separable.cpp
+                slicing.cpp values.cpp yuv.cpp
+        USES warplens_pipeline hwy::hwy)
     target_compile_options(warplens_cpu PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.
     target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY
@@ -44,24 +48,8 @@ if(hwy_FOUND)
     target_link_libraries(warplens_backend PUBLIC warplens_cpu)
 endif()
 
-# It needs no toolkit, so that every build can test it.
-add_library(warplens_cuda_code STATIC cuda/device_code.cpp)
-target_link_libraries(warplens_cuda_code PUBLIC warplens_core)
-
+add_subdirectory(cuda)
 if(WARPLENS_WITH_CUDA)
-    add_library(warplens_cuda STATIC
-        cuda/availability.cpp cuda/boxed_grid.cu cuda/boxed_warp.cu cuda/cuda.cpp cuda/diff.cu
-        cuda/direct_grid.cu cuda/direct_warp.cu cuda/driver.cpp cuda/frame_stream.cpp cuda/general.cu
-        cuda/planar_grid.cu cuda/probe.cu cuda/ranking.cpp cuda/resident_grid.cu cuda/row_copy.cu
-        cuda/tiled_warp.cu cuda/value_copy.cu)
-    # The static runtime opens the driver only when asked, so one binary runs with or without a GPU.
-    target_link_libraries(warplens_cuda PUBLIC warplens_compare warplens_cuda_code CUDA::cudart_static)
-    list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
-    set_source_files_properties(cuda/availability.cpp
-        PROPERTIES COMPILE_DEFINITIONS "WARPLENS_CUDA_ARCHITECTURES=\"${architectures}\"")
-    target_compile_definitions(warplens_cuda PUBLIC WARPLENS_WITH_CUDA)
-    target_compile_options(warplens_cuda PRIVATE
-        "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
     target_sources(warplens_backend PRIVATE backend/cuda_backend.cpp backend/device_sources.cpp)
     target_link_libraries(warplens_backend PUBLIC warplens_cuda)
 endif()

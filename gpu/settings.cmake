@@ -51,6 +51,7 @@ if(WARPLENS_SANITIZE)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/cuda_toolkit.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/folders.cmake")
 
 find_package(Threads REQUIRED)
 find_package(hwy 1.0 CONFIG QUIET)

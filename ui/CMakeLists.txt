@@ -1,34 +1,51 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Network PrintSupport Widgets)
 find_package(QCustomPlotQt6 REQUIRED)
 
-# One library, so that the tests drive the very window that users get.
-add_library(warplens_ui STATIC
-    canvas/axis_diagram.cpp canvas/colour_bar.cpp canvas/difference_pane.cpp canvas/drawing.cpp
-    canvas/image_view.cpp canvas/inspect_view.cpp canvas/modes_view.cpp canvas/pane.cpp
-    common/qt_text.cpp common/theme.cpp common/widgets.cpp
-    dataset/dataset_panel.cpp dataset/export_dialog.cpp dataset/label_lists.cpp
-    dataset/label_model.cpp dataset/planner_chart.cpp
-    editors/controls.cpp editors/form.cpp editors/grid_editor.cpp editors/grid_table.cpp
-    editors/slice_editor.cpp editors/warp_editor.cpp
-    explain/explain_panel.cpp explain/finding_list.cpp
-    model/model.cpp model/viewport.cpp model/worker.cpp model/workspace.cpp
-    overlays/grid_mesh.cpp overlays/handle_overlay.cpp overlays/label_marks.cpp
-    overlays/matrix_handles.cpp overlays/output_marks.cpp overlays/probe_taps.cpp
-    overlays/tiles.cpp overlays/wipe.cpp
-    panels/display_bar.cpp panels/file_list.cpp panels/message_bar.cpp panels/probe_panel.cpp
-    panels/side_chooser.cpp panels/status_line.cpp panels/verdict_bar.cpp panels/work_bar.cpp
-    plots/plot.cpp plots/plot_contents.cpp plots/plot_panel.cpp
-    window/commands.cpp window/dialogs.cpp window/exporter.cpp window/main_window.cpp
-    window/opener.cpp window/preferences.cpp window/reading_dialog.cpp window/recovery.cpp
-    window/sessions.cpp window/show_channel.cpp)
-set_target_properties(warplens_ui PROPERTIES AUTOMOC ON)
+# Libraries, so that the tests drive the very window that users get.
+function(add_ui_folder name)
+    add_folder(warplens_ui_${name} ui/${name} ${ARGN})
+    set_target_properties(warplens_ui_${name} PROPERTIES AUTOMOC ON)
+endfunction()
+
+add_ui_folder(model
+    SOURCES label_model.cpp model.cpp qt_text.cpp stage_choice.cpp viewport.cpp worker.cpp
+            workspace.cpp
+    USES warplens_dataset warplens_export Qt6::Widgets)
+add_ui_folder(services
+    SOURCES exporter.cpp file_places.cpp opener.cpp preferences.cpp recovery.cpp sessions.cpp
+            show_channel.cpp
+    USES warplens_ui_model Qt6::Network)
+add_ui_folder(widgets
+    SOURCES controls.cpp dialogs.cpp file_list.cpp message_bar.cpp reading_dialog.cpp theme.cpp
+            widgets.cpp work_bar.cpp
+    USES warplens_ui_services)
+add_ui_folder(canvas
+    SOURCES axis_diagram.cpp colour_bar.cpp difference_pane.cpp drawing.cpp handle_overlay.cpp
+            image_view.cpp modes_view.cpp output_marks.cpp pane.cpp probe_taps.cpp wipe.cpp
+    USES warplens_ui_widgets)
+add_ui_folder(plots
+    SOURCES plot.cpp plot_contents.cpp plot_panel.cpp
+    USES warplens_ui_widgets)
+add_ui_folder(stages
+    SOURCES form.cpp grid_editor.cpp grid_mesh.cpp grid_table.cpp matrix_handles.cpp
+            settings_editor.cpp slice_editor.cpp stage_editors.cpp stage_row.cpp stage_strip.cpp
+            text_dialog.cpp tiles.cpp warp_editor.cpp
+    USES warplens_ui_canvas)
+add_ui_folder(explain
+    SOURCES explain_panel.cpp finding_list.cpp
+    USES warplens_ui_stages warplens_explain)
+add_ui_folder(dataset
+    SOURCES dataset_panel.cpp export_dialog.cpp label_lists.cpp label_marks.cpp planner_chart.cpp
+    USES warplens_ui_stages warplens_ui_plots)
+add_ui_folder(shell
+    SOURCES commands.cpp display_bar.cpp inspect_view.cpp main_window.cpp probe_panel.cpp
+            side_chooser.cpp status_line.cpp verdict_bar.cpp
+    USES warplens_ui_dataset warplens_ui_explain)
+
 # QCustomPlot is under the GPL, and is linked into the desktop application alone.
-target_link_libraries(warplens_ui
-    PUBLIC warplens_dataset warplens_explain warplens_export Qt6::Widgets
-    PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Network)
-target_compile_definitions(warplens_ui PUBLIC WARPLENS_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(warplens_ui PRIVATE <QPainter> <QWidget> <filesystem> <sstream> <thread>)
+target_link_libraries(warplens_ui_plots PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+target_compile_definitions(warplens_ui_model PUBLIC WARPLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(warplens main.cpp)
-target_link_libraries(warplens PRIVATE warplens_ui)
+target_link_libraries(warplens PRIVATE warplens_ui_shell)
 qt_add_resources(warplens icons PREFIX / BASE ../resources FILES ../resources/warplens.png)

@@ -1,6 +1,7 @@
-#include "ui/common/qt_text.h"
-#include "ui/window/main_window.h"
-#include "ui/window/preferences.h"
+#include "ui/model/qt_text.h"
+#include "ui/services/preferences.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/theme.h"
 
 #include <QApplication>
 #include <QBuffer>

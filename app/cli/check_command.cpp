@@ -2,7 +2,7 @@
 
 #include "app/cli/verdict.h"
 #include "app/document/session.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::cli {
 
@@ -16,22 +16,20 @@ ExitStatus check(const Context& context) {
         context.backends.require(wanted);
         document.sides[document.sides[0].isFile() ? 1 : 0].backend = wanted;
     }
-    dropUnusedGrid(document);
+    dropUnusedStages(document);
     loadFiles(document);
-    for (const InputFile* file : document.files()) {
-        if (file->image)
-            context.err << file->path.string() << ": " << file->image->describe() << '\n';
-    }
+    for (const InputFile& file : document.files())
+        context.err << file.path.string() << ": " << file.image->describe() << '\n';
     // The window would show another backend's result under that one's name. A script must not be
     // told that CUDA passed when it never ran.
     for (const int side : {0, 1}) {
         if (!document.sides[side].isFile())
-            context.backends.require(backendOf(document, side));
+            context.backends.require(document.sides[side].backend);
     }
     const Comparison comparison(document);
     const auto compare = [&] { return reportComparison(context, comparison); };
-    const bool namesCuda =
-        backendOf(document, 0) == BackendKind::Cuda || backendOf(document, 1) == BackendKind::Cuda;
+    const bool namesCuda = document.sides[0].backend == BackendKind::Cuda ||
+                           document.sides[1].backend == BackendKind::Cuda;
     return namesCuda ? compare() : context.backends.withFallback(compare);
 }
 

@@ -44,6 +44,7 @@ public:
                      "usage or input; 3 a device or write failure.");
         command("devices", "List the backends that this machine has", cli::devices);
         addFileCommands();
+        addApply();
         addWarp();
         addSample();
         addSlice();
@@ -140,6 +141,30 @@ private:
         option("--save-session", "FILE", m_arguments.saveSession, "Also write a .warplens session");
         addReading();
         return addOutput(outputHelp);
+    }
+
+    void addSources(const char* help, bool required) {
+        m_command
+            ->add_option_function<std::vector<std::string>>(
+                "SRC",
+                [this](const std::vector<std::string>& names) {
+                    m_arguments.files.insert(m_arguments.files.end(), names.begin(), names.end());
+                },
+                help)
+            ->type_name("")
+            ->required(required);
+    }
+
+    void addApply() {
+        command("apply", "Run a pipeline, from a frame or an image to a tensor", cli::apply);
+        addSources("Images, arrays, raw dumps, or sample:chart", true);
+        option("--pipeline", "P", m_arguments.pipeline,
+               "Text such as 'letterbox 640x640 | normalize divide=255 | to nchw', or a file: such "
+               "text, a session, or a preprocessor_config.json")
+            ->required();
+        option("--code", "LIBRARY", m_arguments.code,
+               "Also print the pipeline as opencv, pytorch or warplens code");
+        addComputing("A file; or a folder, for tiles or for several sources")->required();
     }
 
     void addWarp() {
@@ -239,14 +264,7 @@ private:
     void addRun() {
         command("run", "Replay a session, on its own source or on others", cli::run);
         file("SESSION", "A .warplens file")->required();
-        m_command
-            ->add_option_function<std::vector<std::string>>(
-                "SRC",
-                [this](const std::vector<std::string>& names) {
-                    m_arguments.files.insert(m_arguments.files.end(), names.begin(), names.end());
-                },
-                "Sources to use in place of the session's")
-            ->type_name("");
+        addSources("Sources to use in place of the session's", false);
         addComputing("A file; or a folder, for tiles or for several sources")->required();
     }
 
@@ -315,8 +333,7 @@ private:
     }
 
     Arguments& m_arguments;
-    CLI::App m_app{"Affine warps, grid sampling and slicing, on the GPU or the CPU.",
-                   "warplens-cli"};
+    CLI::App m_app{"Runs and checks image preprocessing, on the GPU or the CPU.", "warplens-cli"};
     CLI::App* m_command = nullptr;
     Handler m_chosen = nullptr;
 };

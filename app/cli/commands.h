@@ -24,6 +24,7 @@ struct Arguments {
     Text scale;
     Text backend;
     Text saveSession;
+    Text pipeline;
     Text matrix;
     Text convention;
     Text size;
@@ -95,6 +96,7 @@ ExitStatus devices(const Context& context);
 ExitStatus info(const Context& context);
 ExitStatus convert(const Context& context);
 ExitStatus matrix(const Context& context);
+ExitStatus apply(const Context& context);
 ExitStatus warp(const Context& context);
 ExitStatus sample(const Context& context);
 ExitStatus slice(const Context& context);

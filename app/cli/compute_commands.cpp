@@ -1,13 +1,16 @@
-// warp, sample, slice and run: each makes a document and exports it, as the window does.
+// apply, warp, sample, slice and run: each makes a document and exports it, as the window does.
 
 #include "app/cli/settings.h"
 #include "app/cli/verdict.h"
 #include "app/document/moved_values.h"
+#include "app/document/pipeline_file.h"
 #include "app/document/session.h"
-#include "app/document/snippets.h"
+#include "app/export/code.h"
 #include "app/export/tiles.h"
+#include "app/io/nodata.h"
 #include "app/io/write.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
+#include "gpu/pipeline/text.h"
 
 #include <set>
 
@@ -25,8 +28,8 @@ Backend& chooseBackend(const Context& context, BackendChoice wanted) {
 
 /// The document as the command line computes it: one side, against the plain reference.
 Document forChecking(Document document, const Backend& backend) {
-    const Variant variant = document.sides[0].activeVariant();
-    document.sides = {Side{backend.kind(), variant}, Side{BackendKind::Reference, variant}};
+    document.pipeline = document.computedBy(0);
+    document.sides = {Side{backend.kind()}, Side{BackendKind::Reference}};
     document.tolerance.reset();
     return document;
 }
@@ -40,26 +43,21 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const Arguments& arguments = context.arguments;
     if (arguments.backend)
         document.sides[0].backend = parseBackendChoice(*arguments.backend);
-    document.rounding = choice(arguments.rounding, "rounding", document.rounding);
     loadFiles(document);
-    document = asExportedTo(document, output);
-    const Job job(document);
+    const Job job = jobExportedTo(document, output);
+    if (!document.sides[0].pipeline && document.sides[0].overrides == Overrides{})
+        document.pipeline = job.pipeline();
     if (arguments.saveSession)
         requireWritable(*arguments.saveSession, overwriteOf(arguments));
     const std::string code =
-        arguments.code ? warpCode(document, parseName<CodeFlavour>(*arguments.code, "code")) : "";
+        arguments.code ? pipelineCode(job, parseName<CodeFlavour>(*arguments.code, "code")) : "";
     const Destination destination{output, overwriteOf(arguments), scalingOf(arguments)};
-    if (job.resize() &&
-        (arguments.backend == "cuda" || arguments.backend == "reference" || arguments.check))
-        refuse("like", "a library's resize is imitated on the CPU alone, so it takes neither "
-                       "another --backend nor --check");
-    const BackendChoice wanted = backendOf(document, 0);
+    const BackendChoice wanted = document.sides[0].backend;
     const Backend* used = nullptr;
     const auto write = [&] {
         Backend& chosen = chooseBackend(context, wanted);
         used = &chosen;
-        return exportResult(document, document.sides[0].activeVariant(), chosen, destination,
-                            stopIfInterrupted);
+        return exportResult(document, chosen, destination, stopIfInterrupted);
     };
     // Whoever names a backend wants its result, or an error.
     const Timing timing = wanted ? write() : context.backends.withFallback(write);
@@ -69,12 +67,18 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     const bool rounded = job.source().original && !onlyMovesValues(job);
     if (rounded)
         context.err << "values were blended in float32, which keeps 7 digits of each\n";
-    context.err << "wrote " << output.string() << '\n';
-    remarkOnResult(context, Job(document, document.sides[0].activeVariant()), output);
+    context.err << "wrote " << output.string();
+    if (job.changesValues() && !job.sheet() && !destination.scaling)
+        context.err << ": " << formatDimensions(dimensionsOf(job.outputShape(), job.outputLayout()))
+                    << ' ' << job.storedOutputType().name();
+    context.err << '\n';
+    remarkOnResult(context, job, output);
     context.report.update(Json{{"output", output.string()},
                                {"backend", nameOf(backend.kind())},
                                {"device", backend.device()},
-                               {"layout", nameOf(job.source().layout)},
+                               {"pipeline", formatPipeline(job.pipeline())},
+                               {"type", job.storedOutputType().name()},
+                               {"layout", nameOf(job.outputLayout())},
                                {"rounded", rounded},
                                {"upload_ms", timing.uploadMs()},
                                {"kernel_ms", timing.kernelMs},
@@ -83,7 +87,10 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     if (arguments.code)
         context.report["code"] = code;
     if (job.sheet())
-        context.plans.add(context.report, document.slice, job.source().pixels.size());
+        context.plans.add(context.report, sliceOf(job), job.sheet()->plan.imageSize(),
+                          job.sheet()->fill);
+    else
+        context.report["shape"] = dimensionsOf(job.outputShape(), job.outputLayout());
     if (!arguments.check)
         return kDone;
     return reportComparison(context, Comparison(computed));
@@ -94,14 +101,15 @@ ExitStatus computeFromSource(const Context& context, Document document) {
     return compute(context, document, context.arguments.output.value_or(""));
 }
 
-void printPlan(const Context& context, const SliceSettings& settings, Size source) {
+void printPlan(const Context& context, const stage::Slice& settings, Size source,
+               const Fill& usualFill) {
     const SlicePlan plan = settings.plan(source);
     const TileParameters parameters = settings.parameters(source);
     context.err << countOf(plan.count(), "tile") << " of " << plan.tileSize() << " ("
                 << plan.x.count << " across, " << plan.y.count << " down), overlap "
                 << formatList(std::array{parameters.overlapX, parameters.overlapY}) << '\n';
     if (context.arguments.json) {
-        context.plans.add(context.report, settings, source);
+        context.plans.add(context.report, settings, source, usualFill);
         return;
     }
     for (Index tile = 0; tile < plan.count(); ++tile) {
@@ -121,8 +129,8 @@ Path unusedName(const Path& wanted, std::set<Path>& used) {
 }
 
 /// One bad source is reported, and the rest go on.
-ExitStatus runOnEach(const Context& context, Document document, const Path& folder) {
-    const std::vector<std::string>& files = context.arguments.files;
+ExitStatus runOnEach(const Context& context, Document document, std::span<const std::string> files,
+                     const Path& folder) {
     if (context.arguments.saveSession)
         refuse("--save-session", "a session has one source, and several were given");
     if (formatByExtension(folder))
@@ -135,7 +143,7 @@ ExitStatus runOnEach(const Context& context, Document document, const Path& fold
     const InputFile original = document.source;
     ExitStatus worst = kDone;
     std::set<Path> used;
-    for (auto name = files.begin() + 1; name != files.end() && cliInterruption() == 0; ++name) {
+    for (auto name = files.begin(); name != files.end() && cliInterruption() == 0; ++name) {
         Json report{{"source", *name}};
         try {
             document.source = loadInput(context, *name, readingLike(original, *name));
@@ -153,18 +161,43 @@ ExitStatus runOnEach(const Context& context, Document document, const Path& fold
     return worst;
 }
 
+bool namesAFolder(const Path& output) {
+    return !output.has_filename() || std::filesystem::is_directory(output);
+}
+
+bool endsInSlice(const Document& document) {
+    const Pipeline& pipeline =
+        document.sides[0].pipeline ? *document.sides[0].pipeline : document.pipeline;
+    return !pipeline.empty() && pipeline.back().as<stage::Slice>();
+}
+
+/// Not by an initialiser: if one throws, GCC 12 destroys the nested members before it twice.
+Document documentOf(Pipeline pipeline) {
+    Document document;
+    document.pipeline = std::move(pipeline);
+    return document;
+}
+
 } // namespace
 
-// The settings are made first: if an initialiser throws, GCC 12 destroys the nested members before
-// it twice.
+ExitStatus apply(const Context& context) {
+    const Arguments& arguments = context.arguments;
+    Document document = documentOf(pipelineFrom(arguments.pipeline.value_or("")));
+    if (document.pipeline.empty())
+        refuse("pipeline", "it has no stages");
+    dropUnusedStages(document);
+    const Path output = arguments.output.value_or("");
+    if (arguments.files.size() > 1 || (namesAFolder(output) && !endsInSlice(document)))
+        return runOnEach(context, document, arguments.files, output);
+    return computeFromSource(context, document);
+}
+
 ExitStatus warp(const Context& context) {
-    const WarpSettings settings = warpSettings(context.arguments);
-    return computeFromSource(context, {.operation = OperationKind::Warp, .warp = settings});
+    return computeFromSource(context, documentOf(warpStages(context.arguments)));
 }
 
 ExitStatus sample(const Context& context) {
-    const GridSettings settings = gridSettings(context.arguments);
-    return computeFromSource(context, {.operation = OperationKind::Grid, .grid = settings});
+    return computeFromSource(context, documentOf({{sampleStage(context.arguments)}}));
 }
 
 ExitStatus slice(const Context& context) {
@@ -177,14 +210,14 @@ ExitStatus slice(const Context& context) {
         if (arguments.saveSession)
             refuse("--save-session", "a session needs a source, not only its size");
         const Size size = parseSize(*arguments.sourceSize, "source size");
-        printPlan(context, sliceSettings(arguments, size), size);
+        printPlan(context, sliceStage(arguments), size, {kDefaultSliceFill});
         return kDone;
     }
-    Document document{loadInput(context, arguments.files.front()), OperationKind::Slice};
-    const Size size = document.source.image->pixels.size();
-    document.slice = sliceSettingsFor(arguments, *document.source.image);
+    Document document = documentOf({{sliceStage(arguments)}});
+    document.source = loadInput(context, arguments.files.front());
     if (!arguments.output) {
-        printPlan(context, document.slice, size);
+        printPlan(context, document.slicing(), document.source.image->pixels.size(),
+                  usualTileFill(*document.source.image));
         saveSessionIfAsked(context, document);
         return kDone;
     }
@@ -200,13 +233,10 @@ ExitStatus run(const Context& context) {
                        "own sides, use: warplens-cli check SESSION\n";
     // A file to compare with, or a grid that is not in use, need not be there for a replay.
     for (Side& side : document.sides)
-        side = {side.backend, side.activeVariant()};
-    dropUnusedGrid(document);
-
-    const bool intoFolder = document.operation != OperationKind::Slice && files.size() == 2 &&
-                            (!output.has_filename() || std::filesystem::is_directory(output));
-    if (files.size() > 2 || intoFolder)
-        return runOnEach(context, document, output);
+        side = side.isFile() ? Side{side.backend} : side;
+    dropUnusedStages(document);
+    if (files.size() > 2 || (files.size() == 2 && namesAFolder(output) && !endsInSlice(document)))
+        return runOnEach(context, document, std::span(files).subspan(1), output);
     const std::string name = files.size() == 2 ? files[1] : document.source.path.string();
     const auto load = [&](const ReadOptions& reading) { return loadInput(context, name, reading); };
     const ReadOptions reading = readingLike(document.source, name);

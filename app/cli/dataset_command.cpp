@@ -3,7 +3,7 @@
 #include "app/dataset/export_set.h"
 #include "app/dataset/output_folder.h"
 #include "app/dataset/read_labels.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <iomanip>
 
@@ -42,7 +42,7 @@ ExportSettings exportSettings(const Arguments& given) {
     if (arguments.tile == "auto" && arguments.overlap)
         refuse("overlap",
                "with --tile auto it follows each image's size; give a tile size, or no overlap");
-    ExportSettings settings{sliceSettings(arguments, {1, 1})};
+    ExportSettings settings{sliceStage(arguments)};
     if (arguments.minAreaRatio)
         settings.minAreaRatio = parseNumber(*arguments.minAreaRatio, "min-area-ratio");
     validateMinAreaRatio(settings.minAreaRatio, "min-area-ratio");

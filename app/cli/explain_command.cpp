@@ -1,10 +1,12 @@
 #include "app/cli/settings.h"
+#include "app/document/recipe_grid.h"
 #include "app/document/session.h"
-#include "app/explain/description.h"
+#include "app/explain/explain.h"
 #include "app/io/read.h"
 #include "app/io/write.h"
 #include "app/render/heatmap.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
+#include "gpu/pipeline/text.h"
 
 namespace warplens::cli {
 namespace {
@@ -31,19 +33,22 @@ InputFile loadOutput(const Context& context) {
 
 Json fitJson(const Explanation& explanation, bool wanted) {
     const explain::Ties ties = wanted ? explanation.ties : explain::Ties{};
-    const std::optional<explain::Fit> fit = wanted ? explanation.fit : std::nullopt;
-    const auto matrix = fit ? fit->sampling.matrix() : std::nullopt;
-    Json json{{"matrix", matrix ? toJson(*matrix) : Json()},
+    const std::optional<explain::Answer> fit = wanted ? explanation.answer : std::nullopt;
+    const auto matrix = fit ? fit->outputToSource : std::nullopt;
+    Json json{{"pipeline", fit && explanation.whyNotLoadable.empty()
+                               ? Json(formatPipeline(fit->pipeline))
+                               : Json()},
+              {"matrix", matrix ? toJson(*matrix) : Json()},
               {"mode", ties.mode},
               {"padding", ties.padding},
               {"arithmetic", ties.arithmetic},
               {"rounding", ties.rounding},
               {"channel_order", ties.channelOrder},
               {"behaviours", ties.behaviours},
-              {"fill", fit && !fit->fill.empty() ? Json(fillInOutputOrder(*fit)) : Json()},
-              {"gain", fit ? Json(fit->values.gain) : Json()},
-              {"bias", fit ? Json(fit->values.bias) : Json()}};
-    if (fit && fit->sampling.grid()) {
+              {"fill", fit && !fit->fill.empty() ? Json(fit->fill) : Json()},
+              {"gain", fit ? Json(fit->gain) : Json()},
+              {"bias", fit ? Json(fit->bias) : Json()}};
+    if (fit && !matrix) {
         json["grid_units"] = ties.gridUnits;
         for (const std::string& aligned : ties.alignCorners)
             json["align_corners"].push_back(aligned == "true");
@@ -59,10 +64,10 @@ Json reportOf(const Explanation& explanation) {
     json["defects"] = Json::array();
     for (const Box& box : explanation.defects)
         json["defects"].push_back(toJson(box));
-    if (explanation.fit)
+    if (explanation.answer)
         json.update(
             Json{{"max_error", explanation.largestError}, {"rms_error", explanation.rmsError}});
-    if (explanation.fit && !explained)
+    if (explanation.answer && !explained)
         json["nearest_fit"] = fitJson(explanation, true);
     json["findings"] = Json::array();
     for (const explain::Finding& finding : explanation.findings)
@@ -74,6 +79,9 @@ Json reportOf(const Explanation& explanation) {
 
 void printExplanation(const Explanation& explanation, std::ostream& out) {
     out << explanation.summary << '\n';
+    if (explanation.answer && explanation.whyNotLoadable.empty() &&
+        explanation.verdict == Conclusion::Explained)
+        out << "As a pipeline: " << formatPipeline(explanation.answer->pipeline) << '\n';
     for (const explain::Finding& finding : explanation.findings) {
         out << '\n' << (finding.cause.empty() ? "- " : "! ") << finding.text << '\n';
         for (const std::string_view line : splitAny(finding.fix, "\n"))
@@ -90,7 +98,7 @@ void writeWhatWasAsked(const Context& context, const Explanation& explanation, D
                    overwriteOf(arguments));
     else if (explanation.verdict == Conclusion::Uninformative)
         context.err << "--write-probe probe.png writes a probe image of the source's size\n";
-    if (!explanation.fit) {
+    if (!explanation.answer) {
         if (arguments.heatmap || arguments.saveSession)
             context.err << "warning: there is no fit, so no residual map or session is written\n";
         return;
@@ -103,7 +111,7 @@ void writeWhatWasAsked(const Context& context, const Explanation& explanation, D
     if (arguments.saveSession && !explanation.whyNotLoadable.empty()) {
         context.err << "warning: no session is written: " << explanation.whyNotLoadable << '\n';
     } else if (arguments.saveSession) {
-        explain::loadFit(document, *explanation.fit, output);
+        explain::loadAnswer(document, *explanation.answer, output);
         saveSession(*arguments.saveSession, document, overwriteOf(arguments));
     }
 }
@@ -118,13 +126,13 @@ ExitStatus explainMismatch(const Context& context) {
     }
     explain::Question question;
     if (arguments.matrix)
-        question.meant = warpSettings(arguments);
+        question.meant = matrixWarp(arguments);
     Document document{loadInput(context, arguments.files[0])};
     const InputFile output = loadOutput(context);
     if (arguments.grid) {
-        document.grid = gridSettings(arguments);
+        document.pipeline = {{sampleStage(arguments)}};
         loadFiles(document);
-        GridRecipe& recipe = document.grid.recipe;
+        GridRecipe recipe = recipeOf(*document.pipeline.front().as<stage::Sample>());
         recipe.size = recipe.size.value_or(output.image->pixels.size());
         question.grid = recipe;
     }

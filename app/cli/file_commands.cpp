@@ -3,7 +3,7 @@
 #include "app/cli/reading.h"
 #include "app/io/stored_array.h"
 #include "app/io/write.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::cli {
 

@@ -7,7 +7,7 @@
 #include "app/io/write.h"
 #include "app/render/heatmap.h"
 #include "app/text/matrix_text.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -43,7 +43,7 @@ ExitStatus devices(const Context& context) {
 }
 
 ExitStatus matrix(const Context& context) {
-    const WarpSettings settings = warpSettings(context.arguments);
+    const stage::Warp settings = matrixWarp(context.arguments);
     const Size source = parseSize(context.arguments.sourceSize.value_or(""), "source size");
     const bool invertible = settings.outputToSource(source).inverted().has_value();
     for (const auto& [convention, name] : Names<Convention>::all) {
@@ -82,7 +82,7 @@ ExitStatus diff(const Context& context) {
     if (arguments.heatmap) {
         requireWritable(*arguments.heatmap, overwriteOf(arguments));
         requireHeatmapMemory(a->pixels.size());
-        map = ErrorMap(Window::whole(a->pixels.size()));
+        map = ErrorMap(Region::whole(a->pixels.size()));
     }
     const Verdict verdict = compareResults(
         numbersOf(*a), numbersOf(*b), {numberTypeOf(a->storedType), numberTypeOf(b->storedType)},

@@ -4,7 +4,7 @@
 #include "app/io/meaning.h"
 #include "app/io/raw_guess.h"
 #include "app/io/read.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::cli {
 namespace {
@@ -113,9 +113,11 @@ void remarkOnFormat(const Context& context, const Image& image, const Path& outp
 
 void remarkOnResult(const Context& context, const Job& job, const Path& output) {
     remarkOnLoss(context, output, meaningLostInExport(job, output));
-    if (!job.grid())
+    if (!firstOn<stage::Sample>(job.pipeline()))
         return;
-    const Index notFinite = job.grid()->countNotFinite();
+    Index notFinite = 0;
+    for (const Step& step : job.steps())
+        notFinite += step.as<GridStep>() ? generatorOf(*step.as<GridStep>()).countNotFinite() : 0;
     context.report["grid_not_finite"] = notFinite;
     if (notFinite > 0)
         context.err << "warning: the grid is not finite at " << countOf(notFinite, "point")

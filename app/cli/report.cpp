@@ -6,8 +6,9 @@
 
 namespace warplens::cli {
 
-void ReportedPlans::add(Json& report, const SliceSettings& settings, Size source) {
-    report.update(describePlanSettings(settings, source));
+void ReportedPlans::add(Json& report, const stage::Slice& settings, Size source,
+                        const Fill& usualFill) {
+    report.update(describePlanSettings(settings, source, usualFill));
     report["tiles"] = Json::array();
     m_plans.push_back(settings.plan(source));
 }

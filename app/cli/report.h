@@ -12,7 +12,7 @@ namespace warplens::cli {
 class ReportedPlans {
 public:
     /// Adds the plan's keys to `report`, which is the whole report or a part that follows the last.
-    void add(Json& report, const SliceSettings& settings, Size source);
+    void add(Json& report, const stage::Slice& settings, Size source, const Fill& usualFill);
     void print(std::ostream& out, const Json& report) const;
 
 private:

@@ -1,10 +1,11 @@
 #include "app/cli/settings.h"
 
+#include "app/document/like_options.h"
+#include "app/document/recipe_grid.h"
 #include "app/document/session.h"
-#include "app/io/nodata.h"
 #include "app/io/read.h"
 #include "app/text/matrix_text.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ Affine matrixOf(const std::string& text) {
     return exists(text) || (isOneWord && !text.empty()) ? readMatrix(text) : parseMatrix(text);
 }
 
-GridRecipe recipeOf(const Arguments& arguments) {
+GridRecipe givenRecipe(const Arguments& arguments) {
     const std::string text = arguments.grid.value_or("");
     if (!exists(text)) {
         if (text.starts_with('{'))
@@ -40,19 +41,11 @@ GridRecipe recipeOf(const Arguments& arguments) {
 
 } // namespace
 
-WarpSettings warpSettings(const Arguments& arguments) {
-    WarpSettings warp;
-    if (arguments.like)
-        warp.like = parseName<Behaviour>(*arguments.like, "like");
-    else if (arguments.matrix)
+stage::Warp matrixWarp(const Arguments& arguments) {
+    stage::Warp warp;
+    if (arguments.matrix)
         warp.matrix = matrixOf(*arguments.matrix);
-    else
-        refuse("warp", "--matrix is required, unless --like names a library's resize");
-    if (arguments.crop)
-        warp.crop = parseBox(*arguments.crop, "crop");
-    if (arguments.place)
-        warp.place = parseBox(*arguments.place, "place");
-    warp.flip = choice(arguments.flip, "flip", warp.flip);
+    warp.rounding = choice(arguments.rounding, "rounding", warp.rounding);
     warp.convention = choice(arguments.convention, "convention", warp.convention);
     warp.mode = choice(arguments.mode, "mode", warp.mode);
     if (arguments.size)
@@ -68,39 +61,43 @@ WarpSettings warpSettings(const Arguments& arguments) {
     return warp;
 }
 
-GridSettings gridSettings(const Arguments& arguments) {
-    const GridOptions options{choice(arguments.mode, "mode", Interpolation::Bilinear),
-                              choice(arguments.padding, "padding", GridPadding::Zeros),
-                              arguments.alignCorners};
-    GridRecipe recipe = recipeOf(arguments);
-    recipe.units = choice(arguments.gridUnits, "grid units", recipe.units);
-    return {recipe, options};
+Pipeline warpStages(const Arguments& arguments) {
+    if (!arguments.matrix && !arguments.like)
+        refuse("warp", "--matrix is required, unless --like names a library's resize");
+    const stage::Warp warp = matrixWarp(arguments);
+    if (!arguments.like)
+        return {{warp}};
+    const auto boxOf = [](const Text& text, const char* field) {
+        return text ? std::optional(parseBox(*text, field)) : std::nullopt;
+    };
+    return stagesOf({*arguments.like, warp.size, warp.fill, boxOf(arguments.crop, "crop"),
+                     boxOf(arguments.place, "place"),
+                     parseMirroring(arguments.flip.value_or("none"), "flip"), warp.arithmetic,
+                     warp.rounding});
 }
 
-SliceSettings sliceSettings(const Arguments& arguments, Size source) {
-    SliceSettings slice;
+stage::Sample sampleStage(const Arguments& arguments) {
+    stage::Sample sample;
+    sample.options = {choice(arguments.mode, "mode", Interpolation::Bilinear),
+                      choice(arguments.padding, "padding", GridPadding::Zeros),
+                      arguments.alignCorners};
+    sample.rounding = choice(arguments.rounding, "rounding", sample.rounding);
+    GridRecipe recipe = givenRecipe(arguments);
+    recipe.units = choice(arguments.gridUnits, "grid units", recipe.units);
+    setRecipe(sample, recipe);
+    return sample;
+}
+
+stage::Slice sliceStage(const Arguments& arguments) {
+    stage::Slice slice;
     const std::string tile = arguments.tile.value_or("auto");
-    slice.automatic = tile == "auto" && !arguments.overlap;
-    slice.manual.tile =
-        tile == "auto" ? automaticTileParameters(source).tile : parseSize(tile, "tile");
-    if (arguments.overlap) {
-        const std::vector<double> ratios = parseNumbers(*arguments.overlap, "overlap");
-        if (ratios.size() > 2)
-            refuse("overlap", "give one ratio, or two for x and y, not ", ratios.size());
-        slice.manual.overlapX = ratios.front();
-        slice.manual.overlapY = ratios.back();
-    }
+    slice.tile = tile == "auto" ? std::nullopt : std::optional(parseSize(tile, "tile"));
+    if (arguments.overlap)
+        slice.readOverlap(*arguments.overlap);
     slice.order = choice(arguments.order, "order", slice.order);
     slice.pad = arguments.pad;
     if (arguments.fill)
         slice.fill = parseNumbers(*arguments.fill, "fill");
-    return slice;
-}
-
-SliceSettings sliceSettingsFor(const Arguments& arguments, const Image& source) {
-    SliceSettings slice = sliceSettings(arguments, source.pixels.size());
-    if (!arguments.fill)
-        slice.fill = usualTileFill(source);
     return slice;
 }
 

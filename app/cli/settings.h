@@ -1,4 +1,4 @@
-// Turns the command line's text into the document's settings.
+// Turns the command line's text into stages.
 #pragma once
 
 #include "app/cli/reading.h"
@@ -11,11 +11,10 @@ Enum choice(const Text& text, const std::string& field, Enum fallback) {
     return text ? parseName<Enum>(*text, field) : fallback;
 }
 
-WarpSettings warpSettings(const Arguments& arguments);
-GridSettings gridSettings(const Arguments& arguments);
-/// An automatic tile with a given overlap depends on the source's size.
-SliceSettings sliceSettings(const Arguments& arguments, Size source);
-/// The same, and the fill follows the source unless it is given.
-SliceSettings sliceSettingsFor(const Arguments& arguments, const Image& source);
+stage::Warp matrixWarp(const Arguments& arguments);
+/// One warp, or what `--like` stands for.
+Pipeline warpStages(const Arguments& arguments);
+stage::Sample sampleStage(const Arguments& arguments);
+stage::Slice sliceStage(const Arguments& arguments);
 
 } // namespace warplens::cli

@@ -2,7 +2,7 @@
 
 #include "app/engine/sweep.h"
 #include "app/render/heatmap.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 

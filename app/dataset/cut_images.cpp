@@ -1,7 +1,8 @@
 #include "app/dataset/export_job.h"
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/image_cutter.h"
-#include "app/text/numbers.h"
+#include "app/io/read.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 
 #include <algorithm>
@@ -101,6 +102,20 @@ void validatePlaces(const LabelSet& set, const std::vector<Path>& files, const P
         refuse(folder.string(), "the data set itself is there; export into another folder");
 }
 
+/// An earlier export is removed only for one that can work, as far as the first images tell.
+void requireAnImageCanBeCut(const std::vector<Path>& files, const ExportSettings& settings) {
+    constexpr std::size_t kMostTried = 20;
+    for (std::size_t i = 0;; ++i) {
+        try {
+            return requireTilesFit(files[i], readImage(files[i], {.pagesAreBands = true}),
+                                   settings);
+        } catch (const Error&) {
+            if (i + 1 == std::min(files.size(), kMostTried))
+                throw;
+        }
+    }
+}
+
 } // namespace
 
 CutSummary cutImages(const LabelSet& set, const ExportSettings& settings, Shard shard,
@@ -109,6 +124,8 @@ CutSummary cutImages(const LabelSet& set, const ExportSettings& settings, Shard 
     validateSettings(settings);
     validatePlaces(set, files, folder);
     validateLabels(set, settings);
+    if (overwrite == Overwrite::Allow && holdsAManifest(folder))
+        requireAnImageCanBeCut(files, settings);
     const auto output = std::make_shared<const OutputFolder>(
         folder, describeJob(set, files, settings), overwrite,
         shard.count > 1 ? FolderLock::Sharing::WithShards : FolderLock::Sharing::Alone);

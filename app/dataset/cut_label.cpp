@@ -2,7 +2,7 @@
 
 #include "app/dataset/oriented_box.h"
 #include "app/dataset/polygons.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 
 #include "app/dataset/cut_label.h"
 #include "app/io/files.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <yaml-cpp/yaml.h>
 

@@ -1,7 +1,7 @@
 #include "app/dataset/data_file.h"
 #include "app/dataset/label_lines.h"
 #include "app/dataset/oriented_box.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/validate.h"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include "app/dataset/export_job.h"
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/read_labels.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <fstream>
@@ -81,10 +81,15 @@ void EarlierExport::readManifest() {
         if (depth != 2 || event != Json::parse_event_t::object_end || !entry.contains("box"))
             return true;
         splits.insert(textAt(entry, "split"));
-        for (const char* key : {"file", "labels_file", "mask_file"}) {
+        for (const std::string kind : {"", "labels_", "mask_"}) {
+            const Path name = textAt(entry, (kind + "file").c_str());
             // Only names that an export could have made, as the list comes from a file.
-            if (const Path name = textAt(entry, key); allTileFolders().contains(name.parent_path()))
-                m_files.insert(name.string());
+            if (!allTileFolders().contains(name.parent_path()))
+                continue;
+            m_files.insert(name.string());
+            if (const std::string digest = textAt(entry, (kind + "digest").c_str());
+                !digest.empty())
+                m_digests.emplace_back(name.string(), digest);
         }
         return false;
     };
@@ -125,6 +130,16 @@ void EarlierExport::requireRoomFor(const Json& job) const {
             refuse(m_root.string(), "the export would replace its ", name,
                    ", which someone else wrote or changed; move that file, or choose another "
                    "folder");
+    }
+}
+
+void EarlierExport::requireUnchanged(bool orPixels) const {
+    for (const auto& [name, digest] : m_digests) {
+        if ((orPixels || name.ends_with(".txt")) && isFile(m_root / name) &&
+            digestOf(m_root / name) != digest)
+            refuse(m_root.string(), "its ", name,
+                   " has been changed since it was exported, and would be lost; move that file, or "
+                   "choose another folder");
     }
 }
 

@@ -1,7 +1,7 @@
 #include "app/dataset/export_job.h"
 
 #include "app/dataset/export_layout.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -194,9 +194,10 @@ Json toJson(const Issue& issue) {
 }
 
 Json toJson(const ExportSettings& settings) {
-    const TileParameters& tile = settings.slice.manual;
-    Json json{{"tile", settings.slice.automatic ? Json("auto") : warplens::toJson(tile.tile)},
-              {"overlap", settings.slice.automatic ? Json() : Json{tile.overlapX, tile.overlapY}},
+    const TileParameters tile = settings.slice.parameters({1, 1});
+    const bool automatic = !settings.slice.tile;
+    Json json{{"tile", automatic ? Json("auto") : warplens::toJson(tile.tile)},
+              {"overlap", automatic ? Json() : Json{tile.overlapX, tile.overlapY}},
               {"order", nameOf(settings.slice.order)},
               {"min_area_ratio", settings.minAreaRatio},
               {"labels", nameOf(settings.format)},

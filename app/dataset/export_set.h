@@ -13,7 +13,7 @@ class OutputFolder;
 constexpr int kDefaultTileQuality = 75;
 
 struct ExportSettings {
-    SliceSettings slice{};
+    stage::Slice slice{};
     double minAreaRatio = kDefaultMinAreaRatio;
     LabelFormat format = LabelFormat::Coco;
     std::optional<int> jpegQuality{}; ///< lossless without it

@@ -1,7 +1,7 @@
 #include "app/dataset/folder_listing.h"
 
 #include "app/dataset/export_layout.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 

@@ -5,8 +5,8 @@
 #include "app/dataset/semantic_mask.h"
 #include "app/io/read.h"
 #include "app/io/tile.h"
-#include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 
 #include <algorithm>
@@ -50,6 +50,14 @@ void requireNoPageIsLost(const Path& file, const Image& first, ReadOptions readi
 }
 
 } // namespace
+
+void requireTilesFit(const Path& file, const Image& image, const ExportSettings& settings) {
+    if (const Index channels = image.pixels.shape().channels;
+        settings.jpegQuality && (image.pixels.type() != PixelType::U8 ||
+                                 image.facts.bandsArePages || (channels != 1 && channels != 3)))
+        refuse(file.string(), "JPEG cannot hold ", countOf(channels, "channel"), " of ",
+               image.storedType.name(), "; export lossless tiles");
+}
 
 ImageCutter::ImageCutter(Subject subject, const ExportSettings& settings, const ExifRule& exifRule,
                          const OutputFolder& folder)
@@ -145,11 +153,7 @@ Image ImageCutter::load() {
     requireNoPageIsLost(file, image, reading);
     if (m_settings.jpegQuality && image.facts.georeference)
         report("not-in-format", {}, "JPEG tiles cannot hold its georeferencing");
-    if (const Index channels = image.pixels.shape().channels;
-        m_settings.jpegQuality && (image.pixels.type() != PixelType::U8 ||
-                                   image.facts.bandsArePages || (channels != 1 && channels != 3)))
-        refuse(file.string(), "JPEG cannot hold ", countOf(channels, "channel"), " of ",
-               image.storedType.name(), "; export lossless tiles");
+    requireTilesFit(file, image, m_settings);
     return image;
 }
 
@@ -226,6 +230,7 @@ void ImageCutter::writeTile(const Image& source, const Box& box, Path name,
     file.commit(false);
     tile[keyPrefix + "file"] = name.string();
     tile[keyPrefix + "bytes"] = std::filesystem::file_size(m_folder.root() / name);
+    tile[keyPrefix + "digest"] = digestOf(m_folder.root() / name);
 }
 
 } // namespace warplens::dataset

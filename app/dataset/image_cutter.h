@@ -44,4 +44,7 @@ private:
     Json m_issues = Json::array();
 };
 
+/// Refuses an image that the chosen format of tiles cannot hold.
+void requireTilesFit(const Path& file, const Image& image, const ExportSettings& settings);
+
 } // namespace warplens::dataset

@@ -4,7 +4,7 @@
 #include "app/dataset/label_lines.h"
 #include "app/io/files.h"
 #include "app/io/read.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "app/dataset/label_lines.h"
 
 #include "app/io/files.h"
-#include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "app/dataset/export_job.h"
 #include "app/dataset/label_writers.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::dataset {
 namespace {
@@ -90,6 +90,14 @@ ExportSummary mergeRecords(const OutputFolder& output, const Progress& progress)
                 crowds += static_cast<Index>(
                     std::erase_if(tile.at("labels").get_ref<Json::array_t&>(), isCrowd));
             writer->addTile(record, tile, entry);
+            // So that a later export can tell a file that someone has changed.
+            for (const std::string kind : {"", "mask_", "labels_"}) {
+                const std::string key = kind + "digest";
+                if (entry.contains(kind + "file"))
+                    entry[key] = tile.contains(key)
+                                     ? tile[key].get<std::string>()
+                                     : digestOf(folder / entry[kind + "file"].get<std::string>());
+            }
             manifest.add(entry);
             ++summary.tiles;
             summary.labels += std::ssize(tile.at("labels"));

@@ -87,6 +87,7 @@ void OutputFolder::replace(const Json& earlierJob, Overwrite overwrite) {
                              : ": it holds an unfinished export of other labels or with other "
                                "settings"),
                     "overwrite");
+    earlier.requireUnchanged(true);
     // This marks the folder as an export's while it has neither a manifest nor a job.
     makeFolder(kRecordsName);
     removeRecords();
@@ -159,7 +160,9 @@ void OutputFolder::writeText(const Path& relative, std::string_view text) const 
 }
 
 void OutputFolder::requireRoom() const {
-    EarlierExport(m_root, m_job).requireRoomFor(m_job);
+    const EarlierExport earlier(m_root, m_job);
+    earlier.requireRoomFor(m_job);
+    earlier.requireUnchanged(false);
 }
 
 void OutputFolder::finish(bool keepsRecords) const {

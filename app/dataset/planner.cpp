@@ -1,7 +1,7 @@
 #include "app/dataset/planner.h"
 
 #include "app/dataset/polygons.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 
 #include <algorithm>
@@ -75,7 +75,7 @@ void markBest(std::vector<SweepPoint>& points) {
 
 } // namespace
 
-SlicePlan planFor(const SliceSettings& settings, Size image) {
+SlicePlan planFor(const stage::Slice& settings, Size image) {
     return planSlices(image, settings.parameters(image), settings.order);
 }
 
@@ -92,7 +92,7 @@ void forEachKeepingTile(const Label& label, const SlicePlan& plan, double minAre
         label, plan, minAreaRatio, [](Index) { return true; }, visit);
 }
 
-PlanCounts countPlan(const LabelSet& set, const SliceSettings& settings, double minAreaRatio,
+PlanCounts countPlan(const LabelSet& set, const stage::Slice& settings, double minAreaRatio,
                      std::vector<CutLabel>* cut) {
     PlanCounts counts;
     std::vector<bool> occupied;
@@ -155,7 +155,7 @@ std::vector<SweepPoint> sweepPlans(const LabelSet& set, double minAreaRatio,
             points.push_back({size, overlap});
         parallelFor(std::ssize(kSweptOverlaps), 1, [&](Index i, Index) {
             SweepPoint& point = points[first + i];
-            point.counts = countPlan(set, {.manual = {{size, size}, point.overlap, point.overlap}},
+            point.counts = countPlan(set, {Size{size, size}, Point{point.overlap, point.overlap}},
                                      minAreaRatio);
         });
     }

@@ -8,7 +8,7 @@
 namespace warplens::dataset {
 
 /// Of the settings only the tile and its order count: a data set's tiles are never padded.
-SlicePlan planFor(const SliceSettings& settings, Size image);
+SlicePlan planFor(const stage::Slice& settings, Size image);
 
 enum class Fate {
     Whole,   ///< some tile holds all of it that is in the image
@@ -42,7 +42,7 @@ struct CutLabel {
 };
 
 /// `cut`, if given, gets each label that is never whole.
-PlanCounts countPlan(const LabelSet& set, const SliceSettings& settings, double minAreaRatio,
+PlanCounts countPlan(const LabelSet& set, const stage::Slice& settings, double minAreaRatio,
                      std::vector<CutLabel>* cut = nullptr);
 
 struct SweepPoint {

@@ -2,8 +2,8 @@
 #include "app/dataset/oriented_box.h"
 #include "app/dataset/polygons.h"
 #include "app/dataset/read_labels.h"
-#include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/validate.h"
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include "app/dataset/read_labels.h"
 #include "app/dataset/semantic_mask.h"
 #include "app/io/read.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 

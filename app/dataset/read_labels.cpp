@@ -5,8 +5,8 @@
 #include "app/dataset/export_layout.h"
 #include "app/dataset/folder_listing.h"
 #include "app/io/files.h"
-#include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <set>

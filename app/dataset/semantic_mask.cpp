@@ -1,7 +1,7 @@
 #include "app/dataset/semantic_mask.h"
 
 #include "app/io/read.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <cmath>

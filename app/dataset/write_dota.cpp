@@ -1,7 +1,7 @@
 #include "app/dataset/cut_label.h"
 #include "app/dataset/label_lines.h"
 #include "app/dataset/label_writers.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include "app/dataset/label_writers.h"
 #include "app/dataset/polygons.h"
 #include "app/dataset/semantic_mask.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <cmath>

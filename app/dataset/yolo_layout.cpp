@@ -4,7 +4,7 @@
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/label_files.h"
 #include "app/dataset/label_lines.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 #include "app/dataset/data_file.h"
 #include "app/dataset/label_lines.h"
 #include "app/dataset/read_labels.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <cmath>

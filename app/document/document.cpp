@@ -1,64 +1,68 @@
 #include "app/document/document.h"
 
+#include "app/document/recipe_grid.h"
+#include "app/document/stored_numbers.h"
+
 #include <utility>
 
 namespace warplens {
 
-void Document::setOperation(OperationKind kind) {
-    if (std::exchange(operation, kind) == kind)
-        return;
+void Side::setFile(const InputFile& other) {
+    if (std::exchange(file, other).path != other.path)
+        pipeline.reset();
+}
+
+Pipeline Document::computedBy(int side) const {
+    const Side& chosen = sides[side];
+    if (chosen.isFile())
+        return pipeline;
+    if (!source.image)
+        refuse("source", "no image is open");
+    return withOverrides(chosen.pipeline.value_or(pipeline), chosen.overrides,
+                         factsOf(*source.image));
+}
+
+std::vector<Pipeline*> Document::pipelines() {
+    std::vector<Pipeline*> all{&pipeline};
+    for (Side& side : sides) {
+        if (side.pipeline)
+            all.push_back(&*side.pipeline);
+    }
+    return all;
+}
+
+stage::Slice Document::slicing() const {
+    const stage::Slice* slice = firstOn<stage::Slice>(pipeline);
+    return slice ? *slice : stage::Slice{.pad = false};
+}
+
+void Document::editFiles(const std::function<void(InputFile&, FileRole)>& edit) {
+    const auto offer = [&](InputFile& file, FileRole role) {
+        if (!file.path.empty())
+            edit(file, role);
+    };
+    offer(source, FileRole::Source);
+    for (Pipeline* stages : pipelines())
+        editGridFiles(*stages, [&](InputFile& file) { offer(file, FileRole::Grid); });
     for (Side& side : sides)
-        side.variant = {};
+        offer(side.file, FileRole::Side);
 }
 
-void Document::setMatrix(const Affine& matrix) {
-    if (operation == OperationKind::Grid) {
-        grid.recipe.base = GridBase::Affine;
-        grid.recipe.theta = matrix;
-    } else {
-        setOperation(OperationKind::Warp);
-        warp.matrix = matrix;
+std::vector<InputFile> Document::files() const {
+    std::vector<InputFile> all;
+    Document(*this).editFiles([&](const InputFile& file, FileRole) { all.push_back(file); });
+    return all;
+}
+
+void dropUnusedStages(Document& document) {
+    for (Pipeline* stages : document.pipelines()) {
+        std::erase_if(*stages, [](const Stage& stage) { return !stage.isOn; });
+        for (Stage& stage : *stages) {
+            if (auto* sample = stage.as<stage::Sample>();
+                sample && recipeOf(*sample).base != GridBase::File)
+                editRecipe(*sample, [](GridRecipe& recipe) { recipe.file = {}; });
+        }
     }
-}
-
-Document withVariant(Document document, const Variant& variant) {
-    WarpSettings& warp = document.warp;
-    GridSettings& grid = document.grid;
-    warp.mode = variant.mode.value_or(warp.mode);
-    warp.padding = variant.warpPadding.value_or(warp.padding);
-    warp.arithmetic = variant.arithmetic.value_or(warp.arithmetic);
-    if (variant.like) {
-        warp.like = variant.like;
-        warp.crop = warp.place = std::nullopt;
-        warp.flip = Flip::None;
-    }
-    grid.options.mode = variant.mode.value_or(grid.options.mode);
-    grid.options.padding = variant.gridPadding.value_or(grid.options.padding);
-    const bool aligned = document.alignsCorners();
-    if (variant.alignCorners.value_or(aligned) == aligned)
-        return document;
-    if (document.operation == OperationKind::Grid) {
-        grid.recipe.alignCorners = grid.recipe.alignCorners.value_or(aligned);
-        grid.options.alignCorners = !aligned;
-    } else if (document.operation == OperationKind::Warp) {
-        if (!aligned)
-            warp.matrix = warp.matrixAs(Convention::Theta, document.source.image->pixels.size());
-        warp.convention = aligned ? Convention::Theta : Convention::ThetaAligned;
-    }
-    return document;
-}
-
-BackendChoice backendOf(const Document& document, int side) {
-    const Side& chosen = document.sides[side];
-    const auto like = chosen.activeVariant().like ? chosen.variant.like : document.warp.like;
-    const bool resizes = document.operation == OperationKind::Warp &&
-                         like.value_or(Behaviour::LetterboxAffine) != Behaviour::LetterboxAffine;
-    return resizes ? BackendKind::Cpu : chosen.backend;
-}
-
-void dropUnusedGrid(Document& document) {
-    if (document.operation != OperationKind::Grid || document.grid.recipe.base != GridBase::File)
-        document.grid.recipe.file = {};
 }
 
 InputFile loadChannelsFirstInDoubt(ReadOptions reading,
@@ -77,8 +81,8 @@ InputFile loadChannelsFirstInDoubt(ReadOptions reading,
     }
 }
 
-InputFile loadNamedBy(const Document& document, const InputFile& file) {
-    if (&file == &document.grid.recipe.file)
+InputFile loadAgain(const InputFile& file, FileRole role) {
+    if (role == FileRole::Grid)
         return InputFile::loadGrid(file.path, file.reading);
     // A session that names no layout for such a batch was saved when that meant nchw.
     return loadChannelsFirstInDoubt(file.reading, [&](const ReadOptions& reading) {
@@ -87,30 +91,10 @@ InputFile loadNamedBy(const Document& document, const InputFile& file) {
 }
 
 void loadFiles(Document& document) {
-    for (InputFile* file : document.files()) {
-        if (!file->path.empty() && !file->image)
-            *file = loadNamedBy(document, *file);
-    }
-}
-
-std::string describe(const Variant& variant, OperationKind operation) {
-    std::string text;
-    const auto add = [&](const std::string& word) { text += (text.empty() ? "" : ", ") + word; };
-    if (operation == OperationKind::Slice)
-        return text;
-    if (variant.like && operation == OperationKind::Warp)
-        return nameOf(*variant.like);
-    if (variant.arithmetic && operation == OperationKind::Warp)
-        add(nameOf(*variant.arithmetic));
-    if (variant.mode)
-        add(nameOf(*variant.mode));
-    if (variant.warpPadding && operation == OperationKind::Warp)
-        add(nameOf(*variant.warpPadding));
-    if (variant.gridPadding && operation == OperationKind::Grid)
-        add(nameOf(*variant.gridPadding));
-    if (variant.alignCorners)
-        add(*variant.alignCorners ? "aligned" : "not aligned");
-    return text;
+    document.editFiles([](InputFile& file, FileRole role) {
+        if (!file.image)
+            file = loadAgain(file, role);
+    });
 }
 
 } // namespace warplens

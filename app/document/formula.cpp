@@ -1,7 +1,7 @@
 #include "app/document/formula.h"
 
-#include "app/text/numbers.h"
 #include "gpu/core/error.h"
+#include "gpu/core/number_text.h"
 
 #include <muParser.h>
 

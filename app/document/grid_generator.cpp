@@ -150,14 +150,14 @@ Point GridGenerator::at(Pixel pixel, Index item, Formulas& formulas) const {
     return {point.x + offset.x, point.y + offset.y};
 }
 
-Tensor GridGenerator::generate(const Window& window, Index item) const {
-    Tensor grid(PixelType::F32, Shape{1, 2}.withSize(window.size()), Packing::Interleaved);
-    parallelFor(window.height, rowGrain(grid.shape()), [&](Index begin, Index end) {
+Tensor GridGenerator::generate(const Region& region, Index item) const {
+    Tensor grid(PixelType::F32, Shape{1, 2}.withSize(region.size()), Packing::Interleaved);
+    parallelFor(region.height, rowGrain(grid.shape()), [&](Index begin, Index end) {
         Formulas formulas = parseFormulas();
-        float* next = grid.mutableView().values<float>() + begin * window.width * 2;
+        float* next = grid.mutableView().values<float>() + begin * region.width * 2;
         for (Index row = begin; row < end; ++row) {
-            for (Index column = 0; column < window.width; ++column) {
-                const Point point = at({window.pixelX(column), window.pixelY(row)}, item, formulas);
+            for (Index column = 0; column < region.width; ++column) {
+                const Point point = at({region.pixelX(column), region.pixelY(row)}, item, formulas);
                 *next++ = static_cast<float>(point.x);
                 *next++ = static_cast<float>(point.y);
             }

@@ -2,20 +2,21 @@
 
 #include "app/document/formula.h"
 #include "app/document/grid_recipe.h"
+#include "gpu/pipeline/program.h"
 
 namespace warplens {
 
 /// A recipe, checked against a source and ready to give any part of its grid.
-class GridGenerator {
+class GridGenerator final : public GridPoints {
 public:
     GridGenerator(GridRecipe recipe, const Shape& source, bool samplerAlignsCorners);
 
-    [[nodiscard]] Size size() const { return m_size; }
+    [[nodiscard]] Size size() const override { return m_size; }
     /// 1, unless a file has a grid for each item of the source.
     [[nodiscard]] Index batch() const;
 
-    /// The float32 (x, y) pairs of a window, for one item of the source.
-    [[nodiscard]] Tensor generate(const Window& window, Index item) const;
+    /// The float32 (x, y) pairs of a region, for one item of the source.
+    [[nodiscard]] Tensor generate(const Region& region, Index item) const override;
     /// A few of them, before they are rounded to float32.
     [[nodiscard]] std::vector<Point> pointsAt(std::span<const Pixel> pixels, Index item) const;
 
@@ -43,5 +44,10 @@ private:
     std::vector<double> m_parameters;
     bool m_hasMeshEdits;
 };
+
+/// Every grid of the application is a recipe.
+inline const GridGenerator& generatorOf(const GridStep& step) {
+    return dynamic_cast<const GridGenerator&>(*step.points);
+}
 
 } // namespace warplens

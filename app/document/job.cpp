@@ -1,16 +1,16 @@
 #include "app/document/job.h"
 
-#include "app/resize/resize.h"
-#include "gpu/core/validate.h"
-#include "gpu/reference/reference.h"
+#include "app/document/stored_numbers.h"
+#include "gpu/backend/run_steps.h"
+#include "gpu/core/memory_budget.h"
 
-#include <chrono>
+#include <list>
 #include <mutex>
 
 namespace warplens {
 
-Piece Piece::rows(const Window& band) const {
-    const Window part{0, band.y - window.y, band.width, band.height};
+Piece Piece::rows(const Region& band) const {
+    const Region part{0, band.y - region.y, band.width, band.height};
     return {values.crop(part),
             band,
             {},
@@ -19,155 +19,209 @@ Piece Piece::rows(const Window& band) const {
             storedOwner};
 }
 
-/// Made when it is first sampled, and shared by the jobs of one image, so that a drag makes it
-/// once.
-struct Job::FloatCopy {
-    SharedImage of;
-    std::once_flag made;
-    Tensor pixels;
+/// The whole result of a job's first steps. It is made when it is first needed, and shared by the
+/// jobs that begin alike, so that a drag on a later stage makes it once.
+class Job::Checkpoint {
+public:
+    Checkpoint(SharedImage source, std::span<const Step> steps)
+        : m_source(std::move(source)), m_steps(steps.begin(), steps.end()) {}
 
-    static std::shared_ptr<FloatCopy> shared(const SharedImage& image) {
+    static std::shared_ptr<Checkpoint> shared(const SharedImage& source,
+                                              std::span<const Step> steps) {
         static std::mutex mutex;
-        static std::weak_ptr<FloatCopy> latest;
+        static std::list<std::weak_ptr<Checkpoint>> living;
         const std::scoped_lock lock(mutex);
-        std::shared_ptr<FloatCopy> copy = latest.lock();
-        if (!copy || copy->of != image) {
-            latest = copy = std::make_shared<FloatCopy>();
-            copy->of = image;
+        living.remove_if([](const auto& known) { return known.expired(); });
+        for (const auto& known : living) {
+            auto held = known.lock();
+            if (held && held->m_source == source &&
+                std::equal(steps.begin(), steps.end(), held->m_steps.begin(), held->m_steps.end()))
+                return held;
         }
-        return copy;
+        auto made = std::make_shared<Checkpoint>(source, steps);
+        living.push_back(made);
+        return made;
     }
+
+    /// Each backend computes its own, or a fault in those steps would show on neither side.
+    Tensor result(Backend& backend, Index item) {
+        Held& held = m_held[static_cast<int>(backend.kind())];
+        const std::scoped_lock lock(held.mutex);
+        if (held.pixels.empty() || held.item != item) {
+            held.pixels = {};
+            const Step& last = m_steps.back();
+            Tensor pixels(last.type, Shape{1, last.shape.channels}.withSize(last.shape.size()),
+                          packingAfter(m_source->pixels.view()));
+            runSteps(backend, m_source->pixels, m_steps, item, Region::whole(pixels.size()),
+                     pixels.mutableView());
+            held.pixels = pixels;
+            held.item = item;
+        }
+        return held.pixels;
+    }
+
+private:
+    struct Held {
+        std::mutex mutex;
+        Tensor pixels;
+        Index item = 0;
+    };
+
+    SharedImage m_source;
+    std::vector<Step> m_steps;
+    std::array<Held, 3> m_held;
 };
 
-Job::Job(const Document& base, const Variant& variant) : m_source(base.source.image) {
+Job::Job(SharedImage source, Pipeline pipeline, TileView tiles)
+    : m_source(std::move(source)), m_pipeline(std::move(pipeline)) {
     if (!m_source)
         refuse("source", "no image is open");
-    const Document document = withVariant(base, variant);
-    const TensorView pixels = m_source->pixels.view();
-    m_alignsCorners = document.alignsCorners();
-    if (document.operation != OperationKind::Slice && !m_source->storedType.isFloat())
-        m_rounding = document.rounding;
-    if (m_rounding != Rounding::Round && pixels.type != PixelType::F32)
-        m_floatCopy = FloatCopy::shared(m_source);
-    if (document.operation == OperationKind::Grid) {
-        m_grid =
-            std::make_shared<GridGenerator>(document.grid.recipe, pixels.shape, m_alignsCorners);
-        m_operation = GridSample{{}, document.grid.options};
-        m_outputShape = pixels.shape.withSize(m_grid->size());
-        return;
+    m_program = lower(m_pipeline, factsOf(*m_source));
+    const auto last = std::find_if(m_pipeline.rbegin(), m_pipeline.rend(),
+                                   [](const Stage& stage) { return stage.isOn; });
+    if (tiles == TileView::Sheet && last != m_pipeline.rend() && last->as<stage::Slice>()) {
+        Step& step = m_program.steps.back();
+        const TileBatch batch = std::get<TileBatch>(step.work);
+        TensorFormat sheet = m_program.formats[step.stage];
+        sheet.shape = step.shape = sheet.shape.withSize(batch.plan.sheetSize());
+        step.work = TileSheet{batch.plan, batch.fill};
+        m_program.formats.back() = sheet;
     }
-    const WarpSettings& warp = document.warp;
-    const Size output = warp.outputSize(pixels.size());
-    if (document.operation == OperationKind::Slice) {
-        m_operation = TileSheet{document.slice.plan(pixels.size()), document.slice.fill};
-    } else if (!warp.like) {
-        m_operation = Warp{warp.outputToSource(pixels.size()),
-                           output,
-                           warp.mode,
-                           warp.padding,
-                           warp.fill,
-                           warp.arithmetic};
-    } else if (warp.like == Behaviour::LetterboxAffine) {
-        m_operation =
-            Warp{letterboxMatrix(pixels.size(), output) * flipMatrix(warp.flip, Box::whole(output)),
-                 output,
-                 Interpolation::Bilinear,
-                 WarpPadding::Constant,
-                 warp.fill,
-                 warp.arithmetic};
-    } else {
-        m_resize = planResize(*warp.like, pixels.size(), output, warp.crop, warp.place, warp.flip,
-                              warp.fill);
-        m_operation = nearestWarp(*m_resize, output);
-    }
-    // The copy is not made yet, and checking needs only its type and shape.
-    const float standIn = 0;
-    validate(m_floatCopy ? TensorView{reinterpret_cast<const std::byte*>(&standIn),
-                                      PixelType::F32,
-                                      pixels.shape,
-                                      {}}
-                         : pixels,
-             m_operation);
-    m_outputShape = warplens::outputShape(pixels.shape, m_operation);
+    requireMemoryForSteps();
+    if (const std::size_t first = firstStepOfRegions(); first > 0)
+        m_checkpoint = Checkpoint::shared(m_source, std::span(steps()).first(first));
 }
 
-PixelType Job::outputType() const {
-    return m_rounding == Rounding::None ? PixelType::F32 : m_source->pixels.type();
+Job::Job(const Document& document, int side, TileView tiles)
+    : Job(document.source.image, document.computedBy(side), tiles) {}
+
+void Job::requireMemoryForSteps() const {
+    for (const Step& step : steps()) {
+        const bool isLast = &step == &steps().back();
+        try {
+            // Tiles are written a few at a time, and what lies between steps is held for one item.
+            if (!step.as<TileSheet>())
+                requireMemory(step.type,
+                              isLast ? step.shape
+                                     : Shape{1, step.shape.channels}.withSize(step.shape.size()),
+                              "size");
+        } catch (const Error& error) {
+            throw inStage(error, step.stage, m_pipeline[step.stage].name());
+        }
+    }
+}
+
+Job Job::upToStep(std::size_t count) const {
+    Job shorter = *this;
+    if (count == steps().size())
+        return shorter;
+    shorter.m_program.steps.resize(count);
+    if (count == 0)
+        shorter.m_program.formats.back() = m_program.source();
+    else
+        shorter.m_program.formats.back() = {steps()[count - 1].shape,
+                                            numberTypeOf(steps()[count - 1].type), Layout::NHWC};
+    const std::size_t first = shorter.firstStepOfRegions();
+    shorter.m_checkpoint =
+        first == 0 ? nullptr : Checkpoint::shared(m_source, std::span(steps()).first(first));
+    return shorter;
 }
 
 StoredType Job::storedOutputType() const {
-    return m_rounding == Rounding::None ? StoredType::of(PixelType::F32) : m_source->storedType;
+    return storedTypeOf(m_program.output().type);
 }
 
-Tensor Job::sampledPixels(Index item) const {
-    if (!m_floatCopy)
-        return m_source->pixels.item(item);
-    std::call_once(m_floatCopy->made, [&] { m_floatCopy->pixels = asFloat(m_source->pixels); });
-    return m_floatCopy->pixels.item(item);
+const TileSheet* Job::sheet() const {
+    return steps().empty() ? nullptr : steps().back().as<TileSheet>();
 }
 
-Piece Job::evaluate(Backend& backend, const Window& window, Index item) const {
-    const Tensor& pixels = m_source->pixels;
-    Tensor values(outputType(), pixels.item(item).shape().withSize(window.size()),
-                  pixels.view().packing());
-    Piece piece = evaluateInto(backend, window, item, values.mutableView());
+std::optional<std::size_t> Job::lastMove() const {
+    for (std::size_t step = steps().size(); step-- > 0;) {
+        if (!steps()[step].as<ValueChange>())
+            return step;
+    }
+    return std::nullopt;
+}
+
+const GridStep* Job::grid() const {
+    const std::optional<std::size_t> step = lastMove();
+    return step ? steps()[*step].as<GridStep>() : nullptr;
+}
+
+bool Job::changesValues() const {
+    return std::any_of(steps().begin(), steps().end(), [](const Step& step) {
+        const auto* change = step.as<ValueChange>();
+        // Alpha is multiplied in only for the length of a resize.
+        const bool isPassing =
+            change && (change->isIncidental || change->mix == ChannelMix::MultiplyAlpha ||
+                       change->mix == ChannelMix::DivideAlpha);
+        return step.as<YuvDecode>() || (change && !isPassing);
+    });
+}
+
+ValueRange Job::rangeAfter(ValueRange source) const {
+    std::vector<ValueRange> ranges(m_program.source().shape.channels, source);
+    for (const Step& step : steps()) {
+        if (step.as<YuvDecode>()) {
+            const double gain = step.type == m_source->pixels.type() ? 1 : 255.0 / 65535;
+            ranges.assign(3, {ranges[0].lowest * gain, ranges[0].highest * gain});
+        } else if (const auto* change = step.as<ValueChange>()) {
+            std::vector<ValueRange> next;
+            for (const ChannelRule& rule : change->channels) {
+                const auto mapped = [&](double value) {
+                    return (value / rule.divide - rule.mean) / rule.deviation + change->finish.zero;
+                };
+                next.push_back(
+                    {mapped(ranges[rule.from].lowest), mapped(ranges[rule.from].highest)});
+            }
+            ranges = next;
+        }
+    }
+    // One range serves all channels, and runs the way that the first one's does.
+    const bool rises = ranges[0].lowest <= ranges[0].highest;
+    ValueRange all{HUGE_VAL, -HUGE_VAL};
+    for (const ValueRange& range : ranges)
+        all = {std::min({all.lowest, range.lowest, range.highest}),
+               std::max({all.highest, range.lowest, range.highest})};
+    return rises ? all : ValueRange{all.highest, all.lowest};
+}
+
+Index Job::itemBefore(std::size_t step, Index item) const {
+    // Item t·N + n of a slice is tile t of item n.
+    return item % m_program.inputOf(step).batch;
+}
+
+std::size_t Job::firstStepOfRegions() const {
+    for (std::size_t step = steps().size(); step-- > 0;) {
+        if (steps()[step].needsWholeInput())
+            return step;
+    }
+    return 0;
+}
+
+Job::Start Job::start(Backend& backend, Index item) const {
+    if (!m_checkpoint)
+        return {m_source->pixels, 0};
+    const std::size_t first = firstStepOfRegions();
+    return {m_checkpoint->result(backend, itemBefore(first, item))
+                .repeated(m_program.inputOf(first).batch),
+            first};
+}
+
+Piece Job::evaluate(Backend& backend, const Region& region, Index item) const {
+    Tensor values(outputType(), Shape{1, outputShape().channels}.withSize(region.size()),
+                  packingAfter(m_source->pixels.view()));
+    Piece piece = evaluateInto(backend, region, item, values.mutableView());
     piece.values = values;
     return piece;
 }
 
-Piece Job::evaluateInto(Backend& backend, const Window& window, Index item,
+Piece Job::evaluateInto(Backend& backend, const Region& region, Index item,
                         const MutableTensorView& output) const {
-    if (const StoredType type = storedOutputType();
-        !type.isFloat() && output.type == PixelType::F32) {
-        Piece piece = sample(backend, window, item, output);
-        makeWhole(output, type, m_rounding == Rounding::Truncate);
-        return piece;
-    }
-    if (m_rounding != Rounding::Truncate)
-        return sample(backend, window, item, output);
-    Tensor exact(PixelType::F32, output.shape, output.packing());
-    Piece piece = sample(backend, window, item, exact.mutableView());
-    truncateInto(exact.view(), output);
-    return piece;
-}
-
-Piece Job::sample(Backend& backend, const Window& window, Index item,
-                  const MutableTensorView& output) const {
-    const Tensor pixels = sampledPixels(item);
-    if (m_resize) {
-        const auto start = std::chrono::steady_clock::now();
-        runResize(pixels.view(), *m_resize, window, output);
-        const std::chrono::duration<double, std::milli> taken =
-            std::chrono::steady_clock::now() - start;
-        return {{}, window, {.kernelMs = taken.count()}};
-    }
-    if (!m_grid)
-        return {{}, window, backend.run(pixels, m_operation, window, output)};
-    const Tensor points = m_grid->generate(window, item);
-    const GridSample atPoints{points.view(), gridOptions()};
-    return {
-        {}, window, backend.run(pixels, atPoints, Window::whole(window.size()), output), points};
-}
-
-reference::Footprint Job::footprint(Pixel output, Index item) const {
-    const Size size = m_source->pixels.size();
-    if (warp())
-        return reference::warpFootprint(*warp(), size, output);
-    if (sheet())
-        return reference::pixelFootprint(reference::sheetToSource(sheet()->plan, output), size);
-    const Point point = m_grid->pointsAt({&output, 1}, item).front();
-    return reference::gridFootprint(gridOptions(), size, static_cast<float>(point.x),
-                                    static_cast<float>(point.y));
-}
-
-WarpPadding Job::surroundPadding() const {
-    if (m_grid)
-        return reference::tapPadding(gridOptions());
-    return warp() ? warp()->padding : WarpPadding::Constant;
-}
-
-double Job::fill(Index channel) const {
-    return m_grid ? 0 : fillFor(warp() ? warp()->fill : sheet()->fill, channel);
+    const auto [input, firstStep] = start(backend, item);
+    const StepsRun run =
+        runSteps(backend, input, std::span(steps()).subspan(firstStep), item, region, output);
+    return {{}, region, run.timing, run.grid};
 }
 
 } // namespace warplens

@@ -2,81 +2,90 @@
 
 #include "app/document/document.h"
 #include "app/document/grid_generator.h"
-#include "gpu/core/numbers.h"
-#include "gpu/reference/footprint.h"
 
 namespace warplens {
 
-/// The values of one window of one batch item.
+/// The values of one region of one batch item.
 struct Piece {
     Tensor values;
-    Window window;
+    Region region;
     Timing timing{};
-    Tensor grid{}; ///< the window's points, for a grid sample
+    Tensor grid{}; ///< the region's points, if a grid is sampled last
     /// The same values as they are stored, where float32 has rounded them, and what holds those.
     NumberView stored{};
     std::shared_ptr<const void> storedOwner{};
 
     [[nodiscard]] NumberView numbers() const { return stored.data ? stored : values.view(); }
     /// A band of it, given in the output's coordinates. Both must be at step 1.
-    [[nodiscard]] Piece rows(const Window& band) const;
+    [[nodiscard]] Piece rows(const Region& band) const;
 };
 
-/// A document's operation, checked and ready to run. Making one touches no pixels. The window and
+/// What a pipeline that ends in `slice` gives.
+enum class TileView {
+    Sheet, ///< all the tiles side by side, as one image
+    Batch
+};
+
+/// A pipeline on a source, checked and ready to run. Making one touches no pixels. The window and
 /// the command line both compute through it.
 class Job {
 public:
-    /// Refuses a document that cannot be computed, naming the field.
-    explicit Job(const Document& base, const Variant& variant = {});
+    /// Refuses a pipeline that cannot be computed or held in memory, naming the stage and the
+    /// field.
+    Job(SharedImage source, Pipeline pipeline, TileView tiles = TileView::Sheet);
+    /// What that side computes.
+    explicit Job(const Document& document, int side = 0, TileView tiles = TileView::Sheet);
+
+    /// The same as far as its first `count` steps.
+    [[nodiscard]] Job upToStep(std::size_t count) const;
 
     [[nodiscard]] const Image& source() const { return *m_source; }
-    /// Slices count as one sheet of all the tiles.
-    [[nodiscard]] const Shape& outputShape() const { return m_outputShape; }
+    [[nodiscard]] const Pipeline& pipeline() const { return m_pipeline; }
+    [[nodiscard]] const Program& program() const { return m_program; }
+    [[nodiscard]] const std::vector<Step>& steps() const { return m_program.steps; }
 
-    [[nodiscard]] PixelType outputType() const;
+    [[nodiscard]] const Shape& outputShape() const { return m_program.output().shape; }
+    [[nodiscard]] PixelType outputType() const { return sampledTypeOf(m_program.output().type); }
     /// What the result is written in. It may be one that `outputType` only stands in for.
     [[nodiscard]] StoredType storedOutputType() const;
-    /// `Round` wherever the document's choice does not apply.
-    [[nodiscard]] Rounding rounding() const { return m_rounding; }
+    [[nodiscard]] Layout outputLayout() const { return m_program.output().layout; }
 
-    /// Each is null for the other operations.
-    [[nodiscard]] const Warp* warp() const { return std::get_if<Warp>(&m_operation); }
-    /// While this is set, `warp` only says where the resize samples.
-    [[nodiscard]] const Resize* resize() const { return m_resize ? &*m_resize : nullptr; }
-    [[nodiscard]] const TileSheet* sheet() const { return std::get_if<TileSheet>(&m_operation); }
-    [[nodiscard]] const GridGenerator* grid() const { return m_grid.get(); }
-    [[nodiscard]] const GridOptions& gridOptions() const {
-        return std::get<GridSample>(m_operation).options;
-    }
+    /// Null unless the output is a sheet of tiles.
+    [[nodiscard]] const TileSheet* sheet() const;
+    /// The last step that decides where a value comes from, if there is one.
+    [[nodiscard]] std::optional<std::size_t> lastMove() const;
+    /// Null unless that step is a grid's.
+    [[nodiscard]] const GridStep* grid() const;
+    /// Whether a stage computes on values, other than by blending them.
+    [[nodiscard]] bool changesValues() const;
+    /// What the stages make of the source's black and white.
+    [[nodiscard]] ValueRange rangeAfter(ValueRange source) const;
+    /// Which item of that step's input an item of the output comes from.
+    [[nodiscard]] Index itemBefore(std::size_t step, Index item) const;
 
-    [[nodiscard]] bool alignsCorners() const { return m_alignsCorners; }
-
-    Piece evaluate(Backend& backend, const Window& window, Index item) const;
+    Piece evaluate(Backend& backend, const Region& region, Index item) const;
     /// The same into memory of the caller's; the piece's `values` stay empty.
-    Piece evaluateInto(Backend& backend, const Window& window, Index item,
+    Piece evaluateInto(Backend& backend, const Region& region, Index item,
                        const MutableTensorView& output) const;
 
-    [[nodiscard]] reference::Footprint footprint(Pixel output, Index item) const;
-    /// What lies beyond the source's edge, tap by tap.
-    [[nodiscard]] WarpPadding surroundPadding() const;
-    [[nodiscard]] double fill(Index channel) const;
+    /// The steps from `firstStep` on are computed for each region, from `input`.
+    struct Start {
+        Tensor input;
+        std::size_t firstStep;
+    };
+    /// What comes before the last step that may read anywhere is computed whole, and kept.
+    [[nodiscard]] Start start(Backend& backend, Index item) const;
+    [[nodiscard]] std::size_t firstStepOfRegions() const;
 
 private:
-    struct FloatCopy;
+    class Checkpoint;
 
-    /// One item, in the type that it is sampled in.
-    [[nodiscard]] Tensor sampledPixels(Index item) const;
-    Piece sample(Backend& backend, const Window& window, Index item,
-                 const MutableTensorView& output) const;
+    void requireMemoryForSteps() const;
 
     SharedImage m_source;
-    std::shared_ptr<FloatCopy> m_floatCopy; ///< null unless an integer source is sampled in float32
-    Rounding m_rounding = Rounding::Round;
-    std::optional<Resize> m_resize;
-    Operation m_operation; ///< a grid sample's grid is left empty, and made for each window
-    std::shared_ptr<const GridGenerator> m_grid;
-    Shape m_outputShape;
-    bool m_alignsCorners = false;
+    Pipeline m_pipeline;
+    Program m_program;
+    std::shared_ptr<Checkpoint> m_checkpoint; ///< null if the regions start from the source
 };
 
 } // namespace warplens

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "app/document/json_text.h"
+#include "app/document/recipe_grid.h"
 #include "app/io/samples.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
+#include "gpu/pipeline/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -52,11 +54,20 @@ struct Writer {
     static Json write(const Box& box) { return toJson(box); }
     static Json write(Point point) { return Json::array({write(point.x), write(point.y)}); }
 
-    [[nodiscard]] Json write(const Path& path) const {
+    [[nodiscard]] Path fromFolder(const Path& path) const {
         const bool asItIs = path.empty() || folder.empty() || isBuiltIn(path);
-        return write((asItIs ? path : std::filesystem::proximate(path, folder)).string());
+        return asItIs ? path : std::filesystem::proximate(path, folder);
     }
-
+    [[nodiscard]] Json write(const Path& path) const { return write(fromFolder(path).string()); }
+    /// One text for each stage.
+    [[nodiscard]] Json write(const Pipeline& pipeline) const {
+        Pipeline stages = pipeline;
+        editGridFiles(stages, [&](InputFile& file) { file.path = fromFolder(file.path); });
+        Json texts = Json::array();
+        for (const Stage& stage : stages)
+            texts.push_back(write(formatStage(stage)));
+        return texts;
+    }
     static Json write(const Parameters& parameters) {
         Json all = Json::object();
         for (const auto& [key, value] : parameters)
@@ -165,6 +176,21 @@ struct Reader {
     void read(const Json& json, Box& box) const { readList(json, box.x0, box.y0, box.x1, box.y1); }
     void read(const Json& json, Point& point) const { readList(json, point.x, point.y); }
 
+    /// One text for each stage, or one for them all.
+    void read(const Json& json, Pipeline& pipeline) const {
+        std::string all;
+        for (const Json& stage : json.is_array() ? json : Json::array({json})) {
+            std::string text;
+            read(stage, text);
+            all += text + '\n';
+        }
+        try {
+            pipeline = parsePipeline(all);
+            resolveGrids(pipeline, folder);
+        } catch (const Error& error) {
+            refuse(place, error.what());
+        }
+    }
     void read(const Json& json, Parameters& parameters) const {
         expect(json.is_object(), "an object");
         for (const auto& entry : json.items())

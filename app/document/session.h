@@ -2,11 +2,12 @@
 #pragma once
 
 #include "app/document/document.h"
+#include "app/document/grid_recipe.h"
 #include "app/io/files.h"
 
 namespace warplens {
 
-constexpr int kSessionVersion = 1;
+constexpr int kSessionVersion = 2;
 constexpr std::string_view kSessionExtension = ".warplens";
 
 /// Paths are written relative to `folder`, or as they are if it is empty.

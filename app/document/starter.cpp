@@ -1,51 +1,68 @@
 #include "app/document/starter.h"
 
-#include "app/io/nodata.h"
+#include "app/document/recipe_grid.h"
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace warplens {
-
 namespace {
 
-Document starterDocument(Size source) {
-    Document document;
-    document.warp.matrix = turnAboutCentre(15, 0.9, source, source);
-    document.grid.recipe.base = GridBase::Affine;
-    document.grid.recipe.theta = {{1.3, 0.15, 0, -0.15, 1.3, 0}};
-    const auto most = static_cast<std::uint64_t>(std::min(source.width, source.height) * 2 / 3);
-    const Index tile = std::clamp<Index>(static_cast<Index>(std::bit_floor(most)), 1, 512);
-    document.slice.manual.tile = {tile, tile};
-    return document;
+Affine starterMatrix(Size input) {
+    return turnAboutCentre(15, 0.9, input, input);
+}
+
+Size starterTile(Size input) {
+    const auto most = static_cast<std::uint64_t>(std::min(input.width, input.height) * 2 / 3);
+    const Index side = std::clamp<Index>(static_cast<Index>(std::bit_floor(most)), 1, 512);
+    return {side, side};
 }
 
 } // namespace
 
-Document refitStarters(Document document, std::optional<Size> from, Size to) {
-    const Document before = from ? starterDocument(*from) : Document{};
-    const Document after = starterDocument(to);
-    if (document.warp.matrix == before.warp.matrix && !document.warp.size &&
-        document.warp.convention == before.warp.convention)
-        document.warp.matrix = after.warp.matrix;
-    if (document.grid.recipe == before.grid.recipe)
-        document.grid.recipe = after.grid.recipe;
-    // A data set's images differ in size, and all are cut alike.
-    if (document.slice.manual == before.slice.manual && document.dataset.labels.empty())
-        document.slice.manual = after.slice.manual;
-    return document;
+Stage starterStage(const Stage& kind, const TensorFormat& input) {
+    Stage stage = everyStage()[kind.kind.index()];
+    const Size size = input.shape.size();
+    std::visit(
+        Overloaded{[&](stage::Warp& warp) { warp.matrix = starterMatrix(size); },
+                   [&](stage::Sample& sample) {
+                       setRecipe(sample, {.base = GridBase::Affine,
+                                          .theta = {{1.3, 0.15, 0, -0.15, 1.3, 0}}});
+                   },
+                   [&](stage::Slice& slice) { slice = {.tile = starterTile(size), .pad = false}; },
+                   [&](stage::Crop& crop) {
+                       crop.box = {size.width / 4, size.height / 4, size.width - size.width / 4,
+                                   size.height - size.height / 4};
+                   },
+                   [&](stage::Normalize& normalize) {
+                       normalize.divide = {input.type == NumberType::U8    ? 255.0
+                                           : input.type == NumberType::U16 ? 65535.0
+                                                                           : 1.0};
+                   },
+                   [&](stage::Cast& cast) {
+                       cast = {PixelType::F32, Layout::NCHW};
+                   },
+                   [&](stage::Yuv& yuv) {
+                       yuv.format = input.type == NumberType::U16 ? YuvFormat::P010
+                                    : input.shape.channels == 2   ? YuvFormat::Yuyv
+                                                                  : YuvFormat::Nv12;
+                   },
+                   [](auto&) {}},
+        stage.kind);
+    return stage;
 }
 
-Fill starterTileFill(const Document& document) {
-    return document.source.image ? usualTileFill(*document.source.image) : SliceSettings{}.fill;
-}
-
-Document refitTileFill(Document document, const Fill& from, const Fill& to) {
-    Fill& fill = document.slice.fill;
-    if (std::equal(fill.begin(), fill.end(), from.begin(), from.end(),
-                   [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }))
-        fill = to;
+Document refitStarters(Document document, Size from, Size to) {
+    for (Stage& stage : document.pipeline) {
+        auto* warp = stage.as<stage::Warp>();
+        if (warp && warp->matrix == starterMatrix(from) && !warp->size &&
+            warp->convention == Convention::Forward)
+            warp->matrix = starterMatrix(to);
+        // A data set's images differ in size, and all are cut alike.
+        auto* slice = stage.as<stage::Slice>();
+        if (slice && slice->tile == starterTile(from) && !slice->overlap &&
+            document.dataset.labels.empty())
+            slice->tile = starterTile(to);
+    }
     return document;
 }
 

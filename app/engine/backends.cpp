@@ -25,10 +25,17 @@ public:
     [[nodiscard]] BackendKind kind() const override { return BackendKind::Cuda; }
     [[nodiscard]] std::string device() const override { return m_device; }
 
-    Timing run(const Tensor& source, const Operation& operation, const Window& window,
+    Timing run(const Tensor& source, const Operation& operation, const Region& region,
                const MutableTensorView& output) override {
         Timing timing;
-        onOwnThread([&] { timing = m_backend->run(source, operation, window, output); });
+        onOwnThread([&] { timing = m_backend->run(source, operation, region, output); });
+        return timing;
+    }
+
+    Timing runPasses(const Tensor& input, std::span<const Pass> passes,
+                     const MutableTensorView& output) override {
+        Timing timing;
+        onOwnThread([&] { timing = m_backend->runPasses(input, passes, output); });
         return timing;
     }
 

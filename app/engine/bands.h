@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/document/job.h"
-#include "app/resize/resize.h"
 
 #include <algorithm>
 
@@ -16,9 +15,6 @@ inline Index cpuBandRows(const Shape& shape) {
 /// A whole number of CPU bands. A GPU gets tall ones, or its times would be launch overhead.
 inline Index bandRows(const Job& job, const Backend* backend) {
     const Shape shape = job.outputShape();
-    // cv::resize has no windows, so each band would cost as much as the whole.
-    if (job.resize() && traitsOf(job.resize()->behaviour).library == Library::OpenCv)
-        return cpuBandRows(shape) * ceilDiv(shape.height, cpuBandRows(shape));
     const bool onGpu = backend && backend->kind() == BackendKind::Cuda;
     // A grid adds two floats for each pixel.
     const Index bandBytes = cpuBandRows(shape) * shape.width *
@@ -32,7 +28,7 @@ inline double shareOf(Index item, Index top, const Shape& shape) {
            static_cast<double>(shape.batch * shape.height);
 }
 
-inline Window bandAt(Index top, Index rows, Size size) {
+inline Region bandAt(Index top, Index rows, Size size) {
     return {0, top, size.width, std::min(rows, size.height - top)};
 }
 

@@ -2,14 +2,15 @@
 
 #include "app/document/job.h"
 #include "app/engine/backends.h"
+#include "app/engine/file_side.h"
 #include "gpu/compare/verdict.h"
 
 namespace warplens {
 
-/// Names the refusal of a file that does not fit the output.
+/// Names the refusal of a side that does not fit the other.
 constexpr const char* kCompareField = "compare";
 
-/// Of one window of one item, with no look for a bias.
+/// Of one region of one item, with no look for a bias.
 struct PieceVerdict {
     Verdict verdict;
     ErrorMap map;
@@ -22,15 +23,19 @@ public:
     explicit Comparison(const Document& document);
 
     [[nodiscard]] const Document& document() const { return m_document; }
-    /// A side that is a file has the document's own job.
+    /// A side that is a file has the other side's job, or else the document's own.
     [[nodiscard]] const Job& job(int side = 0) const { return m_jobs[side]; }
 
+    /// Null for a side that is computed.
+    [[nodiscard]] const FileSide* file(int side) const {
+        return m_files[side] ? &*m_files[side] : nullptr;
+    }
     /// Null for a side that is a file.
     Backend* backend(int side, Backends& backends) const;
     /// Says what made the side, such as "CUDA · border" or "theirs.npy".
     [[nodiscard]] std::string label(int side, const Backend* backend) const;
 
-    Piece evaluate(int side, Backend* backend, const Window& window, Index item) const;
+    Piece evaluate(int side, Backend* backend, const Region& region, Index item) const;
     [[nodiscard]] PieceVerdict compare(const Piece& first, const Piece& second, Index item) const;
 
     /// A heatmap takes its scale from the worst error, which would make the rounding noise of an
@@ -39,6 +44,7 @@ public:
 
 private:
     Document m_document;
+    std::array<std::optional<FileSide>, 2> m_files;
     std::array<Job, 2> m_jobs;
 };
 

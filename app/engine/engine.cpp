@@ -11,8 +11,8 @@ namespace {
 constexpr Index kOverviewCells = 4 << 20;
 
 bool showsSameSource(const PreviewRequest& a, const PreviewRequest& b) {
-    return a.comparison->document().source.image == b.comparison->document().source.image &&
-           a.item == b.item && a.sourceWindow == b.sourceWindow && a.display == b.display;
+    return &a.input->source() == &b.input->source() && a.input->steps() == b.input->steps() &&
+           a.item == b.item && a.sourceRegion == b.sourceRegion && a.display == b.display;
 }
 
 } // namespace
@@ -41,11 +41,11 @@ void Engine::request(const PreviewRequest& request) {
     }
     const auto preview = std::make_shared<Preview>(request, m_results.revision, m_backends);
     m_newest = preview;
-    if (!request.outputWindow.empty())
+    if (!request.outputRegion.empty())
         startSides(preview);
     lock.unlock();
 
-    if (!request.sourceWindow.empty() &&
+    if (!request.sourceRegion.empty() &&
         !(previous && showsSameSource(previous->request(), request)))
         post(m_sourceLane, preview, [this, preview] {
             const auto picture = preview->source();
@@ -108,12 +108,13 @@ void Engine::startProbe(const SharedPreview& preview) {
         const PreviewRequest& request = preview->request();
         const Comparison& comparison = *request.comparison;
         const Shape& shape = comparison.job().outputShape();
-        const Window& line = wanted.line;
+        const Region& line = wanted.line;
         std::shared_ptr<const PixelProbe> probe;
         std::shared_ptr<const LineProfile> profile;
         if (wanted.pixel && shape.size().contains(*wanted.pixel))
-            probe = std::make_shared<const PixelProbe>(
-                probePixel(comparison, m_backends, *wanted.pixel, request.item, request.display));
+            probe = std::make_shared<const PixelProbe>(probePixel(comparison, *request.input,
+                                                                  m_backends, *wanted.pixel,
+                                                                  request.item, request.display));
         if (!line.empty() &&
             shape.size().contains({line.pixelX(line.width - 1), line.pixelY(line.height - 1)}))
             profile = std::make_shared<const LineProfile>(
@@ -150,7 +151,7 @@ void Engine::runSweep(const SharedPreview& preview) {
             return;
         results.sweep = finished;
         // Under the lock, so that it cannot replace the task of a newer request.
-        if (!m_newest->request().outputWindow.empty())
+        if (!m_newest->request().outputRegion.empty())
             startDiff(m_newest);
     });
     reportBackends();

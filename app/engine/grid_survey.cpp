@@ -1,5 +1,7 @@
 #include "app/engine/grid_survey.h"
 
+#include "gpu/reference/footprint.h"
+
 #include <cmath>
 
 namespace warplens {
@@ -23,10 +25,11 @@ Colour colourOf(GridFinding finding) {
 }
 
 GridSurvey::GridSurvey(const Job& job, Index item)
-    : m_source(job.source().pixels.size()), m_options{job.gridOptions().mode, GridPadding::Zeros,
-                                                      job.gridOptions().alignCorners},
+    : m_source(job.program().inputOf(job.lastMove().value()).size()),
+      m_options{job.grid()->options.mode, GridPadding::Zeros, job.grid()->options.alignCorners},
       m_toPixels(normalizedToPixels(m_source, m_options.alignCorners)) {
-    const std::vector<Point> p = job.grid()->pointsAt(job.grid()->lattice(kLatticeSide), item);
+    const GridGenerator& grid = generatorOf(*job.grid());
+    const std::vector<Point> p = grid.pointsAt(grid.lattice(kLatticeSide), item);
     for (int i = 0; i + kLatticeSide + 1 < std::ssize(p); ++i) {
         const double area = turn(p[i], p[i + 1], p[i], p[i + kLatticeSide]);
         if (i % kLatticeSide < kLatticeSide - 1)
@@ -51,19 +54,19 @@ bool GridSurvey::touchesPadding(Point point) const {
     return false;
 }
 
-Picture GridSurvey::inspect(const TensorView& points, const Window& window,
+Picture GridSurvey::inspect(const TensorView& points, const Region& region,
                             GridCounts& counts) const {
     const auto at = [&](Index column, Index row) {
         const float* pair = points.values<float>() + points.offset(0, 0, row, column);
         return Point{pair[0], pair[points.strides.channel]};
     };
-    Picture picture(window);
+    Picture picture(region);
     picture.opaque = false;
-    counts.points += window.width * window.height;
-    for (Index row = 0; row < window.height; ++row) {
-        const Index below = std::min(row + 1, window.height - 1);
-        for (Index column = 0; column < window.width; ++column) {
-            const Index right = std::min(column + 1, window.width - 1);
+    counts.points += region.width * region.height;
+    for (Index row = 0; row < region.height; ++row) {
+        const Index below = std::min(row + 1, region.height - 1);
+        for (Index column = 0; column < region.width; ++column) {
+            const Index right = std::min(column + 1, region.width - 1);
             const Point point = at(column, row);
             GridFinding finding = GridFinding::None;
             const auto note = [&](bool found, GridFinding kind, Index& count) {
@@ -78,7 +81,7 @@ Picture GridSurvey::inspect(const TensorView& points, const Window& window,
             note(std::isfinite(area) && area * m_orientation < 0, GridFinding::FoldsOver,
                  counts.foldedOver);
             note(!finite, GridFinding::NotFinite, counts.notFinite);
-            picture.colours[row * window.width + column] = colourOf(finding);
+            picture.colours[row * region.width + column] = colourOf(finding);
         }
     }
     return picture;

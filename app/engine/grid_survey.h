@@ -21,11 +21,11 @@ struct GridCounts {
 
 class GridSurvey {
 public:
-    /// `job` is a grid sample.
+    /// `job` samples a grid last.
     GridSurvey(const Job& job, Index item);
 
-    /// Adds a window's points to `counts`, and returns a see-through picture of the findings.
-    Picture inspect(const TensorView& points, const Window& window, GridCounts& counts) const;
+    /// Adds a region's points to `counts`, and returns a see-through picture of the findings.
+    Picture inspect(const TensorView& points, const Region& region, GridCounts& counts) const;
 
 private:
     [[nodiscard]] bool touchesPadding(Point point) const;

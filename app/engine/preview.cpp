@@ -1,5 +1,7 @@
 #include "app/engine/preview.h"
 
+#include "app/document/stored_numbers.h"
+
 namespace warplens {
 namespace {
 
@@ -7,7 +9,7 @@ namespace {
 constexpr Index kMaxNumberedCells = 20'000;
 
 Tensor errorsOf(const ErrorMap& map) {
-    Tensor errors(PixelType::F32, Shape{1, 1}.withSize(map.window.size()), Packing::Planar);
+    Tensor errors(PixelType::F32, Shape{1, 1}.withSize(map.region.size()), Packing::Planar);
     float* next = errors.mutableView().values<float>();
     for (const ErrorCell& cell : map.cells)
         *next++ = cell.asNumber();
@@ -17,11 +19,18 @@ Tensor errorsOf(const ErrorMap& map) {
 } // namespace
 
 std::shared_ptr<const Picture> Preview::source() const {
-    const Window& window = m_request.sourceWindow;
-    const Tensor pixels = m_request.comparison->job().source().pixels.item(m_request.item);
-    // A copy, so that a picture left on the screen does not keep a whole closed image alive.
-    const Tensor values = Tensor::copyOf(pixels.view().crop(window), pixels.view().packing());
-    return std::make_shared<const Picture>(render(values, window, m_request.display));
+    const Region& region = m_request.sourceRegion;
+    const Job& input = *m_request.input;
+    // Without stages this is a copy, so that a picture left on the screen does not keep a whole
+    // closed image alive.
+    const Index item = m_request.item % input.outputShape().batch;
+    const TensorView source = input.source().pixels.view();
+    const Tensor values =
+        input.steps().empty()
+            ? Tensor::copyOf(source.items(item, 1).crop(region), source.packing())
+            : input.evaluate(m_backends.nearest(BackendKind::Cpu), region, item).values;
+    return std::make_shared<const Picture>(
+        render(values, region, displayAfter(input, m_request.display)));
 }
 
 std::shared_ptr<const SidePreview> Preview::side(int side) {
@@ -30,12 +39,13 @@ std::shared_ptr<const SidePreview> Preview::side(int side) {
     if (slot.preview)
         return slot.preview;
     const Comparison& comparison = *m_request.comparison;
-    const Window& window = m_request.outputWindow;
+    const Region& region = m_request.outputRegion;
     Backend* backend = comparison.backend(side, m_backends);
-    slot.piece = comparison.evaluate(side, backend, window, m_request.item);
+    slot.piece = comparison.evaluate(side, backend, region, m_request.item);
     slot.preview = std::make_shared<const SidePreview>(SidePreview{
         m_revision, comparison.label(side, backend),
-        render(slot.piece.values, window, m_request.display), slot.piece.timing, backend});
+        render(slot.piece.values, region, displayAfter(comparison.job(side), m_request.display)),
+        slot.piece.timing, backend});
     return slot.preview;
 }
 
@@ -43,25 +53,26 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
     side(0);
     side(1);
     const Comparison& comparison = *m_request.comparison;
-    const Window& window = m_request.outputWindow;
+    const Region& region = m_request.outputRegion;
     const PieceVerdict visible =
         comparison.compare(m_slots[0].piece, m_slots[1].piece, m_request.item);
 
     // Zoomed out, the samples miss most pixels; the sweep's map has seen them all.
-    ErrorMap shown(m_request.heatmapWindow);
-    shown.absorb(finished && window.step > 1 ? finished->map : visible.map);
+    ErrorMap shown(m_request.heatmapRegion);
+    shown.absorb(finished && region.step > 1 ? finished->map : visible.map);
     const Verdict& verdict = finished ? finished->verdict : visible.verdict;
 
     std::optional<Picture> findings;
     if (const Job& job = comparison.job(); m_request.markGridFindings && job.grid()) {
         const Tensor& held = m_slots[0].piece.grid;
-        const Tensor points = held.empty() ? job.grid()->generate(window, m_request.item) : held;
+        const Tensor points =
+            held.empty() ? job.grid()->points->generate(region, m_request.item) : held;
         GridCounts ofTheSamples;
-        findings = GridSurvey(job, m_request.item).inspect(points.view(), window, ofTheSamples);
+        findings = GridSurvey(job, m_request.item).inspect(points.view(), region, ofTheSamples);
     }
     const double scale = std::max(verdict.statistics.maxError, comparison.leastHeatmapScale());
     Picture heatmap = renderHeatmap(shown, m_request.heatmapMode, scale);
-    if (!shown.window.empty() && std::ssize(shown.cells) <= kMaxNumberedCells)
+    if (!shown.region.empty() && std::ssize(shown.cells) <= kMaxNumberedCells)
         heatmap.values = errorsOf(shown);
     return std::make_shared<const DiffPreview>(
         DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, scale, verdict,
@@ -69,14 +80,18 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
 }
 
 std::shared_ptr<const VariantPreviews> Preview::variants() const {
-    Document document = m_request.comparison->document();
-    document.warp.like.reset(); // the modes are those of the matrix
-    const Window& window = m_request.outputWindow;
+    const Document& document = m_request.comparison->document();
+    const Region& region = m_request.outputRegion;
     Backend& backend = m_backends.nearest(document.sides[0].backend);
     VariantPreviews previews{m_revision, {}, titleOf(backend.kind())};
-    for (const Variant& variant : m_request.variants) {
-        const Piece piece = Job(document, variant).evaluate(backend, window, m_request.item);
-        previews.pictures.push_back(render(piece.values, window, m_request.display));
+    for (const Overrides& variant : m_request.variants) {
+        const Job job(document.source.image,
+                      withOverrides(document.pipeline, variant, factsOf(*document.source.image)));
+        if (job.outputShape() != m_request.comparison->job().outputShape())
+            break; // both sides have stages of their own
+        const Piece piece = job.evaluate(backend, region, m_request.item);
+        previews.pictures.push_back(
+            render(piece.values, region, displayAfter(job, m_request.display)));
     }
     return std::make_shared<const VariantPreviews>(std::move(previews));
 }

@@ -12,24 +12,27 @@ using Revision = std::uint64_t;
 
 struct PreviewRequest {
     std::shared_ptr<const Comparison> comparison;
+    /// What the source pane shows: the source, after none or some of the stages.
+    std::shared_ptr<const Job> input{};
     Index item = 0;
+    /// For the source's own values; each picture follows it through its stages.
     Display display{};
     /// The visible parts; empty where nothing is.
-    Window sourceWindow{};
-    Window outputWindow{};
+    Region sourceRegion{};
+    Region outputRegion{};
     /// The output's visible part again, at a step that leaves each cell a screen pixel or more.
-    Window heatmapWindow{};
+    Region heatmapRegion{};
     HeatmapMode heatmapMode = HeatmapMode::Absolute;
     bool markGridFindings = false;
-    /// Further pictures of the output window, for the Modes view.
-    std::vector<Variant> variants{};
+    /// Further pictures of the output region, for the Modes view.
+    std::vector<Overrides> variants{};
 
     bool operator==(const PreviewRequest&) const = default;
 };
 
 struct ProbeRequest {
     std::optional<Pixel> pixel{};
-    Window line{}; ///< empty for no profile
+    Region line{}; ///< empty for no profile
     bool operator==(const ProbeRequest&) const = default;
 };
 

@@ -12,6 +12,6 @@ Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const P
                        Index item);
 
 /// Both sides must be files.
-std::optional<Bias> biasBetweenFiles(const Document& document);
+std::optional<Bias> biasBetweenFiles(const Comparison& comparison);
 
 } // namespace warplens

@@ -12,8 +12,8 @@ public:
     BandSource(const Comparison& comparison, int side, Backend* backend, Timing& timing)
         : m_comparison(comparison), m_side(side), m_backend(backend), m_timing(timing) {}
 
-    Piece read(const Window& band, Index item) {
-        if (band.y == 0 || band.y >= m_held.window.y + m_held.window.height) {
+    Piece read(const Region& band, Index item) {
+        if (band.y == 0 || band.y >= m_held.region.y + m_held.region.height) {
             const Job& job = m_comparison.job(m_side);
             const Index rows = bandRows(job, m_backend);
             m_held = {};
@@ -36,9 +36,9 @@ ErrorMap pooledMap(Size size, Index maxCells) {
     Index step = 1;
     while (ceilDiv(size.width, step) * ceilDiv(size.height, step) > maxCells)
         ++step;
-    const Window window{0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step};
-    requireHeatmapMemory(window.size());
-    return ErrorMap(window);
+    const Region region{0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step};
+    requireHeatmapMemory(region.size());
+    return ErrorMap(region);
 }
 
 } // namespace
@@ -72,14 +72,14 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
             survey.emplace(job, item);
         for (Index top = 0; top < shape.height; top += rows) {
             progress(shareOf(item, top, shape));
-            const Window band = bandAt(top, rows, shape.size());
+            const Region band = bandAt(top, rows, shape.size());
             const Piece first = sources[0].read(band, item);
             const ErrorMap errors = whole.add(first, sources[1].read(band, item), item);
             if (mapped && options.mapCells > 0)
                 result.map.absorb(errors);
             if (survey) {
                 const Tensor points =
-                    first.grid.empty() ? job.grid()->generate(band, item) : first.grid;
+                    first.grid.empty() ? job.grid()->points->generate(band, item) : first.grid;
                 survey->inspect(points.view(), band, result.gridCounts);
             }
         }

@@ -1,6 +1,9 @@
 #include "app/engine/timing_survey.h"
 
 #include "app/document/job.h"
+#include "app/document/recipe_grid.h"
+#include "app/document/stored_numbers.h"
+#include "gpu/backend/run_steps.h"
 #include "gpu/core/memory_budget.h"
 
 #include <algorithm>
@@ -15,41 +18,61 @@ constexpr double kMaxSourceBytes = 256e6;
 Tensor noise(const Tensor& like, Size size) {
     Tensor pixels(like.type(), like.item(0).shape().withSize(size), like.view().packing());
     std::minstd_rand engine(1);
-    withPixelType(like.type(), [&]<class T>(T) {
+    withSampledType(like.type(), [&]<class T>(T) {
         std::generate_n(pixels.mutableView().values<T>(), pixels.shape().values(),
                         [&] { return static_cast<T>(engine() % 256); });
     });
     return pixels;
 }
 
-Document scaledTo(Document document, Size size) {
-    document.source.image =
-        std::make_shared<const Image>(Image::of(noise(document.source.image->pixels, size)));
-    document.warp.matrix = turnAboutCentre(30, 1, size, size);
-    document.warp.convention = Convention::Forward;
-    document.warp.size.reset();
-    document.warp.like.reset();
-    document.rounding = Rounding::Round;
-    document.grid.recipe = {.base = GridBase::Affine, .theta = Affine::rotation(30)};
-    document.slice.automatic = false;
-    document.slice.manual = {{size.width / 4, size.height / 4}};
-    return document;
+Pipeline scaledTo(Pipeline pipeline, Size size) {
+    for (Stage& stage : pipeline) {
+        if (auto* warp = stage.as<stage::Warp>())
+            *warp = {.matrix = turnAboutCentre(30, 1, size, size),
+                     .mode = warp->mode,
+                     .padding = warp->padding,
+                     .fill = warp->fill,
+                     .arithmetic = warp->arithmetic};
+        if (auto* sample = stage.as<stage::Sample>())
+            setRecipe(*sample, {.base = GridBase::Affine, .theta = Affine::rotation(30)});
+        if (auto* slice = stage.as<stage::Slice>())
+            slice->setParameters({{size.width / 4, size.height / 4}});
+    }
+    return pipeline;
+}
+
+std::string subjectOf(const Pipeline& pipeline) {
+    std::string subject;
+    for (const Stage& stage : pipeline) {
+        const auto* warp = stage.as<stage::Warp>();
+        const auto* sample = stage.as<stage::Sample>();
+        const std::string mode = warp     ? nameOf(warp->mode) + ' '
+                                 : sample ? nameOf(sample->options.mode) + ' '
+                                          : "";
+        if (stage.isOn)
+            subject += concat(subject.empty() ? "" : ", ", mode, stage.name());
+    }
+    return subject.empty() ? "a copy" : subject;
 }
 
 /// The run with the median kernel time. Each has a new copy of the source, so each uploads.
-Timing timeOf(Document document, Backend& backend) {
-    const Image image = *document.source.image;
-    const Shape shape = Job(document).outputShape();
-    Tensor output(image.pixels.type(), shape, image.pixels.view().packing());
+Timing timeOf(const Image& image, const Pipeline& pipeline, Backend& backend) {
     std::array<Timing, kRuns> runs;
+    Tensor output;
     for (Timing& run : runs) {
         Image fresh = image;
         if (backend.kind() == BackendKind::Cuda)
             fresh.pixels = Tensor::copyOf(image.pixels.view(), image.pixels.view().packing());
-        document.source.image = std::make_shared<const Image>(fresh);
-        run = Job(document)
-                  .evaluateInto(backend, Window::whole(shape.size()), 0, output.mutableView())
-                  .timing;
+        const Job job(std::make_shared<const Image>(fresh), pipeline);
+        const Shape& shape = job.outputShape();
+        if (output.empty())
+            output = Tensor(job.outputType(), Shape{1, shape.channels}.withSize(shape.size()),
+                            packingOf(job.outputLayout()));
+        // Not through the job, which would keep the first steps' result and leave out their time.
+        for (Index item = 0; item < shape.batch; ++item)
+            run.add(runSteps(backend, fresh.pixels, job.steps(), item, Region::whole(shape.size()),
+                             output.mutableView())
+                        .timing);
     }
     std::sort(runs.begin(), runs.end(),
               [](const Timing& a, const Timing& b) { return a.kernelMs < b.kernelMs; });
@@ -72,21 +95,27 @@ TimingSurvey surveyTimings(const Document& document, Backends& backends, Index l
     const Tensor& like = document.source.image->pixels;
     Backend& cpu = backends.nearest(BackendKind::Cpu);
     Backend& fastest = backends.nearest(std::nullopt);
-    const bool isWarp = document.operation == OperationKind::Warp;
-    const std::string mode = nameOf(isWarp ? document.warp.mode : document.grid.options.mode) + ' ';
+    const Pipeline pipeline = document.computedBy(0);
+    const auto* yuv = firstOn<stage::Yuv>(pipeline);
     TimingSurvey survey;
     survey.subject =
-        concat(document.operation == OperationKind::Slice ? "" : mode, nameOf(document.operation),
-               " of ", nameOf(like.type()), "; CPU: ", cpu.device());
+        concat(subjectOf(pipeline), " of ", nameOf(like.type()), "; CPU: ", cpu.device());
     for (Index side = 32; side <= largestSide; side *= 2) {
         if (bytesOf(like.type(), like.item(0).shape().withSize({side, side})) > kMaxSourceBytes)
             break;
         progress(static_cast<double>(side) / static_cast<double>(2 * largestSide));
-        const Document scaled = scaledTo(document, {side, side});
+        const Image image =
+            Image::of(noise(like, {side, yuv && halvesRows(yuv->format) ? side * 3 / 2 : side}));
+        const Pipeline scaled = scaledTo(pipeline, {side, side});
+        try {
+            lower(scaled, factsOf(image));
+        } catch (const Error&) {
+            continue;
+        }
         TimingPoint& point =
-            survey.points.emplace_back(TimingPoint{side, timeOf(scaled, cpu).kernelMs});
+            survey.points.emplace_back(TimingPoint{side, timeOf(image, scaled, cpu).kernelMs});
         if (fastest.kind() == BackendKind::Cuda)
-            point.gpu = timeOf(scaled, fastest);
+            point.gpu = timeOf(image, scaled, fastest);
     }
     return survey;
 }

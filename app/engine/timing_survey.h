@@ -1,4 +1,4 @@
-// How the times of one operation grow with the image, which shows where the GPU starts to pay.
+// How the times of a pipeline grow with the image, which shows where the GPU starts to pay.
 #pragma once
 
 #include "app/engine/backends.h"
@@ -22,8 +22,9 @@ struct TimingSurvey {
     [[nodiscard]] std::optional<Index> breakEvenSide() const;
 };
 
-/// Runs the document's operation, mode and padding on square noise of the source's type and
-/// channels: a turn of 30° for warps and grids, and tiles of a quarter side for slices.
+/// Runs the first side's pipeline on square noise of the source's type and channels. A warp or a
+/// grid becomes a turn of 30°, and tiles get a quarter of the side. A size that a stage does not
+/// fit is left out.
 TimingSurvey surveyTimings(const Document& document, Backends& backends, Index largestSide,
                            const Progress& progress);
 

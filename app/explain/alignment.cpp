@@ -1,6 +1,6 @@
 #include "app/explain/alignment.h"
 
-#include "app/explain/fit.h"
+#include "app/explain/candidate.h"
 #include "gpu/core/parallel.h"
 
 #include <opencv2/imgproc.hpp>
@@ -61,15 +61,15 @@ Sloped slopedSample(const TensorView& image, Index channel, Point at) {
 
 /// Only values that vary say where they came from, and the extremes may have been clipped.
 std::vector<Observation> observe(const TensorView& output, Index count, bool reversed) {
-    const Window window = spreadOver(output.size(), count);
+    const Region region = spreadOver(output.size(), count);
     std::vector<Observation> kept;
     for (Index channel = 0; channel < std::min<Index>(output.shape.channels, 4); ++channel) {
         const auto at = [&](Index x, Index y) {
             return output.values<float>()[output.offset(0, channel, y, x)];
         };
-        const ValueRange range = finiteRange(output.channels(channel, 1).crop(window));
-        for (Index i = 0; i < window.size().area(); ++i) {
-            const Pixel pixel{window.pixelX(i % window.width), window.pixelY(i / window.width)};
+        const ValueRange range = finiteRange(output.channels(channel, 1).crop(region));
+        for (Index i = 0; i < region.size().area(); ++i) {
+            const Pixel pixel{region.pixelX(i % region.width), region.pixelY(i / region.width)};
             const float value = at(pixel.x, pixel.y);
             const bool varies = value != at(std::max<Index>(pixel.x - 1, 0), pixel.y) ||
                                 value != at(pixel.x, std::max<Index>(pixel.y - 1, 0));

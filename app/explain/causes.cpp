@@ -2,8 +2,8 @@
 
 #include "app/explain/description.h"
 #include "app/explain/mistakes.h"
-#include "app/resize/resize_code.h"
-#include "app/text/numbers.h"
+#include "app/export/code.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::explain {
 namespace {
@@ -49,12 +49,12 @@ struct Displacement {
     }
 };
 
-void addMatrixCauses(const Evidence& evidence, const WarpSettings& meant, const Match& match,
+void addMatrixCauses(const Evidence& evidence, const stage::Warp& meant, const Match& match,
                      std::vector<Finding>& findings) {
     const Size source = evidence.source.size();
     const Size output = evidence.outputSize;
     const auto wasApplied = [&](const Affine& matrix) {
-        return std::any_of(match.fits.begin(), match.fits.end(), [&](const Fit& fit) {
+        return std::any_of(match.fits.begin(), match.fits.end(), [&](const Candidate& fit) {
             const bool rough = fit.sampling.estimated || fit.sampling.resize();
             return distanceBetween(fit.sampling.matrix().value_or(Affine{}), matrix, output) <
                    (rough ? kSameMatrix : 1e-6);
@@ -89,13 +89,12 @@ void addMatrixCauses(const Evidence& evidence, const WarpSettings& meant, const 
 /// Without a matrix, the libraries' defaults stand for what was meant; so these are no causes.
 void addAnchoringNote(const Evidence& evidence, const Match& match,
                       std::vector<Finding>& findings) {
-    const Resize* resize = match.fits.front().sampling.resize();
+    const PlacedResize* resize = match.fits.front().sampling.resize();
     if (!resize)
         return;
-    const Anchoring anchoring = traitsOf(resize->behaviour).anchoring;
-    for (const Fit& fit : match.fits) {
-        if (fit.sampling.resize() &&
-            traitsOf(fit.sampling.resize()->behaviour).anchoring == Anchoring::Centres)
+    const Anchoring anchoring = resize->spec->anchoring;
+    for (const Candidate& fit : match.fits) {
+        if (fit.sampling.resize() && fit.sampling.resize()->spec->anchoring == Anchoring::Centres)
             return;
     }
     const Displacement off(outputToSourceOf(*resize, anchoring),
@@ -107,7 +106,7 @@ void addAnchoringNote(const Evidence& evidence, const Match& match,
                           "as Pillow's does. ",
                 off.text()),
          {},
-         resizeCall(corners ? Behaviour::TorchBilinear : Behaviour::TorchNearestExact,
+         resizeCall(resizeNamed(corners ? "torch-bilinear" : "torch-nearest-exact"),
                     resize->to.size())});
 }
 
@@ -116,8 +115,9 @@ void addGridCauses(const GridRecipe& given, const Match& match, std::vector<Find
     if (reading.swapsAxes)
         findings.push_back({"x and y are swapped: the grid's pairs are read as (y, x).",
                             "swapped-axes", "grid = grid.flip(-1)"});
-    if (std::none_of(match.fits.begin(), match.fits.end(),
-                     [&](const Fit& fit) { return fit.sampling.grid()->units == given.units; }))
+    if (std::none_of(match.fits.begin(), match.fits.end(), [&](const Candidate& fit) {
+            return fit.sampling.grid()->units == given.units;
+        }))
         findings.push_back({concat("The grid is read as ", nameOf(reading.units), ", not as ",
                                    nameOf(given.units), '.'),
                             "grid-units",
@@ -129,14 +129,15 @@ void addValueCauses(const Match& match, std::vector<Finding>& findings) {
     const auto all = [&](const auto& test) {
         return std::all_of(match.fits.begin(), match.fits.end(), test);
     };
-    if (all([](const Fit& fit) { return fit.rounding == Rounding::Truncate; }))
+    if (all([](const Candidate& fit) { return fit.rounding == Rounding::Truncate; }))
         findings.push_back(
             {"Values are truncated, not rounded, which darkens them by half a level on average.",
              "truncation", "pixel = (uint8_t)fminf(fmaxf(value + 0.5f, 0.0f), 255.0f);"});
-    const Fit& first = match.fits.front();
+    const Candidate& first = match.fits.front();
     const Fill fill = fillInOutputOrder(first);
     // A fill that is the channels' mean, say, has no zeros.
-    if (fill.size() >= 3 && all([&](const Fit& fit) { return fillInOutputOrder(fit) == fill; }) &&
+    if (fill.size() >= 3 &&
+        all([&](const Candidate& fit) { return fillInOutputOrder(fit) == fill; }) &&
         std::count(fill.begin(), fill.end(), 0.0) == std::ssize(fill) - 1) {
         const std::string value =
             formatNumber(*std::find_if(fill.begin(), fill.end(), [](double v) { return v != 0; }));
@@ -153,13 +154,15 @@ void addAliasingCause(const Evidence& evidence, const Match& match,
                       std::vector<Finding>& findings) {
     const auto matrix = match.fits.front().sampling.matrix();
     if (!matrix || !match.fits.front().sampling.isUpright() ||
-        std::any_of(match.fits.begin(), match.fits.end(),
-                    [](const Fit& fit) { return fit.sampling.filter() >= Filter::Area; }))
+        std::any_of(match.fits.begin(), match.fits.end(), [](const Candidate& fit) {
+            return fit.sampling.filter() == Filter::Area ||
+                   fit.sampling.filter() == Filter::Antialias;
+        }))
         return;
     const double shrink = std::max(std::abs(matrix->m[0]), std::abs(matrix->m[4]));
     if (shrink < kAliasingShrink)
         return;
-    const Resize* resize = match.fits.front().sampling.resize();
+    const PlacedResize* resize = match.fits.front().sampling.resize();
     // A warp may also pad or crop, so the output's size is not always the one to resize to.
     const auto shrunk = [](Index length, double by) {
         return std::max<Index>(1, std::llround(static_cast<double>(length) / std::abs(by)));
@@ -172,7 +175,7 @@ void addAliasingCause(const Evidence& evidence, const Match& match,
         {concat("There is no antialiasing: the image shrinks ", formatNumber(shrink, 3),
                 " times, and the filter does not widen to match. That is a fault if training "
                 "resized with Pillow or torchvision, which antialias."),
-         "missing-antialiasing", resizeCall(Behaviour::TorchBilinearAntialias, size)});
+         "missing-antialiasing", resizeCall(resizeNamed("torch-bilinear-antialias"), size)});
 }
 
 } // namespace

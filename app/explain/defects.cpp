@@ -87,7 +87,8 @@ std::vector<Box> takeUnwrittenStrips(const Evidence& evidence, cv::Mat& mask) {
 
 } // namespace
 
-std::vector<Box> locateDefects(const Evidence& evidence, const Fit& fit, const Misses& misses) {
+std::vector<Box> locateDefects(const Evidence& evidence, const Candidate& fit,
+                               const Misses& misses) {
     const Size size = evidence.theirs.size();
     cv::Mat mask = cv::Mat(misses.flags, true).reshape(1, static_cast<int>(size.height));
     const std::vector<Box> strips = takeUnwrittenStrips(evidence, mask);

@@ -1,9 +1,10 @@
 #include "app/explain/description.h"
 
+#include "app/explain/answer.h"
 #include "app/explain/residual_hints.h"
 #include "app/explain/value_fit.h"
-#include "app/resize/resize_code.h"
-#include "app/text/numbers.h"
+#include "app/export/code.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::explain {
 namespace {
@@ -33,7 +34,7 @@ void notePaddings(const Evidence& evidence, const Sampling& sampling, Words& pad
     if (sampling.resize() &&
         (sampling.filter() == Filter::Bilinear || sampling.filter() == Filter::Bicubic)) {
         // A resize repeats the edge of what it takes, where its taps reach that far.
-        const Sampling asWarp{nearestWarp(*sampling.resize(), evidence.outputSize), -1.0 / 16};
+        const Sampling asWarp{sampling.resize()->nearestWarp(evidence.outputSize), -1.0 / 16};
         unread = Zones(asWarp, source).allInside(evidence.theirs.size());
     }
     if (unread) {
@@ -49,7 +50,7 @@ void notePaddings(const Evidence& evidence, const Sampling& sampling, Words& pad
         note(paddings, "hard");
 }
 
-std::string arithmeticOf(const Fit& fit) {
+std::string arithmeticOf(const Candidate& fit) {
     const Sampling& sampling = fit.sampling;
     if (sampling.warp())
         return nameOf(sampling.warp()->arithmetic);
@@ -60,24 +61,24 @@ std::string arithmeticOf(const Fit& fit) {
 
 void noteBehaviours(const Evidence& evidence, const Sampling& sampling, Words& behaviours) {
     const Size source = evidence.source.size();
-    if (const Resize* resize = sampling.resize()) {
-        note(behaviours, nameOf(resize->behaviour));
-        if (resize->behaviour == Behaviour::OpenCvLinear && resize->from == Box::whole(source) &&
+    if (const PlacedResize* resize = sampling.resize()) {
+        note(behaviours, std::string(resize->spec->name));
+        if (resize->spec->name == ResizeMethod{}.like && resize->from == Box::whole(source) &&
             resize->to != Box::whole(evidence.outputSize) &&
             resize->to == letterboxPlace(source, evidence.outputSize))
-            note(behaviours, nameOf(Behaviour::LetterboxPad));
+            note(behaviours, std::string(kPaddedLetterbox));
     } else if (const Warp* warp = sampling.warp();
                warp && warp->mode == Interpolation::Bilinear &&
                !Zones(sampling, source).allInside(evidence.outputSize) &&
                warp->padding == WarpPadding::Constant &&
                warp->outputToSource == letterboxMatrix(source, evidence.outputSize)) {
-        note(behaviours, nameOf(Behaviour::LetterboxAffine));
+        note(behaviours, std::string(stage::Letterbox::kAsWarp));
     }
 }
 
-Ties tiesOf(const Evidence& evidence, const std::vector<Fit>& fits) {
+Ties tiesOf(const Evidence& evidence, const std::vector<Candidate>& fits) {
     Ties ties;
-    for (const Fit& fit : fits) {
+    for (const Candidate& fit : fits) {
         note(ties.mode, nameOf(fit.sampling.filter()));
         notePaddings(evidence, fit.sampling, ties.padding);
         note(ties.arithmetic, arithmeticOf(fit));
@@ -104,12 +105,12 @@ std::string numbersText(const std::vector<double>& values) {
 }
 
 /// Such as "bilinear, constant fill 128, channels reversed, divided by 255".
-std::string recipeText(const Evidence& evidence, const Fit& fit, const Ties& ties) {
+std::string recipeText(const Evidence& evidence, const Candidate& fit, const Ties& ties) {
     Words parts{joined(ties.mode)};
     if (ties.arithmetic == Words{"opencv4"})
         parts.front() += " as OpenCV 4 computes it";
-    if (const Resize* resize = fit.sampling.resize(); resize && resize->flip != Flip::None)
-        parts.push_back(concat("flipped ", flipText(resize->flip)));
+    if (const PlacedResize* resize = fit.sampling.resize(); resize && resize->flip)
+        parts.push_back(concat("flipped ", flipText(resize->flip->axes)));
     if (ties.alignCorners.size() == 1)
         parts.push_back("align_corners " + ties.alignCorners.front());
     const std::string fill = fit.fill.empty() ? "" : numbersText(fillInOutputOrder(fit));
@@ -136,17 +137,30 @@ std::string recipeText(const Evidence& evidence, const Fit& fit, const Ties& tie
     return joined(parts, ", ");
 }
 
-std::string stepsText(const Resize& resize) {
+std::string stepsText(const PlacedResize& resize) {
     std::string resized = concat("resized to ", resize.to.size());
-    if (resize.flip == Flip::None)
+    if (!resize.flip)
         return resized;
-    const std::string flipped = concat("flipped ", flipText(resize.flip));
-    return comesFirst(resize.flip) ? flipped + ", then " + resized : resized + ", then " + flipped;
+    const std::string flipped = concat("flipped ", flipText(resize.flip->axes));
+    return resize.flip->comesFirst ? flipped + ", then " + resized : resized + ", then " + flipped;
 }
 
-void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
+std::string placedResizeCode(const Evidence& evidence, const PlacedResize& resize,
+                             const Fill& fill) {
+    const bool isTorch =
+        resize.spec->library == Library::Torch || resize.spec->library == Library::Torchvision;
+    // PyTorch's own resizes are given floats.
+    const Tensor& source =
+        resize.spec->library == Library::Torch ? evidence.floatSource : evidence.source;
+    const Job job(std::make_shared<const Image>(Image::of(source)),
+                  resize.stages(source.size(), evidence.outputSize, storableFill(evidence, fill)));
+    return std::string(
+        trimmed(pipelineCode(job, isTorch ? CodeFlavour::PyTorch : CodeFlavour::OpenCvPython)));
+}
+
+void addGeometry(const Evidence& evidence, const Candidate& fit, const Ties& ties,
                  std::vector<Finding>& findings) {
-    if (const Resize* resize = fit.sampling.resize()) {
+    if (const PlacedResize* resize = fit.sampling.resize()) {
         const Box& to = resize->to;
         const bool whole = resize->from == Box::whole(evidence.source.size());
         findings.push_back(
@@ -159,12 +173,9 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
                         : concat(" and put at (", to.x0, ", ", to.y0, ')'),
                     ", as by ", joined(ties.behaviours), '.'),
              {},
-             whole && to == Box::whole(evidence.outputSize) && resize->flip == Flip::None
-                 ? resizeCall(resize->behaviour, to.size())
-                 : std::string(trimmed(resizeCode({{resize->from, to, resize->flip},
-                                                   resize->behaviour,
-                                                   fit.fill.empty() ? Fill{0} : fit.fill},
-                                                  evidence.source.size(), evidence.outputSize)))});
+             whole && to == Box::whole(evidence.outputSize) && !resize->flip
+                 ? resizeCall(*resize->spec, to.size())
+                 : placedResizeCode(evidence, *resize, fit.fill)});
         if (!whole && resize->from.x0 + resize->from.y0 == 0 && to.x0 == 0 && to.y0 == 0 &&
             !fit.fill.empty())
             findings.push_back({"The same pixels come of resizing more, and never writing the "
@@ -191,7 +202,7 @@ void addGeometry(const Evidence& evidence, const Fit& fit, const Ties& ties,
     }
 }
 
-void addTies(const Evidence& evidence, const Fit& fit, const Ties& ties,
+void addTies(const Evidence& evidence, const Candidate& fit, const Ties& ties,
              std::vector<Finding>& findings) {
     Words open;
     if (ties.mode.size() > 1)
@@ -212,14 +223,14 @@ void addTies(const Evidence& evidence, const Fit& fit, const Ties& ties,
         findings.push_back({"These pixels cannot decide " + joined(open, ", or ") + '.'});
 }
 
-Explanation described(const Evidence& evidence, Conclusion verdict, const std::vector<Fit>& fits,
-                      Residual& residual) {
-    const Fit& fit = fits.front();
+Explanation described(const Evidence& evidence, Conclusion verdict,
+                      const std::vector<Candidate>& fits, Residual& residual) {
+    const Candidate& fit = fits.front();
     Explanation result{
         verdict,
         {},
         {},
-        fit,
+        answerOf(evidence, fit),
         tiesOf(evidence, fits),
         {},
         std::move(residual.map),
@@ -233,7 +244,7 @@ Explanation described(const Evidence& evidence, Conclusion verdict, const std::v
 
 } // namespace
 
-Fill fillInOutputOrder(const Fit& fit) {
+Fill fillInOutputOrder(const Candidate& fit) {
     Fill fill;
     for (Index channel = 0; channel < std::ssize(fit.fill); ++channel)
         fill.push_back(fit.fill[fit.values.partnerOf(channel)]);
@@ -251,7 +262,7 @@ Explanation describeMatch(const Evidence& evidence, const Match& match) {
     return result;
 }
 
-Explanation describeNearest(const Evidence& evidence, const Fit& nearest) {
+Explanation describeNearest(const Evidence& evidence, const Candidate& nearest) {
     Residual residual = residualOf(evidence, nearest);
     const std::vector<Finding> hints = hintsFrom(evidence, nearest, residual);
     Explanation result = described(evidence, Conclusion::Unexplained, {nearest}, residual);

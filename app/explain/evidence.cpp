@@ -45,7 +45,7 @@ Evidence::Evidence(const Tensor& sourcePixels, const Tensor& outputPixels, const
       outputSize(theirs.size()), sample(spreadOver(theirs.size(), kSampledPixels)),
       content(contentOf(*this)) {}
 
-Window spreadOver(Size size, Index count) {
+Region spreadOver(Size size, Index count) {
     const double ratio = static_cast<double>(size.area()) / static_cast<double>(count);
     // An odd step does not fall into stride with the scales and blocks that pipelines use.
     const Index step = static_cast<Index>(std::sqrt(ratio)) | 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/document/value_map.h"
+#include "app/explain/value_map.h"
 #include "gpu/backend/backend.h"
 
 #include <algorithm>
@@ -13,7 +13,7 @@ struct Evidence {
              Backend& cpu);
 
     [[nodiscard]] Index channels() const { return source.shape().channels; }
-    [[nodiscard]] bool hasIntegerSource() const { return source.type() != PixelType::F32; }
+    [[nodiscard]] bool hasIntegerSource() const { return isInteger(source.type()); }
     /// The greatest value of an integer source.
     [[nodiscard]] double ceiling() const { return source.type() == PixelType::U8 ? 255 : 65535; }
     [[nodiscard]] float theirValue(Index channel, Pixel pixel) const {
@@ -34,13 +34,13 @@ struct Evidence {
     /// The size that the output was meant to have, of which `theirs` may be the top part.
     Size outputSize;
     /// A few thousand pixels, on which candidates are tried before all are checked.
-    Window sample;
+    Region sample;
     /// What is left of the output without the plain bars at its edges.
     Box content;
 };
 
 /// About `count` pixels, evenly spread.
-Window spreadOver(Size size, Index count);
+Region spreadOver(Size size, Index count);
 
 template <class T>
 void addOnce(std::vector<T>& list, const T& item) {

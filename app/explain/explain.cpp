@@ -1,12 +1,13 @@
 #include "app/explain/explain.h"
 
 #include "app/document/grid_generator.h"
+#include "app/explain/answer.h"
 #include "app/explain/causes.h"
 #include "app/explain/description.h"
 #include "app/explain/memory_mistakes.h"
 #include "app/explain/search.h"
 #include "app/explain/value_fit.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens::explain {
 namespace {
@@ -54,16 +55,16 @@ bool isFlat(const Tensor& pixels) {
 
 /// Whether the source, where it is sampled, has the detail to show a shift in every direction.
 /// Stripes do not, nor does a ramp, whose shift looks like a bias.
-bool showsShifts(const Evidence& evidence, const Fit& fit) {
+bool showsShifts(const Evidence& evidence, const Candidate& fit) {
     const std::optional<Affine> matrix = fit.sampling.matrix();
     if (!matrix)
         return true;
-    const Window window = spreadOver(evidence.theirs.size(), 12000);
+    const Region region = spreadOver(evidence.theirs.size(), 12000);
     const auto shifted = [&](double x, double y) {
         return Sampling{Warp{Affine::translation(x, y) * *matrix, evidence.outputSize,
                              Interpolation::Bilinear, WarpPadding::Border}};
     };
-    Rendering still(evidence, shifted(0, 0), {}, window);
+    Rendering still(evidence, shifted(0, 0), {}, region);
     const TensorView before = still.values(Rounding::None).view();
     const Sampling inner{Warp{*matrix, evidence.outputSize, Interpolation::Bicubic}};
     const Zones zones(inner, evidence.source.size());
@@ -71,17 +72,17 @@ bool showsShifts(const Evidence& evidence, const Fit& fit) {
         std::max(evidence.level,
                  2 * fit.values.undoingError(evidence.theirStorageError, evidence.theirsAreWhole));
     for (const Point by : {Point{1, 0}, {0, 1}, {1, 1}, {1, -1}}) {
-        Rendering moved(evidence, shifted(by.x, by.y), {}, window);
+        Rendering moved(evidence, shifted(by.x, by.y), {}, region);
         const TensorView after = moved.values(Rounding::None).view();
         Index telling = 0;
         for (Index channel = 0; channel < evidence.channels(); ++channel) {
             std::vector<float> changes;
-            for (Index i = 0; i < window.size().area(); ++i) {
-                const Pixel at{i % window.width, i / window.width};
+            for (Index i = 0; i < region.size().area(); ++i) {
+                const Pixel at{i % region.width, i / region.width};
                 const double change = valueAt(after, 0, channel, at.y, at.x) -
                                       valueAt(before, 0, channel, at.y, at.x);
                 if (std::isfinite(change) &&
-                    zones.at({window.pixelX(at.x), window.pixelY(at.y)}) == Zone::Inside)
+                    zones.at({region.pixelX(at.x), region.pixelY(at.y)}) == Zone::Inside)
                     changes.push_back(static_cast<float>(change));
             }
             const double usual = medianOf(changes);
@@ -97,7 +98,7 @@ bool showsShifts(const Evidence& evidence, const Fit& fit) {
 
 /// Under a mirrored or wrapped padding many matrices give the same pixels. This takes the one that
 /// puts the output's centre inside the source.
-void foldIntoSource(Fit& fit, Size source) {
+void foldIntoSource(Candidate& fit, Size source) {
     Warp* warp = std::get_if<Warp>(&fit.sampling.how);
     if (!warp || !fit.sampling.estimated || warp->padding <= WarpPadding::Border)
         return;
@@ -137,13 +138,13 @@ public:
     Explanation run() {
         Explanation result = search();
         result.findings.insert(result.findings.end(), m_notes.begin(), m_notes.end());
-        const Shape& ours = m_question.source->pixels.shape();
+        if (!result.answer)
+            return result;
+        fitToFiles(*result.answer, m_question);
         if (const Shape& theirs = m_question.output->pixels.shape();
-            ours.withSize(theirs.size()) != theirs)
+            theirs.channels != m_output.shape().channels ||
+            theirs.batch != m_question.source->pixels.shape().batch)
             result.whyNotLoadable = "the two files differ in their channels or their batch";
-        else if (result.fit && result.fit->sampling.grid() &&
-                 result.fit->sampling.grid()->swapsAxes)
-            result.whyNotLoadable = "the editor cannot swap a grid's axes";
         return result;
     }
 
@@ -205,21 +206,24 @@ private:
         if (!showsShifts(evidence, match.fits.front()))
             return uninformative("the part of the source that is sampled is too plain to show "
                                  "where the samples were taken");
-        for (Fit& fit : match.fits) {
+        for (Candidate& fit : match.fits) {
             if (!m_question.meant)
                 foldIntoSource(fit, evidence.source.size());
         }
         Explanation result = describeMatch(evidence, match);
         std::vector<Finding> causes = causesOf(evidence, m_question, match);
+        if (const GridReading* grid = match.fits.front().sampling.grid(); grid && grid->swapsAxes)
+            result.whyNotLoadable = "no stage swaps a grid's axes";
         if (reread) {
             causes.insert(causes.begin(), {reread->text, reread->cause, reread->fix});
-            result.whyNotLoadable = "the editor reads every buffer in its own order";
+            result.whyNotLoadable = "a pipeline reads every buffer in its own order";
         }
         result.findings.insert(result.findings.begin(), causes.begin(), causes.end());
         return result;
     }
 
-    static Explanation unexplained(const Evidence& evidence, const std::optional<Fit>& nearest) {
+    static Explanation unexplained(const Evidence& evidence,
+                                   const std::optional<Candidate>& nearest) {
         if (!nearest)
             return {Conclusion::Unexplained,
                     "Not explained: no part of the source was recognised in the output.",

@@ -1,8 +1,9 @@
 // Says how an output was made from a source, and why it is not what the user meant.
 #pragma once
 
+#include "app/document/document.h"
+#include "app/document/grid_recipe.h"
 #include "app/engine/progress.h"
-#include "app/explain/fit.h"
 #include "gpu/compare/error_map.h"
 
 namespace warplens::explain {
@@ -11,7 +12,7 @@ struct Question {
     SharedImage source;
     SharedImage output;
     /// Only its matrix and convention count.
-    std::optional<WarpSettings> meant{};
+    std::optional<stage::Warp> meant{};
     /// The grid that was sampled with, in the units that the user believes it to have.
     std::optional<GridRecipe> grid{};
 };
@@ -38,12 +39,23 @@ struct Ties {
     Words gridUnits;
 };
 
+struct Answer {
+    /// Turns the source into the output, with its type and its layout.
+    Pipeline pipeline;
+    /// What that comes to, in the order of the output's channels. There is no matrix for a grid,
+    /// and no fill where none is read.
+    std::optional<Affine> outputToSource;
+    Fill fill;
+    std::vector<double> gain;
+    std::vector<double> bias;
+};
+
 struct Explanation {
     Conclusion verdict = Conclusion::Unexplained;
     std::string summary{};
     std::vector<Finding> findings{};
     /// If it is unexplained, the nearest one, and `ties` are that one's own values.
-    std::optional<Fit> fit{};
+    std::optional<Answer> answer{};
     Ties ties{};
     std::vector<Box> defects{};
     /// The output less the fit, in the source's units.
@@ -52,7 +64,7 @@ struct Explanation {
     double rmsError = 0;
     /// The error that gets the brightest colour, so that rounding noise stays dark.
     double residualScale = 0;
-    /// Why the editor cannot show the fit beside the output; empty if it can.
+    /// Why the answer's pipeline does not give the output's pixels; empty if it does.
     std::string whyNotLoadable{};
 
     [[nodiscard]] std::vector<std::string> causes() const;
@@ -61,8 +73,8 @@ struct Explanation {
 /// Of a batch, the first images are explained. `cpu` is any host backend.
 Explanation explainOutput(const Question& question, Backend& cpu, const Progress& progress);
 
-/// Sets the document to compute the fit on its first side, against `output` on its second.
-void loadFit(Document& document, const Fit& fit, const InputFile& output);
+/// Sets the document to compute the answer on its first side, against `output` on its second.
+void loadAnswer(Document& document, const Answer& answer, const InputFile& output);
 
 /// Colour noise at every scale, whose output decides all that can be decided.
 Image makeProbeImage(Size size, Index channels);

@@ -1,6 +1,6 @@
 #include "app/explain/features.h"
 
-#include "app/resize/resize.h"
+#include "app/explain/placement.h"
 
 #include <opencv2/calib3d.hpp>
 #include <opencv2/features2d.hpp>
@@ -43,9 +43,9 @@ Features detect(const Pyramid& image, double mostPixels, double widen, bool mirr
         ->detectAndCompute(grey, cv::noArray(), found.points, found.descriptors);
     const double stepX = static_cast<double>(full.width) / size.width;
     const double stepY = static_cast<double>(full.height) / size.height;
-    found.toImage =
-        Affine{{stepX, 0, stepX / 2 - 0.5, 0, stepY, stepY / 2 - 0.5}} *
-        flipMatrix(mirrored ? Flip::Horizontal : Flip::None, Box::whole({size.width, size.height}));
+    found.toImage = Affine{{stepX, 0, stepX / 2 - 0.5, 0, stepY, stepY / 2 - 0.5}} *
+                    flipMatrix(mirrored ? std::optional(FlipAxes::Horizontal) : std::nullopt,
+                               Box::whole({size.width, size.height}));
     return found;
 }
 

@@ -1,6 +1,6 @@
 #include "app/explain/memory_mistakes.h"
 
-#include "app/document/value_map.h"
+#include "app/explain/value_map.h"
 
 #include <algorithm>
 #include <cmath>

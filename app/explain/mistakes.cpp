@@ -1,7 +1,7 @@
 #include "app/explain/mistakes.h"
 
-#include "app/resize/resize.h"
-#include "app/text/numbers.h"
+#include "app/explain/placement.h"
+#include "gpu/core/number_text.h"
 
 #include <cmath>
 
@@ -10,7 +10,7 @@ namespace {
 
 class Catalogue {
 public:
-    Catalogue(const WarpSettings& meant, Size source, Size output)
+    Catalogue(const stage::Warp& meant, Size source, Size output)
         : m_meant(meant), m_source(source), m_output(output),
           m_right(toOutputToSource(meant.matrix, meant.convention, source, output)) {}
 
@@ -97,12 +97,12 @@ public:
     }
 
     void addFlips() {
-        for (const Flip flip : {Flip::Horizontal, Flip::Vertical}) {
+        for (const FlipAxes flip : {FlipAxes::Horizontal, FlipAxes::Vertical}) {
             const auto addFlip = [&](const Affine& applied, const char* what) {
                 add("flipped", applied,
                     concat("The ", what, " is flipped ", flipText(flip),
-                           flip == Flip::Vertical ? ", as when rows are stored bottom up."
-                                                  : ", as when augmentation is left on."),
+                           flip == FlipAxes::Vertical ? ", as when rows are stored bottom up."
+                                                      : ", as when augmentation is left on."),
                     "# Take the flip out of the code, or pass:\n" + passing(applied));
             };
             addFlip(m_right * flipMatrix(flip, Box::whole(m_output)), "output");
@@ -123,7 +123,7 @@ private:
         m_mistakes.push_back({cause, applied, text, fix});
     }
 
-    const WarpSettings& m_meant;
+    const stage::Warp& m_meant;
     Size m_source;
     Size m_output;
     Affine m_right;
@@ -132,7 +132,7 @@ private:
 
 } // namespace
 
-std::vector<Mistake> mistakesOf(const WarpSettings& meant, Size source, Size output) {
+std::vector<Mistake> mistakesOf(const stage::Warp& meant, Size source, Size output) {
     Catalogue catalogue(meant, source, output);
     catalogue.addInversions();
     catalogue.addHalfPixels();
@@ -142,7 +142,7 @@ std::vector<Mistake> mistakesOf(const WarpSettings& meant, Size source, Size out
     return catalogue.take();
 }
 
-std::string shiftedMatrixCode(const WarpSettings& meant, Point shift, Size source, Size output) {
+std::string shiftedMatrixCode(const stage::Warp& meant, Point shift, Size source, Size output) {
     return Catalogue(meant, source, output)
         .passing(Affine::translation(-shift.x, -shift.y) *
                  toOutputToSource(meant.matrix, meant.convention, source, output));

@@ -12,9 +12,9 @@ struct Mistake {
     std::string fix;
 };
 
-std::vector<Mistake> mistakesOf(const WarpSettings& meant, Size source, Size output);
+std::vector<Mistake> mistakesOf(const stage::Warp& meant, Size source, Size output);
 
 /// The matrix to pass, in the user's convention, to code that samples `shift` source pixels off.
-std::string shiftedMatrixCode(const WarpSettings& meant, Point shift, Size source, Size output);
+std::string shiftedMatrixCode(const stage::Warp& meant, Point shift, Size source, Size output);
 
 } // namespace warplens::explain

@@ -49,9 +49,10 @@ cv::Vec3d bestChange(std::vector<Bound> bounds) {
 } // namespace
 
 std::optional<Affine> fitNearest(const Evidence& evidence, const Affine& start, bool reversed) {
-    const Fit fit{{Warp{start, evidence.outputSize, Interpolation::Nearest, WarpPadding::Border}},
-                  Rounding::None,
-                  {.reversed = reversed}};
+    const Candidate fit{
+        {Warp{start, evidence.outputSize, Interpolation::Nearest, WarpPadding::Border}},
+        Rounding::None,
+        {.reversed = reversed}};
     Rendering rendering(evidence, fit.sampling, {}, evidence.sample);
     const ValueFit values = fitValues(evidence, fit, rendering, true);
     const ValueMap map = likelyMaps(evidence, values.map).back();
@@ -71,13 +72,13 @@ std::optional<Affine> fitNearest(const Evidence& evidence, const Affine& start, 
         }
         return true;
     };
-    const Window window = spreadOver(theirs.size(), kMostPixels);
+    const Region region = spreadOver(theirs.size(), kMostPixels);
     const Affine toUnit = pixelsToNormalized(theirs.size(), false);
     std::array<std::vector<Bound>, 2> bounds;
     Index unrecognised = 0;
     Index seen = 0;
-    for (Index i = 0; i < window.size().area(); ++i) {
-        const Pixel pixel{window.pixelX(i % window.width), window.pixelY(i / window.width)};
+    for (Index i = 0; i < region.size().area(); ++i) {
+        const Pixel pixel{region.pixelX(i % region.width), region.pixelY(i / region.width)};
         const Point place{static_cast<double>(pixel.x), static_cast<double>(pixel.y)};
         const Point at = start(place);
         if (!(depthIn(source.size(), at) > 0))

@@ -3,16 +3,16 @@
 namespace warplens::explain {
 namespace {
 
-Flip flipIn(const Affine& matrix) {
+std::optional<FlipAxes> flipIn(const Affine& matrix) {
     if (matrix.m[0] < 0)
-        return matrix.m[4] < 0 ? Flip::Both : Flip::Horizontal;
-    return matrix.m[4] < 0 ? Flip::Vertical : Flip::None;
+        return matrix.m[4] < 0 ? FlipAxes::Both : FlipAxes::Horizontal;
+    return matrix.m[4] < 0 ? std::optional(FlipAxes::Vertical) : std::nullopt;
 }
 
-Box flipped(Box box, Flip flip, Size frame) {
-    if (reversesX(flip))
+Box flipped(Box box, std::optional<FlipAxes> flip, Size frame) {
+    if (flip && flip != FlipAxes::Vertical)
         box = {frame.width - box.x1, box.y0, frame.width - box.x0, box.y1};
-    if (reversesY(flip))
+    if (flip && flip != FlipAxes::Horizontal)
         box = {box.x0, frame.height - box.y1, box.x1, frame.height - box.y0};
     return box;
 }
@@ -57,7 +57,7 @@ std::vector<Placement> placementsNear(const Evidence& evidence, const Affine& ma
     if (distanceWithin(content, matrix, upright) > std::max(1.0, shrink))
         return {};
     // The boxes are worked out in the output as it was before the flip.
-    const Flip flip = flipIn(upright);
+    const std::optional<FlipAxes> flip = flipIn(upright);
     const Affine unflipped = upright * flipMatrix(flip, Box::whole(output));
     const auto back = unflipped.inverted();
     if (!back)
@@ -77,7 +77,8 @@ std::vector<Placement> placementsNear(const Evidence& evidence, const Affine& ma
     };
     std::vector<Placement> placements;
     const auto add = [&](const Box& from, const Box& to) {
-        const Placement placement{from, flipped(to, flip, output), flip};
+        const Placement placement{from, flipped(to, flip, output),
+                                  flip ? std::optional(Mirroring{*flip}) : std::nullopt};
         if (!from.empty() && !to.empty() && source.contains({from.x0, from.y0}) &&
             source.contains({from.x1 - 1, from.y1 - 1}) && to.size().area() < 16 * output.area() &&
             distanceWithin(content, outputToSourceOf(placement, anchoring), upright) <=

@@ -1,7 +1,7 @@
 // Which part of the source a library's resize may have taken, and where it may have put it.
 #pragma once
 
-#include "app/explain/fit.h"
+#include "app/explain/candidate.h"
 
 namespace warplens::explain {
 

@@ -1,5 +1,5 @@
 #include "app/explain/explain.h"
-#include "app/resize/opencv_view.h"
+#include "app/explain/opencv_view.h"
 
 #include <opencv2/imgproc.hpp>
 

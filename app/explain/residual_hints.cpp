@@ -9,7 +9,8 @@ constexpr int kToneBins = 24;
 
 } // namespace
 
-std::vector<Finding> hintsFrom(const Evidence& evidence, const Fit& fit, const Residual& residual) {
+std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
+                               const Residual& residual) {
     const Size size = evidence.theirs.size();
     for (Index one = 0; one < evidence.channels(); ++one) {
         const ValueRange values = finiteRange(evidence.theirs.view().channels(one, 1));
@@ -19,7 +20,7 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Fit& fit, const R
             return {{concat("Channel ", one, " of the output is ", values.lowest,
                             " everywhere, as if it was never written.")}};
     }
-    const Window window = spreadOver(size, 20000);
+    const Region region = spreadOver(size, 20000);
     const Zones zones(fit.sampling, evidence.source.size());
     const Index channel = evidence.channels() / 3;
     const auto predicted = [&](Index x, Index y) {
@@ -34,9 +35,9 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Fit& fit, const R
     double largestInside = 0;
     double alongCurvature = 0;
     double curvatures = 0;
-    for (Index i = 0; i < window.size().area(); ++i) {
-        const Index x = window.pixelX(i % window.width);
-        const Index y = window.pixelY(i / window.width);
+    for (Index i = 0; i < region.size().area(); ++i) {
+        const Index x = region.pixelX(i % region.width);
+        const Index y = region.pixelY(i / region.width);
         const double value = predicted(x, y);
         const double error = valueAt(residual.observed.view(), 0, channel, y, x) - value;
         const double curvature = predicted(x - 1, y) + predicted(x + 1, y) + predicted(x, y - 1) +

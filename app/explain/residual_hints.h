@@ -6,6 +6,7 @@
 namespace warplens::explain {
 
 /// What the residual of a fit that failed goes with: the rim, the brightness, or the edges.
-std::vector<Finding> hintsFrom(const Evidence& evidence, const Fit& fit, const Residual& residual);
+std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
+                               const Residual& residual);
 
 } // namespace warplens::explain

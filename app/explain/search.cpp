@@ -36,7 +36,7 @@ ValueFit likenessOf(const Evidence& evidence, const Affine& matrix) {
 
 /// What was meant comes first, so that it is the one reported among fits that tie.
 std::vector<Guess> scoredGuesses(const Evidence& evidence,
-                                 const std::optional<WarpSettings>& meant) {
+                                 const std::optional<stage::Warp>& meant) {
     const Size source = evidence.source.size();
     const Size output = evidence.outputSize;
     std::vector<Affine> matrices;
@@ -64,11 +64,12 @@ std::vector<Guess> scoredGuesses(const Evidence& evidence,
     for (const Placement& placement : usualPlacements(evidence)) {
         const Affine centres = outputToSourceOf(placement, Anchoring::Centres);
         double leftOver = 1;
-        for (const Behaviour behaviour : {Behaviour::TorchBilinear, Behaviour::TorchBilinearAligned,
-                                          Behaviour::TorchNearest, Behaviour::TorchArea})
-            leftOver =
-                std::min(leftOver,
-                         fitValuesInEitherOrder(evidence, {Resize{placement, behaviour}}).leftOver);
+        for (const char* like :
+             {"torch-bilinear", "torch-bilinear-aligned", "torch-nearest", "torch-area"})
+            leftOver = std::min(
+                leftOver,
+                fitValuesInEitherOrder(evidence, {PlacedResize{placement, &resizeNamed(like)}})
+                    .leftOver);
         guesses.push_back({centres, placement, leftOver});
     }
     return guesses;
@@ -111,7 +112,7 @@ std::optional<Match> searchNear(const Evidence& evidence, Trials& trials, const 
 } // namespace
 
 std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& trials,
-                                           const std::optional<WarpSettings>& meant) {
+                                           const std::optional<stage::Warp>& meant) {
     const std::vector<Guess> guesses = scoredGuesses(evidence, meant);
     double least = 1;
     for (const Guess& guess : guesses)
@@ -125,7 +126,8 @@ std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& tri
             tryEachMode(trials, tried.emplace_back(matrix));
     };
     for (const Guess& guess : guesses) {
-        // An enlarging area filter is like none of those that a placement is scored with.
+        // The score assumes a plain filter, which fits an enlarging `area` resize badly. So
+        // placements get a looser limit.
         if (guess.leftOver > std::min(guess.placement ? 3 * least + 0.03 : 2 * least + 0.004, 0.9))
             continue;
         if (guess.placement)
@@ -145,7 +147,7 @@ std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& tri
 }
 
 std::optional<Match> searchAnyMatrix(const Evidence& evidence, Trials& trials,
-                                     const std::optional<WarpSettings>& meant,
+                                     const std::optional<stage::Warp>& meant,
                                      const Progress& progress) {
     const Pyramid source(evidence.floatSource);
     const Pyramid output(evidence.theirs);
@@ -185,7 +187,7 @@ std::optional<Match> searchAnyMatrix(const Evidence& evidence, Trials& trials,
 
 std::optional<Match> searchGridReadings(const Evidence& evidence, Trials& trials,
                                         const GridRecipe& grid) {
-    const Window whole = Window::whole(evidence.theirs.size());
+    const Region whole = Region::whole(evidence.theirs.size());
     const bool isFile = grid.base == GridBase::File;
     for (const bool swapsAxes : {false, true}) {
         GridRecipe recipe = grid;

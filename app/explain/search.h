@@ -7,11 +7,11 @@ namespace warplens::explain {
 
 /// The matrix that was meant, its usual mistakes, and the usual resizes and letterboxes.
 std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& trials,
-                                           const std::optional<WarpSettings>& meant);
+                                           const std::optional<stage::Warp>& meant);
 
 /// Any affine matrix, estimated from the pixels.
 std::optional<Match> searchAnyMatrix(const Evidence& evidence, Trials& trials,
-                                     const std::optional<WarpSettings>& meant,
+                                     const std::optional<stage::Warp>& meant,
                                      const Progress& progress);
 
 /// Every mode, alignment and unit of a grid, and its axes swapped.

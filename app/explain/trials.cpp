@@ -21,27 +21,26 @@ double float32Slack(const Evidence& evidence) {
                       {source.width, source.height, output.width, output.height, Index{200}}));
 }
 
-bool rendersAlike(const Fit& a, const Fit& b) {
-    const auto key = [](const Fit& fit) {
+bool rendersAlike(const Candidate& a, const Candidate& b) {
+    const auto key = [](const Candidate& fit) {
         const Sampling& sampling = fit.sampling;
         const Warp warp = sampling.warp() ? *sampling.warp() : Warp{};
-        const Resize resize = sampling.resize() ? *sampling.resize() : Resize{};
+        const PlacedResize resize = sampling.resize() ? *sampling.resize() : PlacedResize{};
         return std::tuple(fit.fill, sampling.slack, sampling.hardEdge, sampling.how.index(),
-                          warp.outputToSource, warp.mode, warp.padding, warp.arithmetic,
-                          resize.behaviour, resize.from, resize.to, resize.flip);
+                          warp.outputToSource, warp.mode, warp.padding, warp.arithmetic, resize);
     };
     return !a.sampling.grid() && key(a) == key(b);
 }
 
 /// The fallbacks count only where nothing plainer fits.
-int rankOf(const Fit& fit) {
+int rankOf(const Candidate& fit) {
     return fit.sampling.hardEdge || fit.clampsOvershoot ? 1 : 0;
 }
 
 /// The play of an estimated matrix can hide OpenCV 4's steps. Without it, the right arithmetic
 /// misses far fewer pixels.
-void dropWorseArithmetic(const Evidence& evidence, std::vector<Fit>& fits) {
-    const auto arithmeticOf = [](const Fit& fit) {
+void dropWorseArithmetic(const Evidence& evidence, std::vector<Candidate>& fits) {
+    const auto arithmeticOf = [](const Candidate& fit) {
         const Warp* warp = fit.sampling.warp();
         return warp && fit.sampling.estimated && warp->mode != Interpolation::Nearest
                    ? std::optional(warp->arithmetic)
@@ -49,21 +48,21 @@ void dropWorseArithmetic(const Evidence& evidence, std::vector<Fit>& fits) {
     };
     const auto firstWith = [&](Arithmetic arithmetic) {
         return std::find_if(fits.begin(), fits.end(),
-                            [&](const Fit& fit) { return arithmeticOf(fit) == arithmetic; });
+                            [&](const Candidate& fit) { return arithmeticOf(fit) == arithmetic; });
     };
     if (firstWith(Arithmetic::Float) == fits.end() || firstWith(Arithmetic::OpenCv4) == fits.end())
         return;
     const auto strictMisses = [&](Arithmetic arithmetic) {
-        Fit fit = *firstWith(arithmetic);
+        Candidate fit = *firstWith(arithmetic);
         fit.sampling.slack = 0;
         Rendering rendering(evidence, fit.sampling, fit.fill,
-                            Window::whole(evidence.theirs.size()));
+                            Region::whole(evidence.theirs.size()));
         return missesOf(evidence, fit, rendering).count;
     };
     const Index plain = strictMisses(Arithmetic::Float);
     const Index stepped = strictMisses(Arithmetic::OpenCv4);
     if (2 * std::max(plain, stepped) > 3 * std::min(plain, stepped) + 100)
-        std::erase_if(fits, [&](const Fit& fit) {
+        std::erase_if(fits, [&](const Candidate& fit) {
             return arithmeticOf(fit) == (plain > stepped ? Arithmetic::Float : Arithmetic::OpenCv4);
         });
 }
@@ -82,19 +81,27 @@ void Trials::tryWarp(const Affine& outputToSource, Interpolation mode, double sl
 }
 
 void Trials::tryResizes(const Placement& placement, std::optional<Anchoring> only) {
-    for (const Behaviour behaviour : plainResizes()) {
-        if (behaviour >= Behaviour::Pillow12Bilinear &&
-            !pillowStartsWithColumns(placement.from.size(), placement.to.size()))
-            continue; // no different from Pillow's
-        const BehaviourTraits& traits = traitsOf(behaviour);
-        if (only.value_or(traits.anchoring) != traits.anchoring)
+    const Size from = placement.from.size();
+    const Size to = placement.to.size();
+    for (const ResizeSpec& spec : resizeCatalogue()) {
+        // ONNX's and TensorFlow's are not searched for: their coordinates are options of their own.
+        if (spec.library == Library::Onnx || spec.library == Library::TensorFlow ||
+            only.value_or(spec.anchoring) != spec.anchoring)
             continue;
-        trySampling({Resize{placement, behaviour}});
+        if (spec.name.starts_with("pillow12") &&
+            !resizeNamed("pillow-bilinear").startsWithColumns(from, to))
+            continue; // no different from Pillow 13's
+        trySampling({PlacedResize{placement, &spec}});
+        const bool mayHaveAlpha = m_evidence.source.type() == PixelType::U8 &&
+                                  (m_evidence.channels() == 2 || m_evidence.channels() == 4);
+        if (mayHaveAlpha && spec.library == Library::Pillow && spec.filter != Filter::Nearest)
+            trySampling({PlacedResize{placement, &spec, AlphaUse::Plain}});
         // OpenCV's filters do not round alike in both directions, as the others' do.
-        if (placement.flip != Flip::None && traits.library == Library::OpenCv &&
-            traits.filter != Filter::Nearest)
+        if (placement.flip && spec.library == Library::OpenCv && spec.filter != Filter::Nearest)
             trySampling(
-                {Resize{{placement.from, placement.to, inOtherOrder(placement.flip)}, behaviour}});
+                {PlacedResize{{placement.from, placement.to,
+                               Mirroring{placement.flip->axes, !placement.flip->comesFirst}},
+                              &spec}});
     }
 }
 
@@ -109,7 +116,8 @@ void Trials::trySampling(const Sampling& sampling) {
     for (const bool reversed : {false, true}) {
         if (reversed && m_evidence.channels() < 2)
             break;
-        Fit fit{sampling, integers ? Rounding::Round : Rounding::None, {.reversed = reversed}};
+        Candidate fit{
+            sampling, integers ? Rounding::Round : Rounding::None, {.reversed = reversed}};
         const ValueFit rough = fitValues(m_evidence, fit, rendering, true);
         if (rough.leftOver < m_leastLeftOver) {
             m_leastLeftOver = rough.leftOver;
@@ -121,7 +129,7 @@ void Trials::trySampling(const Sampling& sampling) {
         if (!(rough.typicalError <= kHopelessError * m_evidence.level + stored))
             continue;
         const bool overshoots =
-            sampling.filter() == Filter::Bicubic || sampling.filter() == Filter::Antialias;
+            sampling.filter() == Filter::Bicubic || sampling.filter() >= Filter::Antialias;
         for (const auto& [rounding, clamps] : {std::pair(Rounding::Round, false),
                                                {Rounding::Truncate, false},
                                                {Rounding::None, false},
@@ -148,8 +156,8 @@ void Trials::trySampling(const Sampling& sampling) {
     }
 }
 
-std::vector<Fit> Trials::withEachPadding(const Fit& fit) const {
-    std::vector<Fit> fits;
+std::vector<Candidate> Trials::withEachPadding(const Candidate& fit) const {
+    std::vector<Candidate> fits;
     if (fit.sampling.grid()) {
         for (const GridPadding padding : choicesOf<GridPadding>())
             std::get<GridReading>(fits.emplace_back(fit).sampling.how).options.padding = padding;
@@ -164,19 +172,19 @@ std::vector<Fit> Trials::withEachPadding(const Fit& fit) const {
         // From a few pixels of the rim the estimate is rough, and the fill is most often 0.
         if (const Fill zeros(m_evidence.channels());
             !fits.front().fill.empty() && fits.front().fill != zeros) {
-            fits.insert(fits.begin() + 1, Fit(fits.front()))->fill = zeros;
+            fits.insert(fits.begin() + 1, Candidate(fits.front()))->fill = zeros;
         }
         if (fit.sampling.filter() == Filter::Nearest)
             return fits;
     }
-    Fit& hard = fits.emplace_back(fit);
+    Candidate& hard = fits.emplace_back(fit);
     hard.sampling.hardEdge = fit.sampling.warp() != nullptr;
     hard.fill = estimateFill(m_evidence, hard);
     return fits;
 }
 
-Index Trials::enter(const Fit& fit, Rendering& unpadded) {
-    const Window& sample = m_evidence.sample;
+Index Trials::enter(const Candidate& fit, Rendering& unpadded) {
+    const Region& sample = m_evidence.sample;
     const Misses misses = missesOf(m_evidence, fit, unpadded);
     const Zones zones(fit.sampling, m_evidence.source.size());
     double inside = 0;
@@ -193,15 +201,15 @@ Index Trials::enter(const Fit& fit, Rendering& unpadded) {
     return static_cast<Index>(wrong);
 }
 
-std::optional<Match> Trials::verify(const std::vector<Fit>& fits, bool seekDefects) const {
-    const Window whole = Window::whole(m_evidence.theirs.size());
+std::optional<Match> Trials::verify(const std::vector<Candidate>& fits, bool seekDefects) const {
+    const Region whole = Region::whole(m_evidence.theirs.size());
     Match match;
     Index fewest = seekDefects ? std::numeric_limits<Index>::max() : 0;
     std::vector<bool> done(fits.size());
     for (std::size_t first = 0; first < fits.size(); ++first) {
         Rendering rendering(m_evidence, fits[first].sampling, fits[first].fill, whole);
         for (std::size_t i = first; i < fits.size(); ++i) {
-            const Fit& fit = fits[i];
+            const Candidate& fit = fits[i];
             if (done[i] || (i > first && !rendersAlike(fit, fits[first])))
                 continue;
             done[i] = true;
@@ -245,14 +253,14 @@ std::optional<Match> Trials::conclude(bool allowsDefects) {
         // Padding is left till now, as only a fit that is right inside has any use for it.
         std::vector<Entry> padded;
         for (const Entry& entry : amongTheBest(entries)) {
-            for (const Fit& fit : withEachPadding(entry.fit)) {
+            for (const Candidate& fit : withEachPadding(entry.fit)) {
                 Rendering rendering(m_evidence, fit.sampling, fit.fill, m_evidence.sample);
                 padded.push_back({fit, missesOf(m_evidence, fit, rendering).count});
             }
         }
         padded = amongTheBest(padded);
         for (const int rank : {0, 1}) {
-            std::vector<Fit> fits;
+            std::vector<Candidate> fits;
             for (const Entry& entry : padded) {
                 if (rankOf(entry.fit) == rank)
                     fits.push_back(entry.fit);
@@ -264,14 +272,14 @@ std::optional<Match> Trials::conclude(bool allowsDefects) {
     return std::nullopt;
 }
 
-std::optional<Fit> Trials::nearest() const {
+std::optional<Candidate> Trials::nearest() const {
     if (!m_nearest)
         return std::nullopt;
-    Fit plain = *m_nearest;
+    Candidate plain = *m_nearest;
     plain.values = likelyMaps(m_evidence, plain.values).front();
-    std::optional<Fit> best;
+    std::optional<Candidate> best;
     double least = HUGE_VAL;
-    for (const Fit& fit : withEachPadding(plain)) {
+    for (const Candidate& fit : withEachPadding(plain)) {
         m_keepGoing();
         if (const double rms = residualOf(m_evidence, fit).rms; !best || rms < least) {
             best = fit;

@@ -8,7 +8,7 @@ namespace warplens::explain {
 
 /// All the fits that match every pixel outside the defects. None can be told from another.
 struct Match {
-    std::vector<Fit> fits;
+    std::vector<Candidate> fits;
     std::vector<Box> defects{};
 };
 
@@ -27,26 +27,27 @@ public:
     std::optional<Match> conclude(bool allowsDefects);
 
     /// What came closest of all that was ever tried, with its best padding.
-    [[nodiscard]] std::optional<Fit> nearest() const;
+    [[nodiscard]] std::optional<Candidate> nearest() const;
     [[nodiscard]] double leastLeftOver() const { return m_leastLeftOver; }
 
 private:
     struct Entry {
-        Fit fit;
+        Candidate fit;
         Index sampledMisses;
     };
 
     void trySampling(const Sampling& sampling);
     /// Keeps the fit if most of the sampled pixels that read no padding match; returns their
     /// misses.
-    Index enter(const Fit& fit, Rendering& unpadded);
-    [[nodiscard]] std::vector<Fit> withEachPadding(const Fit& fit) const;
-    [[nodiscard]] std::optional<Match> verify(const std::vector<Fit>& fits, bool seekDefects) const;
+    Index enter(const Candidate& fit, Rendering& unpadded);
+    [[nodiscard]] std::vector<Candidate> withEachPadding(const Candidate& fit) const;
+    [[nodiscard]] std::optional<Match> verify(const std::vector<Candidate>& fits,
+                                              bool seekDefects) const;
 
     const Evidence& m_evidence;
     std::function<void()> m_keepGoing;
     std::vector<Entry> m_entries;
-    std::optional<Fit> m_nearest;
+    std::optional<Candidate> m_nearest;
     double m_leastLeftOver = 1;
 };
 

@@ -135,13 +135,14 @@ double levelsBetween(const Evidence& evidence, const ValueMap& a, const ValueMap
 
 } // namespace
 
-ValueFit fitValues(const Evidence& evidence, const Fit& fit, Rendering& rendering, bool robust) {
-    const Window& window = rendering.window();
+ValueFit fitValues(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
+                   bool robust) {
+    const Region& region = rendering.region();
     const Zones zones(fit.sampling, evidence.source.size());
     std::vector<Pixel> inside;
-    for (Index row = 0; row < window.height; ++row) {
-        for (Index column = 0; column < window.width; ++column) {
-            if (zones.at({window.pixelX(column), window.pixelY(row)}) == Zone::Inside)
+    for (Index row = 0; row < region.height; ++row) {
+        for (Index column = 0; column < region.width; ++column) {
+            if (zones.at({region.pixelX(column), region.pixelY(row)}) == Zone::Inside)
                 inside.push_back({column, row});
         }
     }
@@ -164,7 +165,7 @@ ValueFit fitValues(const Evidence& evidence, const Fit& fit, Rendering& renderin
         for (const Pixel at : inside) {
             const ValuePair pair{
                 finished(plane[ours.offset(0, 0, at.y, at.x)], fit, ceiling),
-                evidence.theirValue(channel, {window.pixelX(at.x), window.pixelY(at.y)})};
+                evidence.theirValue(channel, {region.pixelX(at.x), region.pixelY(at.y)})};
             if (std::isfinite(pair.ours + pair.theirs))
                 pairs.push_back(pair);
         }
@@ -230,7 +231,7 @@ std::vector<ValueMap> likelyMaps(const Evidence& evidence, const ValueMap& estim
     return {estimate};
 }
 
-Fill estimateFill(const Evidence& evidence, const Fit& fit) {
+Fill estimateFill(const Evidence& evidence, const Candidate& fit) {
     const Size size = evidence.theirs.size();
     const Zones zones(fit.sampling, evidence.source.size());
     const bool blends = fit.sampling.warp() && !fit.sampling.hardEdge;
@@ -240,14 +241,14 @@ Fill estimateFill(const Evidence& evidence, const Fit& fit) {
     std::vector<double> weighted(evidence.channels());
     std::vector<double> squares(evidence.channels());
     // Whatever of the output lies beyond the source, its edges have some of it.
-    for (const Window& window :
-         {evidence.sample, Window{0, 0, size.width, 1}, Window{0, size.height - 1, size.width, 1},
-          Window{0, 0, 1, size.height}, Window{size.width - 1, 0, 1, size.height}}) {
-        Rendering dark(evidence, fit.sampling, {0}, window);
-        Rendering bright(evidence, fit.sampling, {probe}, window);
-        for (Index i = 0; i < window.size().area(); ++i) {
-            const Pixel at{i % window.width, i / window.width};
-            const Pixel pixel{window.pixelX(at.x), window.pixelY(at.y)};
+    for (const Region& region :
+         {evidence.sample, Region{0, 0, size.width, 1}, Region{0, size.height - 1, size.width, 1},
+          Region{0, 0, 1, size.height}, Region{size.width - 1, 0, 1, size.height}}) {
+        Rendering dark(evidence, fit.sampling, {0}, region);
+        Rendering bright(evidence, fit.sampling, {probe}, region);
+        for (Index i = 0; i < region.size().area(); ++i) {
+            const Pixel at{i % region.width, i / region.width};
+            const Pixel pixel{region.pixelX(at.x), region.pixelY(at.y)};
             const Zone zone = zones.at(pixel);
             for (Index channel = 0; channel < evidence.channels() && zone != Zone::Inside;
                  ++channel) {

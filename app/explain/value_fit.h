@@ -1,7 +1,7 @@
 // Gain, bias and fill, from the values that a sampling predicts and those that the user has.
 #pragma once
 
-#include "app/explain/fit.h"
+#include "app/explain/candidate.h"
 
 namespace warplens::explain {
 
@@ -15,7 +15,8 @@ struct ValueFit {
 
 /// By least squares over the pixels that read no padding. With `robust`, a minority of wrong pixels
 /// has no effect. `fit` gives the sampling, the rounding and the channel order.
-ValueFit fitValues(const Evidence& evidence, const Fit& fit, Rendering& rendering, bool robust);
+ValueFit fitValues(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
+                   bool robust);
 /// The better of the two channel orders, unrounded.
 ValueFit fitValuesInEitherOrder(const Evidence& evidence, const Sampling& sampling);
 
@@ -31,6 +32,6 @@ std::optional<Normalisation> knownNormalisation(const Evidence& evidence, const 
 std::vector<ValueMap> likelyMaps(const Evidence& evidence, const ValueMap& estimate);
 
 /// Empty if no pixel reads it. A warp's padding must be constant, unless its edge is hard.
-Fill estimateFill(const Evidence& evidence, const Fit& fit);
+Fill estimateFill(const Evidence& evidence, const Candidate& fit);
 
 } // namespace warplens::explain

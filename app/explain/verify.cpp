@@ -1,7 +1,7 @@
 #include "app/explain/verify.h"
 
-#include "app/resize/resize_tolerance.h"
 #include "gpu/compare/diff.h"
+#include "gpu/compare/tap_spread.h"
 #include "gpu/core/parallel.h"
 
 #include <numeric>
@@ -12,14 +12,17 @@ namespace {
 /// Judges the values of one fit.
 class Judge {
 public:
-    Judge(const Evidence& evidence, const Fit& fit, bool hasRounded)
+    Judge(const Evidence& evidence, const Candidate& fit, bool hasRounded)
         : m_evidence(evidence), m_fit(fit), m_theirs(evidence.theirs.view()),
           m_ceiling(static_cast<float>(evidence.ceiling())) {
         const double magnitude = evidence.sourceRange.largestMagnitude();
         double blending = hasRounded ? 0 : 4e-6 * magnitude;
         // A resize has no coordinates to shift, so their float32 error is allowed for here.
-        if (const Resize* resize = fit.sampling.resize(); resize && !hasRounded)
-            blending += resizeSlack(*resize, evidence.source.size(), magnitude, magnitude);
+        if (fit.sampling.resize() && fit.sampling.filter() != Filter::Nearest && !hasRounded) {
+            const auto side = static_cast<double>(
+                std::max(evidence.source.size().width, evidence.source.size().height));
+            blending += (kBlendingError + kCoordinateErrorPerPixelOfSide * side) * magnitude;
+        }
         m_blending = static_cast<float>(blending);
         m_stored = static_cast<float>(
             fit.values.undoingError(evidence.theirStorageError, evidence.theirsAreWhole) * 1.1 +
@@ -45,18 +48,18 @@ public:
         });
     }
 
-    /// A quick and stricter `matches` for a row of the window, which settles nearly all pixels of a
+    /// A quick and stricter `matches` for a row of the region, which settles nearly all pixels of a
     /// right fit. Sets the flag of each pixel that it leaves open.
-    void flagDoubts(const TensorView& rendered, const Window& window, Index row,
+    void flagDoubts(const TensorView& rendered, const Region& region, Index row,
                     std::uint8_t* flags) const {
-        const TensorView theirs = m_theirs.crop(window);
+        const TensorView theirs = m_theirs.crop(region);
         const bool rounds = m_fit.rounding != Rounding::None;
         const bool clamps = rounds || m_fit.clampsOvershoot;
         const float half = m_fit.rounding == Rounding::Round ? 0.5F : 0;
         const float lowest = clamps ? 0 : std::numeric_limits<float>::lowest();
         const float highest = clamps ? m_ceiling : std::numeric_limits<float>::max();
         const float allowed = m_stored;
-        const Index width = window.width;
+        const Index width = region.width;
         for (Index number = 0; number < std::ssize(m_channels); ++number) {
             const Channel channel = m_channels[number];
             const float* ours = rendered.values<float>() + rendered.offset(0, channel.own, row, 0);
@@ -106,7 +109,7 @@ private:
     }
 
     const Evidence& m_evidence;
-    const Fit& m_fit;
+    const Candidate& m_fit;
     TensorView m_theirs;
     std::vector<Channel> m_channels;
     float m_ceiling;
@@ -135,32 +138,32 @@ float renderedValue(const TensorView& view, Index channel, Pixel at) {
 
 } // namespace
 
-Misses missesOf(const Evidence& evidence, const Fit& fit, Rendering& rendering) {
-    const Window& window = rendering.window();
+Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rendering) {
+    const Region& region = rendering.region();
     const Judge judge(evidence, fit, rendering.hasRounded(fit.rounding));
     const Zones zones(fit.sampling, evidence.source.size());
     const Size source = evidence.source.size();
-    Misses misses{std::vector<std::uint8_t>(window.size().area(), fit.sampling.hardEdge ? 1 : 0)};
+    Misses misses{std::vector<std::uint8_t>(region.size().area(), fit.sampling.hardEdge ? 1 : 0)};
     if (!fit.sampling.hardEdge) {
         const TensorView view = rendering.values(fit.rounding).view();
-        const Resize* resize = fit.sampling.resize();
+        const PlacedResize* resize = fit.sampling.resize();
         parallelRows(view.shape, [&](Index, Index row) {
-            std::uint8_t* flags = misses.flags.data() + row * window.width;
-            judge.flagDoubts(view, window, row, flags);
+            std::uint8_t* flags = misses.flags.data() + row * region.width;
+            judge.flagDoubts(view, region, row, flags);
             // Beyond a resize's place the fill counts, and the rendering does not have it.
-            for (Index column = 0; resize && column < window.width; ++column) {
-                if (!resize->to.contains({window.pixelX(column), window.pixelY(row)}))
+            for (Index column = 0; resize && column < region.width; ++column) {
+                if (!resize->to.contains({region.pixelX(column), region.pixelY(row)}))
                     flags[column] = 1;
             }
         });
     }
     const auto clearWhere = [&](const auto& matches) {
-        parallelRows(evidence.source.shape().withSize(window.size()), [&](Index, Index row) {
-            std::uint8_t* flags = misses.flags.data() + row * window.width;
-            for (Index column = 0; column < window.width; ++column) {
+        parallelRows(evidence.source.shape().withSize(region.size()), [&](Index, Index row) {
+            std::uint8_t* flags = misses.flags.data() + row * region.width;
+            for (Index column = 0; column < region.width; ++column) {
                 if (flags[column] == 0)
                     continue;
-                const Pixel pixel{window.pixelX(column), window.pixelY(row)};
+                const Pixel pixel{region.pixelX(column), region.pixelY(row)};
                 const Edge edge = edgeAt(fit.sampling, zones, source, pixel);
                 if ((edge != Edge::Source && judge.isFill(pixel)) ||
                     (edge != Edge::Fill && matches(Pixel{column, row}, pixel)))
@@ -205,8 +208,8 @@ Misses missesOf(const Evidence& evidence, const Fit& fit, Rendering& rendering) 
     return misses;
 }
 
-Residual residualOf(const Evidence& evidence, const Fit& fit) {
-    const Window whole = Window::whole(evidence.theirs.size());
+Residual residualOf(const Evidence& evidence, const Candidate& fit) {
+    const Region whole = Region::whole(evidence.theirs.size());
     Rendering rendering(evidence, fit.sampling, fit.fill, whole);
     Residual residual{rendering.values(fit.rounding), fit.values.undo(evidence.theirs)};
     const MutableTensorView predicted = residual.predicted.mutableView();

@@ -52,20 +52,23 @@ Timing exportImage(const Job& job, Backend& backend, const Destination& destinat
     Timing timing;
     if (const std::optional<ValueMover> mover = ValueMover::ifNeeded(job)) {
         const StoredArray values = mover->allocate(shape.batch, shape.size());
-        timing = evaluateInBands(job, backend, progress, [&](const Window& band, Index item) {
+        timing = evaluateInBands(job, backend, progress, [&](const Region& band, Index item) {
             return mover->moveInto(backend, band, item, values, item, band.y);
         });
         image = mover->toImage(values);
     } else {
-        image = resultImage(job, Tensor(type, shape, job.source().pixels.view().packing()));
-        timing = evaluateInBands(job, backend, progress, [&](const Window& band, Index item) {
+        image = resultImage(job, Tensor(type, shape,
+                                        job.outputLayout() == job.source().layout
+                                            ? job.source().pixels.view().packing()
+                                            : packingOf(job.outputLayout())));
+        timing = evaluateInBands(job, backend, progress, [&](const Region& band, Index item) {
             const MutableTensorView rows = image.pixels.mutableView().items(item, 1).crop(band);
             return job.evaluateInto(backend, band, item, rows).timing;
         });
     }
     image.facts.georeference = resultGeoreference(job);
     image.facts.mask = formatByExtension(destination.path) == FileFormat::Tiff
-                           ? movedMask(job, Window::whole(shape.size()))
+                           ? validityMask(job, Region::whole(shape.size()))
                            : nullptr;
     finish(file, destination.scaling ? scaledToBytes(image, *destination.scaling) : image,
            progress);
@@ -74,15 +77,41 @@ Timing exportImage(const Job& job, Backend& backend, const Destination& destinat
 
 } // namespace
 
-Document asExportedTo(Document document, const Path& path) {
-    if (document.operation == OperationKind::Slice && formatByExtension(path) == FileFormat::Npy)
-        document.slice.pad = true;
-    return document;
+Job jobExportedTo(const Document& document, const Path& path) {
+    Job job(document);
+    if (!job.sheet() || formatByExtension(path) != FileFormat::Npy)
+        return job;
+    Pipeline padded = job.pipeline();
+    padded[job.steps().back().stage].as<stage::Slice>()->pad = true;
+    return {document.source.image, padded};
 }
 
-Timing exportResult(const Document& document, const Variant& variant, Backend& backend,
-                    const Destination& destination, const Progress& progress) {
-    const Job job(asExportedTo(document, destination.path), variant);
+std::string suggestedOutputName(const Document& document) {
+    const Job job(document);
+    const std::string stem = document.source.stem();
+    if (job.sheet())
+        return stem + "_tiles";
+    const Image& source = job.source();
+    const Shape& shape = job.outputShape();
+    const bool isTensor =
+        job.outputLayout() != imageFileLayout(shape) && job.outputLayout() != source.layout;
+    const bool isAsSource = job.storedOutputType() == source.storedType &&
+                            shape == source.pixels.shape().withSize(shape.size());
+    const bool wantsArray = (source.facts.isArray && !firstOn<stage::Yuv>(job.pipeline())) ||
+                            isTensor ||
+                            (!isAsSource && !job.storedOutputType().isComputedAsStored());
+    const std::string extension = wantsArray   ? ".npy"
+                                  : isAsSource ? losslessExtension(source, shape.size())
+                                               : losslessExtension(job.outputType(), shape);
+    const char* what = job.changesValues()                      ? "_output"
+                       : firstOn<stage::Sample>(job.pipeline()) ? "_sampled"
+                                                                : "_warped";
+    return stem + what + extension;
+}
+
+Timing exportResult(const Document& document, Backend& backend, const Destination& destination,
+                    const Progress& progress) {
+    const Job job = jobExportedTo(document, destination.path);
     if (!job.sheet())
         return exportImage(job, backend, destination, progress);
     if (destination.scaling)
@@ -92,7 +121,7 @@ Timing exportResult(const Document& document, const Variant& variant, Backend& b
         return exportTileBatch(job, backend, destination, progress);
     if (format)
         refuse(destination.path.string(), "tiles go to a folder, or to one .npy file");
-    return exportTileFolder(document, backend, destination, progress);
+    return exportTileFolder(job, document.source, backend, destination, progress);
 }
 
 std::vector<std::string> meaningLostInExport(const Job& job, const Path& path) {
@@ -101,6 +130,9 @@ std::vector<std::string> meaningLostInExport(const Job& job, const Path& path) {
         return {};
     const Image& source = job.source();
     Image like = onlyMovesValues(job) ? source : source.withPixels(source.pixels);
+    if (job.changesValues())
+        like = resultImage(job, Tensor(job.outputType(), Shape{1, job.outputShape().channels, 1, 1},
+                                       Packing::Interleaved));
     like.facts.mask = source.facts.mask;
     if (!job.sheet())
         like.facts.georeference = resultGeoreference(job);
@@ -118,10 +150,10 @@ void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode
     finish(file, toImage(renderHeatmap(all.map, mode, scale)), progress);
 }
 
-void exportGrid(const Job& job, const Destination& destination, const Progress& progress) {
+void exportGrid(const GridGenerator& grid, const Destination& destination,
+                const Progress& progress) {
     if (formatByExtension(destination.path) != FileFormat::Npy)
         refuse(destination.path.string(), "a grid's name must end in .npy");
-    const GridGenerator& grid = *job.grid();
     const Shape shape = Shape{grid.batch(), 2}.withSize(grid.size());
     const StoredType type = StoredType::of(PixelType::F32);
     AtomicFile file(destination.path, destination.overwrite);

@@ -19,14 +19,17 @@ struct Destination {
 
 constexpr std::string_view kManifestName = "manifest.json";
 
-/// The document with what the destination implies: a batch of tiles goes to a network, which wants
-/// each at the size that was asked for, so it is padded.
-Document asExportedTo(Document document, const Path& path);
+/// The first side's job, with what the destination implies: a batch of tiles goes to a network,
+/// which wants each at the size that was asked for, so it is padded.
+Job jobExportedTo(const Document& document, const Path& path);
 
-/// Writes an image or an array. Slices become one array if the name ends in .npy, and otherwise a
-/// folder of tiles with a manifest.
-Timing exportResult(const Document& document, const Variant& variant, Backend& backend,
-                    const Destination& destination, const Progress& progress);
+/// Writes the first side as an image or an array. If its last stage is a slice, the tiles become
+/// one array if the name ends in .npy, and otherwise a folder with a manifest.
+Timing exportResult(const Document& document, Backend& backend, const Destination& destination,
+                    const Progress& progress);
+
+/// A file name, or a folder name for tiles, in a format that holds the result exactly.
+std::string suggestedOutputName(const Document& document);
 
 /// What the source's values mean that still holds for the result, and that the format of `path`
 /// cannot say. Nothing for a folder of tiles, whose format is chosen to keep it all.
@@ -37,6 +40,7 @@ void exportHeatmap(const Comparison& comparison, Backends& backends, HeatmapMode
                    const Destination& destination, const Progress& progress);
 
 /// The normalised float32 grid, of shape (N, H, W, 2).
-void exportGrid(const Job& job, const Destination& destination, const Progress& progress);
+void exportGrid(const GridGenerator& grid, const Destination& destination,
+                const Progress& progress);
 
 } // namespace warplens

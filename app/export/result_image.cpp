@@ -1,18 +1,25 @@
 #include "app/export/result_image.h"
 
 #include "app/document/moved_values.h"
-#include "app/resize/resize.h"
 
 namespace warplens {
 
 Image resultImage(const Job& job, const Tensor& pixels) {
     const Image& source = job.source();
     Image image = source.withPixels(pixels);
-    if (job.rounding() == Rounding::None) {
-        image.storedType = job.storedOutputType();
+    image.layout = job.outputLayout();
+    image.storedType = job.storedOutputType();
+    if (image.storedType != source.storedType)
         image.facts.bits = 0;
-    }
-    if (!source.indices && onlyMovesValues(job)) {
+    if (job.changesValues()) {
+        // Of what the source's values mean, only nodata can outlast a stage that changes them.
+        const auto keepsValues = [](const Step& step) {
+            return !step.as<YuvDecode>() && (!step.as<ValueChange>() || step.picksValues());
+        };
+        const FileFacts facts = std::exchange(image.facts, {});
+        if (std::all_of(job.steps().begin(), job.steps().end(), keepsValues))
+            image.facts = {.nodata = facts.nodata, .nodataText = facts.nodataText};
+    } else if (!source.indices && onlyMovesValues(job)) {
         image.facts.palette = source.facts.palette;
         image.facts.transparentColour = source.facts.transparentColour;
     }
@@ -20,14 +27,16 @@ Image resultImage(const Job& job, const Tensor& pixels) {
 }
 
 SharedGeoreference resultGeoreference(const Job& job) {
-    const SharedGeoreference& source = job.source().facts.georeference;
-    if (const Resize* resize = job.resize()) {
-        // The older nearest modes lean towards the origin, but still cover the same ground.
-        const bool aligned = traitsOf(resize->behaviour).anchoring == Anchoring::Corners;
-        return moved(source,
-                     outputToSourceOf(*resize, aligned ? Anchoring::Corners : Anchoring::Centres));
+    Affine toSource;
+    for (const Step& step : job.steps()) {
+        // A sheet's tiles are each shifted from what was sliced.
+        const std::optional<Affine> matrix = step.as<TileSheet>() ? Affine{} : step.outputToInput();
+        if (!matrix)
+            return nullptr;
+        toSource = toSource * *matrix;
     }
-    return job.warp() ? moved(source, job.warp()->outputToSource) : nullptr;
+    const SharedGeoreference& source = job.source().facts.georeference;
+    return toSource == Affine{} ? source : moved(source, toSource);
 }
 
 } // namespace warplens

@@ -84,8 +84,9 @@ EarlierTiles::EarlierTiles(const Path& manifest, const Path& source)
     ManifestValues values;
     const bool isWhole = Json::sax_parse(stream, &values);
     if (values.texts["format"] != kManifestFormat)
-        refuse(manifest.string(), "it is not the manifest of an export, so it is never replaced; "
-                                  "choose another folder");
+        refuse(manifest.string(),
+               "it is not the manifest of one image's tiles, so it is never replaced; "
+               "choose another folder");
     if (!isWhole || asJsonText(values.texts["source"]) != asJsonText(source.filename().string()))
         return;
     m_extension = Path(values.texts["files"]).extension().string();

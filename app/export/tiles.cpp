@@ -4,6 +4,7 @@
 #include "app/export/result_image.h"
 #include "app/export/tile_manifest.h"
 #include "app/io/formats/npy.h"
+#include "gpu/backend/run_steps.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
 
@@ -25,23 +26,26 @@ Index tilesPerRound() {
     return Index{4} * cpuThreadCount();
 }
 
-Window cellOnSheet(const SlicePlan& plan, Index tile) {
+Region cellOnSheet(const SlicePlan& plan, Index tile) {
     const auto [column, row] = plan.cell(tile);
     const auto [width, height] = plan.tileSize();
     return {column * width, row * height, width, height};
 }
 
 Index tilesPerBatch(const Job& job) {
-    const Image& source = job.source();
-    const Shape tile = source.pixels.shape().withSize(job.sheet()->plan.tileSize());
+    const Shape tile = job.outputShape().withSize(job.sheet()->plan.tileSize());
     const double bytes = bytesOf(PixelType::U8, tile) *
-                         std::max<double>(source.storedType.bytes,
-                                          static_cast<double>(bytesPerValue(source.pixels.type())));
+                         std::max<double>(job.storedOutputType().bytes,
+                                          static_cast<double>(bytesPerValue(job.outputType())));
     return std::max<Index>(1, static_cast<Index>(kMaxBatchBytes / bytes));
 }
 
 Timing cutPixelTiles(const Job& job, Backend& backend, const TileTaker& take) {
-    const Tensor& source = job.source().pixels;
+    Tensor source = job.source().pixels;
+    if (job.steps().size() > 1) {
+        const Job before = job.upToStep(job.steps().size() - 1);
+        source = runProgram(backend, source, before.program());
+    }
     const Index items = source.shape().batch;
     const SlicePlan& plan = job.sheet()->plan;
     const Index perBatch = tilesPerBatch(job);
@@ -51,7 +55,7 @@ Timing cutPixelTiles(const Job& job, Backend& backend, const TileTaker& take) {
         const TileBatch batch{plan, job.sheet()->fill, first, end - first};
         Tensor tiles(source.type(), outputShape(source.shape(), batch), source.view().packing(),
                      "tile");
-        timing.add(backend.run(source, batch, Window::whole(plan.tileSize()), tiles.mutableView()));
+        timing.add(backend.run(source, batch, Region::whole(plan.tileSize()), tiles.mutableView()));
         for (Index next = first; next < end; next += tilesPerRound())
             take(next, std::min(next + tilesPerRound(), end), [&](Index tile) {
                 return resultImage(job, tiles.items((tile - first) * items, items));
@@ -71,7 +75,7 @@ Timing cutStoredTiles(const Job& job, const ValueMover& mover, Backend& backend,
         const Index end = std::min(first + perRound, plan.count());
         std::vector<StoredArray> tiles;
         for (Index tile = first; tile < end; ++tile) {
-            const Window cell = cellOnSheet(plan, tile);
+            const Region cell = cellOnSheet(plan, tile);
             tiles.push_back(mover.allocate(items, size));
             for (Index item = 0; item < items; ++item)
                 timing.add(mover.moveInto(backend, cell, item, tiles.back(), item, 0));
@@ -110,27 +114,30 @@ Json describeFill(const Fill& fill) {
 
 } // namespace
 
-Json describePlanSettings(const SliceSettings& settings, Size source) {
-    const SlicePlan plan = settings.plan(source);
-    const TileParameters parameters = settings.parameters(source);
+const stage::Slice& sliceOf(const Job& job) {
+    return *job.pipeline()[job.steps().back().stage].as<stage::Slice>();
+}
+
+Json describePlanSettings(const stage::Slice& slice, Size source, const Fill& usualFill) {
+    const SlicePlan plan = slice.plan(source);
+    const TileParameters parameters = slice.parameters(source);
     return {{"source_size", toJson(source)},
             {"tile_size", toJson(plan.tileSize())},
             {"overlap", {parameters.overlapX, parameters.overlapY}},
             {"order", nameOf(plan.order)},
-            {"fill", settings.pad ? describeFill(settings.fill) : Json()}};
+            {"fill", slice.pad ? describeFill(slice.fill.value_or(usualFill)) : Json()}};
 }
 
 Timing exportTileBatch(const Job& job, Backend& backend, const Destination& destination,
                        const Progress& progress) {
-    const Image& source = job.source();
     const SlicePlan& plan = job.sheet()->plan;
     AtomicFile file(destination.path, destination.overwrite);
     requireDiskSpace(std::filesystem::absolute(destination.path).parent_path(), destination.path,
-                     bytesOf(PixelType::U8, job.outputShape()) * source.storedType.bytes);
+                     bytesOf(PixelType::U8, job.outputShape()) * job.storedOutputType().bytes);
     Dimensions dimensions =
-        dimensionsOf(source.pixels.shape().withSize(plan.tileSize()), source.layout);
+        dimensionsOf(job.outputShape().withSize(plan.tileSize()), job.outputLayout());
     dimensions.insert(dimensions.begin(), plan.count());
-    writeNpyHeader(file, source.storedType, dimensions);
+    writeNpyHeader(file, job.storedOutputType(), dimensions);
     const Timing timing =
         cutTiles(job, backend, [&](Index first, Index end, const TileMaker& make) {
             for (Index tile = first; tile < end; ++tile) {
@@ -142,19 +149,23 @@ Timing exportTileBatch(const Job& job, Backend& backend, const Destination& dest
     return timing;
 }
 
-Timing exportTileFolder(const Document& document, Backend& backend, const Destination& destination,
-                        const Progress& progress) {
-    const Job job(document);
-    const Image& source = job.source();
+Timing exportTileFolder(const Job& job, const InputFile& source, Backend& backend,
+                        const Destination& destination, const Progress& progress) {
     const SlicePlan& plan = job.sheet()->plan;
-    const TileFiles files{document.source.stem(), losslessExtension(source, plan.tileSize()), plan};
+    const Image like =
+        job.changesValues() || job.storedOutputType() != job.source().storedType
+            ? resultImage(job, Tensor(job.outputType(), job.outputShape().withSize({1, 1}),
+                                      Packing::Interleaved))
+            : job.source();
+    const TileFiles files{source.stem(), losslessExtension(like, plan.tileSize()), plan};
+    const SharedGeoreference georeference = resultGeoreference(job);
     AtomicFolder folder(destination.path);
     if (std::filesystem::exists(destination.path)) {
         requireWritable(destination.path / kManifestName, destination.overwrite);
         for (Index tile = 0; tile < plan.count(); ++tile)
             requireWritable(destination.path / files.name(tile), destination.overwrite);
     }
-    const EarlierTiles earlier(destination.path / kManifestName, document.source.path);
+    const EarlierTiles earlier(destination.path / kManifestName, source.path);
 
     std::vector<Index> bytes(plan.count());
     const Timing timing =
@@ -164,8 +175,8 @@ Timing exportTileFolder(const Document& document, Backend& backend, const Destin
                 const Index tile = first + offset;
                 const Box box = plan.box(tile);
                 Image image = make(tile);
-                image.facts.mask = movedMask(job, cellOnSheet(plan, tile));
-                image.facts.georeference = shifted(source.facts.georeference, {box.x0, box.y0});
+                image.facts.mask = validityMask(job, cellOnSheet(plan, tile));
+                image.facts.georeference = shifted(georeference, {box.x0, box.y0});
                 AtomicFile file(folder.staging() / files.name(tile), Overwrite::Refuse);
                 writeImage(file, image);
                 file.commit(false);
@@ -173,8 +184,9 @@ Timing exportTileFolder(const Document& document, Backend& backend, const Destin
             });
         });
     AtomicFile manifest(folder.staging() / kManifestName, Overwrite::Refuse);
-    writeManifest(manifest, document.source.path,
-                  describePlanSettings(document.slice, source.pixels.size()), files, bytes);
+    writeManifest(manifest, source.path,
+                  describePlanSettings(sliceOf(job), plan.imageSize(), job.sheet()->fill), files,
+                  bytes);
     manifest.commit(false);
     progress(1);
     folder.commit(kManifestName);

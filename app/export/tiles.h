@@ -10,10 +10,13 @@ Timing exportTileBatch(const Job& job, Backend& backend, const Destination& dest
                        const Progress& progress);
 
 /// A lossless file for each tile, and a manifest.
-Timing exportTileFolder(const Document& document, Backend& backend, const Destination& destination,
-                        const Progress& progress);
+Timing exportTileFolder(const Job& job, const InputFile& source, Backend& backend,
+                        const Destination& destination, const Progress& progress);
+
+/// The stage whose sheet the job gives.
+const stage::Slice& sliceOf(const Job& job);
 
 /// The plan as `slice --json` prints it and the manifest holds it, without the list of tiles.
-Json describePlanSettings(const SliceSettings& settings, Size source);
+Json describePlanSettings(const stage::Slice& slice, Size source, const Fill& usualFill);
 
 } // namespace warplens

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <fcntl.h>
-#include <iconv.h>
 #include <random>
 #include <sys/stat.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 #include <unistd.h>
 #include <utility>
 
@@ -57,23 +58,6 @@ Path withLinksFollowed(const Path& path) {
     return target.empty() ? path : target;
 }
 
-std::string fromUtf16(std::string& text, const std::string& name) {
-    std::string converted(2 * text.size(), '\0');
-    char* from = text.data();
-    char* to = converted.data();
-    std::size_t left = text.size();
-    std::size_t room = converted.size();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-        iconv(converter, &from, &left, &to, &room);
-        iconv_close(converter);
-    }
-    if (left > 0)
-        refuse(name, "its UTF-16 text cannot be read; save it as UTF-8");
-    converted.resize(converted.size() - room);
-    return converted;
-}
-
 std::string pathOfDescriptor(int descriptor) {
     return concat("/proc/self/fd/", descriptor);
 }
@@ -113,10 +97,18 @@ std::string readTextFile(const Path& path, std::int64_t maxBytes) {
         refuse(file.name(), "it holds ", describeBytes(static_cast<double>(file.size())),
                ", and the limit for such a file is ", describeBytes(static_cast<double>(maxBytes)));
     std::string text = file.readText(0, maxBytes);
-    // As PowerShell's > and Excel's "Unicode text" write it.
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        return fromUtf16(text, file.name());
-    return text;
+    // PowerShell's > and Excel's "Unicode text" write UTF-16, and Notepad may mark UTF-8.
+    UErrorCode status = U_ZERO_ERROR;
+    std::int32_t mark = 0;
+    const auto length = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), INT32_MAX));
+    const char* encoding = ucnv_detectUnicodeSignature(text.data(), length, &mark, &status);
+    if (!encoding)
+        return text;
+    if (length == INT32_MAX)
+        refuse(file.name(),
+               "text with a byte-order mark can hold 2 GB at most; save it without one");
+    std::string converted;
+    return icu::UnicodeString(text.data() + mark, length - mark, encoding).toUTF8String(converted);
 }
 
 void requireWritable(const Path& path, Overwrite overwrite) {

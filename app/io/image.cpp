@@ -1,11 +1,11 @@
 #include "app/io/image.h"
 
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 namespace warplens {
 
 StoredType StoredType::of(PixelType type) {
-    return {type == PixelType::F32 ? 'f' : 'u', static_cast<int>(bytesPerValue(type))};
+    return parseStoredType(nameOf(type), "type");
 }
 
 PixelType StoredType::pixelType() const {

@@ -54,7 +54,7 @@ template <class Change>
 Tensor withChangedValues(const Tensor& pixels, Index channels, const Change& change) {
     Tensor copy = Tensor::copyOf(pixels.view(), Packing::Interleaved);
     const Shape& shape = copy.shape();
-    withPixelType(copy.type(), [&]<class T>(T) {
+    withSampledType(copy.type(), [&]<class T>(T) {
         T* values = copy.mutableView().values<T>();
         for (Index pixel = 0; pixel < shape.values(); pixel += shape.channels) {
             for (Index i = pixel; i < pixel + channels; ++i)
@@ -124,7 +124,7 @@ Image asHeldBy(FileFormat format, const Image& image) {
     held.facts.palette.reset();
     const int bits = depthOf(image);
     held.facts.bits = holdsDepth(format, image) ? bits : 0;
-    if (image.pixels.type() == PixelType::F32)
+    if (!isInteger(image.pixels.type()))
         return held;
 
     const Index channels = image.pixels.shape().channels;

@@ -35,7 +35,7 @@ Image paletteColours(const StoredArray& indices, const FileFacts& facts, const s
     for (Index i = 0; i < std::ssize(table); ++i)
         table[i] = palette.at(i).bytes();
     const Index highest = (Index{1} << palette.bits) - 1;
-    withPixelType(from.type, [&]<class T>(T) {
+    withSampledType(from.type, [&]<class T>(T) {
         parallelRows(shape, [&](Index item, Index y) {
             const auto* in = reinterpret_cast<const T*>(indices.address(item, 0, y, 0));
             auto* out = reinterpret_cast<std::uint8_t*>(colours.address(item, 0, y, 0));
@@ -77,7 +77,7 @@ std::optional<Index> indexForColour(const Image& image, const PaletteEntry& colo
 
     const TensorView indices = image.indices->words().view();
     std::vector<bool> used(Index{1} << 8 * image.indices->type().bytes);
-    withPixelType(indices.type, [&]<class T>(T) {
+    withSampledType(indices.type, [&]<class T>(T) {
         for (Index i = 0; i < indices.shape.values(); i += indices.shape.channels)
             used[static_cast<Index>(indices.values<T>()[i])] = true;
     });

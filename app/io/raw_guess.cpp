@@ -1,6 +1,7 @@
 #include "app/io/raw_guess.h"
 
 #include "app/io/stored_values.h"
+#include "app/io/yuv_guess.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,6 +28,7 @@ struct Guess {
     Layout layout;
     Index rowPitch = 0;
     double roughness = 0;
+    std::optional<YuvFormat> yuv{};
 };
 
 std::vector<Guess> fittingGuesses(Index bytes, Index valueBytes) {
@@ -53,29 +55,56 @@ std::vector<Guess> fittingGuesses(Index bytes, Index valueBytes) {
             const Index pitch = bytes % rows == 0 ? bytes / rows : 0;
             if (pitch > rowBytes && pitch < rowBytes + 512 && pitch % 32 == 0)
                 guesses.push_back({Shape{1, channels}.withSize(size), layout, pitch});
+            // The same as a 4:2:0 frame.
+            const Index frameRows = size.height * 3 / 2;
+            const Index framePitch = bytes % frameRows == 0 ? bytes / frameRows : 0;
+            if (channels == 1 && framePitch > rowBytes && framePitch < rowBytes + 512 &&
+                framePitch % 32 == 0)
+                guesses.push_back({{1, 1, frameRows, size.width}, layout, framePitch});
         }
     }
     return guesses;
 }
 
 /// The mean difference between values that lie `step` bytes apart, as a share of their size.
-double roughnessAt(FileReader& file, StoredType type, std::string_view window, Index windowStart,
+double roughnessAt(FileReader& file, StoredType type, std::string_view region, Index windowStart,
                    Index step) {
     const Index start = windowStart + step;
-    const std::string later = file.readText(start, std::ssize(window));
+    const std::string later = file.readText(start, std::ssize(region));
     const Index values = std::ssize(later) / type.bytes;
     std::minstd_rand dice;
     double sum = 0;
     for (int probe = 0; probe < kProbes && values > 0; ++probe) {
         const Index at = static_cast<Index>(dice()) % values * type.bytes;
         const auto a = static_cast<double>(
-            decodeExactly(type, reinterpret_cast<const std::byte*>(&window[at])));
+            decodeExactly(type, reinterpret_cast<const std::byte*>(&region[at])));
         const auto b = static_cast<double>(
             decodeExactly(type, reinterpret_cast<const std::byte*>(&later[at])));
         const double share = a == b ? 0 : std::abs(a - b) / (std::abs(a) + std::abs(b));
         sum += std::isfinite(share) ? share : 1;
     }
     return values > 0 ? sum / kProbes : 1;
+}
+
+/// Puts each shape that is likely a YUV frame before the plain one, and at the very front if the
+/// file's name says so.
+void addYuvGuesses(FileReader& file, StoredType type, Index offset, std::vector<Guess>& guesses) {
+    const std::optional<YuvFormat> named = yuvFormatByName(file.name());
+    std::vector<Guess> all;
+    auto certain = all.size();
+    for (const Guess& guess : guesses) {
+        Guess frame = guess;
+        // Two pixels of 4:2:2 are smoothest when they are taken for one of four channels.
+        if (guess.layout == Layout::HWC && guess.shape.channels == 4)
+            frame.shape = {1, 2, guess.shape.height, 2 * guess.shape.width};
+        frame.yuv =
+            guessYuvFormat(file, {type, offset, guess.rowPitch, frame.shape, guess.layout}, named);
+        if (frame.yuv)
+            all.insert(named ? all.begin() + static_cast<std::ptrdiff_t>(certain++) : all.end(),
+                       frame);
+        all.push_back(guess);
+    }
+    guesses = all;
 }
 
 } // namespace
@@ -88,11 +117,11 @@ std::vector<ReadOptions> guessRawReadings(FileReader& file, StoredType type, Ind
     // From the middle, as a letterboxed image starts with a blank bar.
     const Index start =
         offset + std::max<Index>(bytes - kWindowBytes, 0) / 2 / type.bytes * type.bytes;
-    const std::string window = file.readText(start, kWindowBytes);
+    const std::string region = file.readText(start, kWindowBytes);
     std::map<Index, double> known;
     const auto roughness = [&](Index step) {
         if (!known.contains(step))
-            known[step] = roughnessAt(file, type, window, start, step);
+            known[step] = roughnessAt(file, type, region, start, step);
         return known[step];
     };
     for (Guess& guess : guesses) {
@@ -112,18 +141,25 @@ std::vector<ReadOptions> guessRawReadings(FileReader& file, StoredType type, Ind
     std::stable_sort(guesses.begin(), guesses.end(),
                      [](const Guess& a, const Guess& b) { return a.roughness < b.roughness; });
 
+    guesses.resize(std::min(guesses.size(), kMostGuesses));
+    addYuvGuesses(file, type, offset, guesses);
     std::vector<ReadOptions> readings;
     for (const Guess& guess : std::span(guesses).first(std::min(guesses.size(), kMostGuesses))) {
         ReadOptions& reading = readings.emplace_back();
         reading.layout = guess.layout;
-        reading.raw =
-            RawFormat{type, dimensionsOf(guess.shape, guess.layout), guess.rowPitch, offset};
+        reading.raw = RawFormat{type,           dimensionsOf(guess.shape, guess.layout),
+                                guess.rowPitch, offset,
+                                false,          guess.yuv};
     }
     return readings;
 }
 
 std::string describeRawShape(const ReadOptions& reading) {
     const RawFormat raw = reading.raw.value_or(RawFormat{});
+    if (raw.yuv && reading.layout)
+        return concat(formatShape(raw.dimensions), ", ", nameOf(*raw.yuv), " of ",
+                      pictureSizeOf(*raw.yuv, shapeOf(raw.dimensions, *reading.layout)),
+                      raw.rowPitch > 0 ? concat(", row pitch ", raw.rowPitch) : "");
     return concat(formatShape(raw.dimensions), reading.layout ? ' ' + nameOf(*reading.layout) : "",
                   raw.rowPitch > 0 ? concat(", row pitch ", raw.rowPitch) : "");
 }

@@ -6,7 +6,7 @@
 #include "app/io/palette.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 #include "gpu/core/validate.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/io/image.h"
+#include "gpu/pipeline/yuv.h"
 
 namespace warplens {
 
@@ -11,6 +12,8 @@ struct RawFormat {
     Index rowPitch = 0;      ///< in bytes; 0 for rows with no gap between them
     Index offset = 0;
     bool bgr = false;
+    /// The dump is a frame of this format. It is read as it is, for a pipeline to decode.
+    std::optional<YuvFormat> yuv{};
     bool operator==(const RawFormat&) const = default;
 };
 

@@ -1,6 +1,6 @@
 #include "app/io/samples.h"
 
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <opencv2/imgproc.hpp>
 

@@ -134,7 +134,7 @@ StoredArray storedValuesOf(const Image& image) {
 
 StoredRange storedRange(const Image& image, std::optional<double> leftOut) {
     const TensorView pixels = image.pixels.view();
-    if (pixels.type != PixelType::F32 && !leftOut) {
+    if (isInteger(pixels.type) && !leftOut) {
         const ValueRange whole = finiteRange(pixels);
         return {whole.lowest, whole.highest};
     }

@@ -12,22 +12,6 @@
 namespace warplens {
 namespace {
 
-/// The upper half of a float32.
-struct Bfloat16 {
-    std::uint16_t bits = 0;
-
-    Bfloat16() = default;
-    /// Rounds to nearest, ties to even.
-    explicit Bfloat16(float value) {
-        const auto all = std::bit_cast<std::uint32_t>(value);
-        // A NaN whose payload lies only in the lower half must not become an infinity.
-        const std::uint32_t nan = (all & 0x7F0000) == 0 ? all | 0x400000 : all;
-        bits = static_cast<std::uint16_t>(
-            (std::isnan(value) ? nan : all + 0x7FFF + (all >> 16 & 1)) >> 16);
-    }
-    operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
-};
-
 /// Calls `visit` with a zero of the C++ type. Returns false if there is none.
 template <class Visitor>
 bool withStoredType(StoredType type, const Visitor& visit) {
@@ -41,7 +25,7 @@ bool withStoredType(StoredType type, const Visitor& visit) {
            match('u', std::uint16_t{}) || match('u', std::uint32_t{}) ||
            match('u', std::uint64_t{}) || match('i', std::int8_t{}) || match('i', std::int16_t{}) ||
            match('i', std::int32_t{}) || match('i', std::int64_t{}) || match('B', Bfloat16{}) ||
-           match('f', cv::float16_t{}) || match('f', float{}) || match('f', double{});
+           match('f', Float16{}) || match('f', float{}) || match('f', double{});
 }
 
 /// `Wide` holds every value of `Stored`, or at least tells when one is out of its range.
@@ -117,7 +101,7 @@ void encodeExactly(StoredType type, long double value, std::byte* stored) {
 }
 
 void encodeValues(StoredType type, const std::byte* pixels, Index count, std::byte* stored) {
-    if (type.pixelType() != PixelType::F32) {
+    if (isInteger(type.pixelType())) {
         std::memcpy(stored, pixels, count * type.bytes);
         if (type.kind == 'b')
             std::replace_if(

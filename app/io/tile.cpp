@@ -7,7 +7,7 @@ namespace warplens {
 
 Image cutTile(const Image& image, const Box& box) {
     Image tile = image;
-    tile.pixels = image.pixels.crop(Window::of(box));
+    tile.pixels = image.pixels.crop(Region::of(box));
     for (std::shared_ptr<const StoredArray>* values : {&tile.original, &tile.indices}) {
         if (*values)
             *values = std::make_shared<const StoredArray>((*values)->cropped(box));

@@ -3,7 +3,7 @@
 #include "app/io/formats/formats.h"
 #include "app/io/formats/npy.h"
 #include "app/io/meaning.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ bool holds(FileFormat format, PixelType type, const Shape& shape) {
     if (format == FileFormat::Tiff)
         return shape.channels <= 65535;
     if (format == FileFormat::Png)
-        return type != PixelType::F32 && shape.channels <= 4 && side <= 1'000'000;
+        return isInteger(type) && shape.channels <= 4 && side <= 1'000'000;
     return type == PixelType::U8 && greyOrColour && side <= 65500 &&
            (format != FileFormat::Bmp || shape.values() < 2'000'000'000);
 }

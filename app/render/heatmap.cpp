@@ -67,7 +67,7 @@ Colour heatColour(double share, HeatmapMode mode) {
 }
 
 Picture renderHeatmap(const ErrorMap& map, HeatmapMode mode, double scale) {
-    Picture picture(map.window);
+    Picture picture(map.region);
     std::transform(
         map.cells.begin(), map.cells.end(), picture.colours.begin(), [&](const ErrorCell& cell) {
             const bool hasSize = cell.diffClass != DiffClass::Equal &&

@@ -72,7 +72,7 @@ ValueRange usualRange(const Image& image) {
         return {0, 1};
     if (image.facts.bits > 0)
         return {0, std::ldexp(1, image.facts.bits) - 1};
-    if (image.pixels.type() != PixelType::F32)
+    if (isInteger(image.pixels.type()))
         return {0, image.pixels.type() == PixelType::U8 ? 255.0 : 65535.0};
     const ValueRange range = image.rangeOfData.value_or(image.range);
     if (range.lowest >= 0 && range.highest <= 1)
@@ -88,9 +88,9 @@ ValueRange blackToWhite(const ValueRange& range, const Image& image) {
 } // namespace
 
 std::optional<Pixel> Picture::sampleOf(Pixel pixel) const {
-    const Pixel sample{(pixel.x - window.x) / window.step, (pixel.y - window.y) / window.step};
-    const bool shown = window.size().contains(sample) &&
-                       Pixel{window.pixelX(sample.x), window.pixelY(sample.y)} == pixel;
+    const Pixel sample{(pixel.x - region.x) / region.step, (pixel.y - region.y) / region.step};
+    const bool shown = region.size().contains(sample) &&
+                       Pixel{region.pixelX(sample.x), region.pixelY(sample.y)} == pixel;
     return shown ? std::optional(sample) : std::nullopt;
 }
 
@@ -102,15 +102,15 @@ ValueRange normalisedRange(const Image& image) {
     return blackToWhite(image.rangeOfData.value_or(image.range), image);
 }
 
-Picture render(const Tensor& values, const Window& window, const Display& display) {
-    Picture picture(window);
+Picture render(const Tensor& values, const Region& region, const Display& display) {
+    Picture picture(region);
     picture.values = values;
-    withPixelType(values.type(), [&]<class T>(T) { shade<T>(values.view(), display, picture); });
+    withSampledType(values.type(), [&]<class T>(T) { shade<T>(values.view(), display, picture); });
     return picture;
 }
 
 Image toImage(const Picture& picture) {
-    Tensor pixels(PixelType::U8, Shape{1, 3}.withSize(picture.window.size()), Packing::Interleaved);
+    Tensor pixels(PixelType::U8, Shape{1, 3}.withSize(picture.region.size()), Packing::Interleaved);
     auto* next = pixels.mutableView().values<std::uint8_t>();
     for (const Colour colour : picture.colours) {
         for (const int shift : {16, 8, 0})

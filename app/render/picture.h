@@ -17,17 +17,17 @@ constexpr Colour kNanColour = rgb(255, 0, 255);
 constexpr Colour kPositiveInfinityColour = rgb(255, 230, 0);
 constexpr Colour kNegativeInfinityColour = rgb(0, 200, 255);
 
-/// A window of an image, ready to paint.
+/// A region of an image, ready to paint.
 struct Picture {
-    Window window;
+    Region region;
     std::vector<Colour> colours;
     Tensor values{}; ///< the numbers behind the colours, if there are any
     bool opaque = true;
 
-    explicit Picture(const Window& covered)
-        : window(covered), colours(covered.width * covered.height) {}
+    explicit Picture(const Region& covered)
+        : region(covered), colours(covered.width * covered.height) {}
 
-    /// The sample that shows this very pixel, if the window has one.
+    /// The sample that shows this very pixel, if the region has one.
     [[nodiscard]] std::optional<Pixel> sampleOf(Pixel pixel) const;
 };
 
@@ -44,8 +44,8 @@ ValueRange defaultRange(const Image& image);
 /// The same way round, from the lowest to the highest value other than nodata.
 ValueRange normalisedRange(const Image& image);
 
-/// `values` is one batch item, holding `window`.
-Picture render(const Tensor& values, const Window& window, const Display& display);
+/// `values` is one batch item, holding `region`.
+Picture render(const Tensor& values, const Region& region, const Display& display);
 
 /// 8-bit RGB, for writing to a file.
 Image toImage(const Picture& picture);

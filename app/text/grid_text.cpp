@@ -1,7 +1,7 @@
 #include "app/text/grid_text.h"
 
-#include "app/text/numbers.h"
 #include "gpu/core/error.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 

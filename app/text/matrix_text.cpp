@@ -1,7 +1,7 @@
 #include "app/text/matrix_text.h"
 
-#include "app/text/numbers.h"
 #include "gpu/core/error.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,5 +1,5 @@
-add_library(warplens_api STATIC dispatch.cpp slicer.cpp)
-target_link_libraries(warplens_api PUBLIC warplens_backend warplens_compare ${CMAKE_DL_LIBS})
+add_folder(warplens_api gpu/api SOURCES dispatch.cpp slicer.cpp
+    USES warplens_backend warplens_compare warplens_cuda_runtime ${CMAKE_DL_LIBS})
 if(WARPLENS_WITH_CUDA)
     target_sources(warplens_api PRIVATE cuda_device.cpp)
 else()

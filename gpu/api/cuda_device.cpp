@@ -1,8 +1,9 @@
 #include "gpu/api/device.h"
-#include "gpu/cuda/availability.h"
-#include "gpu/cuda/check.h"
-#include "gpu/cuda/diff.h"
-#include "gpu/cuda/driver.h"
+#include "gpu/cuda/diff/diff.h"
+#include "gpu/cuda/dispatch/cuda.h"
+#include "gpu/cuda/runtime/availability.h"
+#include "gpu/cuda/runtime/check.h"
+#include "gpu/cuda/runtime/driver.h"
 
 #include <array>
 #include <optional>
@@ -89,7 +90,7 @@ public:
     void run(const TensorView& source, const Operation& operation, const MutableTensorView& output,
              Stream stream) override {
         try {
-            cuda::run(source, operation, Window::whole(output.size()), output, stream);
+            cuda::run(source, operation, Region::whole(output.size()), output, stream);
         } catch (const Error& error) {
             // Work on device memory is not checked beforehand, and this reason is the clearer one.
             if (error.kind() == ErrorKind::Device && isAbsent())

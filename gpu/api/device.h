@@ -3,7 +3,8 @@
 #pragma once
 
 #include "gpu/compare/verdict.h"
-#include "gpu/cuda/cuda.h"
+#include "gpu/core/operation.h"
+#include "gpu/cuda/runtime/stream.h"
 
 #include <memory>
 #include <string>

@@ -166,7 +166,7 @@ void run(const Array& source, Operation operation, int gridDevice, const Array& 
          const Target& target) {
     auto* sample = std::get_if<GridSample>(&operation);
     validate(source.view, operation);
-    const Window whole = Window::whole(outputShape(source.view.shape, operation).size());
+    const Region whole = Region::whole(outputShape(source.view.shape, operation).size());
     validate(source.view, operation, whole, output.view);
     requireOwnMemory(output.view, {source.view});
     if (sample)
@@ -216,7 +216,7 @@ Verdict compareOnHost(const NumberView& first, const NumberView& second,
         first, second, {first.type, second.type}, tolerance, [&](const ErrorMap& band) {
             if (heatmap)
                 std::transform(band.cells.begin(), band.cells.end(),
-                               heatmap->view.values<float>() + band.window.y * band.window.width,
+                               heatmap->view.values<float>() + band.region.y * band.region.width,
                                [](const ErrorCell& cell) { return cell.asNumber(); });
         });
 }

@@ -12,27 +12,39 @@ namespace {
 
 class HostBackend final : public Backend {
 public:
-    HostBackend(BackendKind kind, const std::string& arithmetic, HostFunction function)
+    HostBackend(BackendKind kind, const std::string& arithmetic, HostFunction function,
+                PassFunction runPass)
         : m_kind(kind), m_device(concat(arithmetic, ", ", cpuThreadCount(),
                                         cpuThreadCount() == 1 ? " thread" : " threads")),
-          m_function(function) {}
+          m_function(function), m_runPass(runPass) {}
 
     [[nodiscard]] BackendKind kind() const override { return m_kind; }
     [[nodiscard]] std::string device() const override { return m_device; }
 
-    Timing run(const Tensor& source, const Operation& operation, const Window& window,
+    Timing run(const Tensor& source, const Operation& operation, const Region& region,
                const MutableTensorView& output) override {
+        return timed([&] { m_function(source.view(), operation, region, output); });
+    }
+
+    Timing runPasses(const Tensor& input, std::span<const Pass> passes,
+                     const MutableTensorView& output) override {
+        return timed([&] { runPassesWith(m_runPass, input.view(), passes, output); });
+    }
+
+private:
+    template <class Work>
+    static Timing timed(const Work& work) {
         const auto start = std::chrono::steady_clock::now();
-        m_function(source.view(), operation, window, output);
+        work();
         const std::chrono::duration<double, std::milli> elapsed =
             std::chrono::steady_clock::now() - start;
         return {.kernelMs = elapsed.count()};
     }
 
-private:
     BackendKind m_kind;
     std::string m_device;
     HostFunction m_function;
+    PassFunction m_runPass;
 };
 
 } // namespace
@@ -48,9 +60,20 @@ std::unique_ptr<Backend> makeBackend(BackendKind kind) {
     }
 #ifdef WARPLENS_WITH_HIGHWAY
     if (kind == BackendKind::Cpu)
-        return std::make_unique<HostBackend>(kind, cpu::instructionSet(), hostFunctionOf(kind));
+        return std::make_unique<HostBackend>(kind, cpu::instructionSet(), cpu::run, cpu::runPass);
 #endif
-    return std::make_unique<HostBackend>(kind, "f64", hostFunctionOf(kind));
+    return std::make_unique<HostBackend>(kind, "f64", hostFunctionOf(kind), reference::runPass);
+}
+
+void runPassesWith(PassFunction runPass, const TensorView& input, std::span<const Pass> passes,
+                   const MutableTensorView& output) {
+    Tensor held;
+    for (const Pass& pass : passes.first(passes.size() - 1)) {
+        Tensor next(pass.type, pass.shape(), packingAfter(input));
+        runPass(held.empty() ? input : held.view(), pass, next.mutableView());
+        held = next;
+    }
+    runPass(held.empty() ? input : held.view(), passes.back(), output);
 }
 
 HostFunction hostFunctionOf(BackendKind kind) {

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "gpu/core/names.h"
-#include "gpu/core/tensor.h"
+#include "gpu/pipeline/pass.h"
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace warplens {
@@ -30,6 +31,7 @@ std::string nameOf(BackendChoice choice);
 struct Timing {
     /// What putting the source on the device cost, in this run or an earlier one.
     double sourceUploadMs = 0;
+    /// Of a grid, and of a resize's tables.
     double gridUploadMs = 0;
     double kernelMs = 0;
     double downloadMs = 0;
@@ -57,16 +59,25 @@ public:
     /// The hardware, such as "NVIDIA H100 80GB HBM3" or "AVX2, 8 threads".
     [[nodiscard]] virtual std::string device() const = 0;
 
-    /// Evaluates `window` of the result into `output`, and returns when it is there.
-    virtual Timing run(const Tensor& source, const Operation& operation, const Window& window,
+    /// Evaluates `region` of the result into `output`, and returns when it is there.
+    virtual Timing run(const Tensor& source, const Operation& operation, const Region& region,
                        const MutableTensorView& output) = 0;
+    /// The same for the passes of a plan, on the one item that they read.
+    virtual Timing runPasses(const Tensor& input, std::span<const Pass> passes,
+                             const MutableTensorView& output) = 0;
 };
 
 /// Throws a Device error that says why, if this build or this machine lacks the backend. The CPU
 /// backends serve any number of threads; the CUDA one belongs to one thread at a time.
 std::unique_ptr<Backend> makeBackend(BackendKind kind);
 
-using HostFunction = void (*)(const TensorView&, const Operation&, const Window&,
+using PassFunction = void (*)(const TensorView&, const Pass&, const MutableTensorView&);
+
+/// Runs the passes one after another in host memory.
+void runPassesWith(PassFunction runPass, const TensorView& input, std::span<const Pass> passes,
+                   const MutableTensorView& output);
+
+using HostFunction = void (*)(const TensorView&, const Operation&, const Region&,
                               const MutableTensorView&);
 /// The SIMD or the reference backend's `run`, for memory that no Tensor owns.
 HostFunction hostFunctionOf(BackendKind kind);

@@ -2,8 +2,9 @@
 
 #include "gpu/backend/device_sources.h"
 #include "gpu/core/validate.h"
-#include "gpu/cuda/availability.h"
-#include "gpu/cuda/cuda.h"
+#include "gpu/cuda/dispatch/cuda.h"
+#include "gpu/cuda/dispatch/device_passes.h"
+#include "gpu/cuda/runtime/availability.h"
 
 #include <limits>
 
@@ -38,25 +39,25 @@ public:
     [[nodiscard]] BackendKind kind() const override { return BackendKind::Cuda; }
     [[nodiscard]] std::string device() const override { return m_name; }
 
-    Timing run(const Tensor& source, const Operation& operation, const Window& window,
+    Timing run(const Tensor& source, const Operation& operation, const Region& region,
                const MutableTensorView& output) override {
-        validate(source.view(), operation, window, output);
+        validate(source.view(), operation, region, output);
         const DeviceSources::Placed placed = m_sources.place(source, stream());
 
         Index pixelBytes = output.shape.batch * output.shape.channels * bytesPerValue(output.type);
         if (const auto* sample = std::get_if<GridSample>(&operation))
             pixelBytes = std::max(pixelBytes, sample->grid.shape.batch * 2 * Index{sizeof(float)});
         const Index pixels = std::max<Index>(m_bandBytes / pixelBytes, 1);
-        const Size band{std::min(pixels, window.width), std::max<Index>(pixels / window.width, 1)};
+        const Size band{std::min(pixels, region.width), std::max<Index>(pixels / region.width, 1)};
 
         Timing timing;
-        for (Index row = 0; row < window.height; row += band.height) {
-            for (Index column = 0; column < window.width; column += band.width) {
-                const Index width = std::min(band.width, window.width - column);
-                const Index height = std::min(band.height, window.height - row);
+        for (Index row = 0; row < region.height; row += band.height) {
+            for (Index column = 0; column < region.width; column += band.width) {
+                const Index width = std::min(band.width, region.width - column);
+                const Index height = std::min(band.height, region.height - row);
                 timing.add(
                     runBand(placed.view, operation,
-                            {window.pixelX(column), window.pixelY(row), width, height, window.step},
+                            {region.pixelX(column), region.pixelY(row), width, height, region.step},
                             output.crop({column, row, width, height})));
             }
         }
@@ -64,19 +65,44 @@ public:
         return timing;
     }
 
+    Timing runPasses(const Tensor& input, std::span<const Pass> passes,
+                     const MutableTensorView& output) override {
+        // One operation can go in bands, and so need not fit in the device's memory.
+        if (const auto* operation = std::get_if<Operation>(&passes.front().work);
+            operation && passes.size() == 1)
+            return run(input, *operation, passes.front().region, output);
+        const DeviceSources::Placed placed = m_sources.place(input, stream());
+        m_output.prepare(output, output.packing());
+        m_uploadStart.record(stream());
+        m_passes.upload(passes, stream());
+        m_kernelStart.record(stream());
+        m_passes.run(placed.view, passes, m_output.onDevice, stream());
+        Timing timing = download(output);
+        timing.sourceUploadMs = placed.uploadMs;
+        timing.gridUploadMs = m_kernelStart.millisecondsSince(m_uploadStart);
+        return timing;
+    }
+
 private:
     [[nodiscard]] cudaStream_t stream() const { return m_stream.get(); }
 
-    Timing runBand(const TensorView& source, const Operation& operation, const Window& window,
+    Timing runBand(const TensorView& source, const Operation& operation, const Region& region,
                    const MutableTensorView& output) {
         m_output.prepare(output, output.packing());
         const auto* sample = std::get_if<GridSample>(&operation);
         const Operation onDevice =
-            sample ? GridSample{uploadGrid(sample->grid.crop(window)), sample->options} : operation;
+            sample ? GridSample{uploadGrid(sample->grid.crop(region)), sample->options} : operation;
 
         m_kernelStart.record(stream());
-        cuda::run(source, onDevice, sample ? Window::whole(window.size()) : window,
+        cuda::run(source, onDevice, sample ? Region::whole(region.size()) : region,
                   m_output.onDevice, stream());
+        Timing timing = download(output);
+        timing.gridUploadMs = sample ? m_kernelStart.millisecondsSince(m_uploadStart) : 0;
+        return timing;
+    }
+
+    /// Waits for the kernels that were queued since `m_kernelStart`.
+    Timing download(const MutableTensorView& output) {
         m_kernelEnd.record(stream());
         check(cudaMemcpyAsync(m_output.onHost.data, m_output.onDevice.data,
                               m_output.onHost.spanBytes(), cudaMemcpyDeviceToHost, stream()),
@@ -85,8 +111,7 @@ private:
         m_downloadEnd.wait();
         copyValues(m_output.onHost, output);
 
-        return {0, sample ? m_kernelStart.millisecondsSince(m_uploadStart) : 0,
-                m_kernelEnd.millisecondsSince(m_kernelStart),
+        return {0, 0, m_kernelEnd.millisecondsSince(m_kernelStart),
                 m_downloadEnd.millisecondsSince(m_kernelEnd)};
     }
 
@@ -111,6 +136,7 @@ private:
     cuda::Event m_downloadEnd;
     Transit m_grid;
     Transit m_output;
+    cuda::DevicePasses m_passes;
 };
 
 } // namespace

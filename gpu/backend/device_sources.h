@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/core/tensor.h"
-#include "gpu/cuda/resources.h"
+#include "gpu/cuda/runtime/resources.h"
 
 #include <list>
 

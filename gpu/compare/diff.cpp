@@ -74,7 +74,7 @@ template <class Real>
 DiffStatistics compareRows(const NumberView& first, const NumberView& second,
                            const Tolerance& tolerance, Index beginRow, Index endRow,
                            ErrorMap& map) {
-    const Window& window = map.window;
+    const Region& region = map.region;
     const Shape& shape = first.shape;
     DiffStatistics statistics;
     statistics.values = (endRow - beginRow) * shape.width * shape.channels * shape.batch;
@@ -91,9 +91,9 @@ DiffStatistics compareRows(const NumberView& first, const NumberView& second,
                 for (Index i = 0; i < pixels; ++i) {
                     const ErrorCell cell =
                         comparePixel(&a[i * shape.channels], &b[i * shape.channels], shape.channels,
-                                     {item, 0, {window.pixelX(left + i), window.pixelY(row)}},
+                                     {item, 0, {region.pixelX(left + i), region.pixelY(row)}},
                                      tolerance, statistics);
-                    ErrorCell& kept = map.cells[row * window.width + left + i];
+                    ErrorCell& kept = map.cells[row * region.width + left + i];
                     if (cell.worseThan(kept))
                         kept = cell;
                 }
@@ -148,16 +148,16 @@ void requireSameShape(const Shape& first, const Shape& second) {
 }
 
 Diff diff(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
-          const Window& window) {
+          const Region& region) {
     requireSameShape(first.shape, second.shape);
-    requireSameShape(first.shape, first.shape.withSize(window.size()));
-    Diff result{{}, ErrorMap(window)};
+    requireSameShape(first.shape, first.shape.withSize(region.size()));
+    Diff result{{}, ErrorMap(region)};
     // Merged in order afterwards, so that the sums do not depend on which thread came first.
     const Index grain = rowGrain(first.shape);
-    std::vector<DiffStatistics> parts(ceilDiv(window.height, grain));
+    std::vector<DiffStatistics> parts(ceilDiv(region.height, grain));
     const auto compare = fitsDouble(first.type) && fitsDouble(second.type) ? compareRows<double>
                                                                            : compareRows<Number>;
-    parallelFor(window.height, grain, [&](Index begin, Index end) {
+    parallelFor(region.height, grain, [&](Index begin, Index end) {
         parts[begin / grain] = compare(first, second, tolerance, begin, end, result.map);
     });
     for (const DiffStatistics& part : parts)
@@ -166,12 +166,12 @@ Diff diff(const NumberView& first, const NumberView& second, const Tolerance& to
 }
 
 double boundAtWorst(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
-                    const Window& window, const DiffStatistics& statistics) {
+                    const Region& region, const DiffStatistics& statistics) {
     if (statistics.worstCell.diffClass == DiffClass::Equal)
         return tolerance.absolute;
     const ValuePosition& at = statistics.worst;
-    const Index x = (at.pixel.x - window.x) / window.step;
-    const Index y = (at.pixel.y - window.y) / window.step;
+    const Index x = (at.pixel.x - region.x) / region.step;
+    const Index y = (at.pixel.y - region.y) / region.step;
     return tolerance.boundAt(
         {at, first.at(at.item, at.channel, y, x), second.at(at.item, at.channel, y, x)});
 }

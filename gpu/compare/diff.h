@@ -50,13 +50,13 @@ struct Diff {
 
 void requireSameShape(const Shape& first, const Shape& second);
 
-/// Compares two host tensors of one shape, of any types, that each hold `window` of a result.
+/// Compares two host tensors of one shape, of any types, that each hold `region` of a result.
 Diff diff(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
-          const Window& window);
+          const Region& region);
 
 /// The largest difference that would have passed at the worst value that `diff` found. If all are
 /// equal, it is the part of the bound that holds everywhere.
 double boundAtWorst(const NumberView& first, const NumberView& second, const Tolerance& tolerance,
-                    const Window& window, const DiffStatistics& statistics);
+                    const Region& region, const DiffStatistics& statistics);
 
 } // namespace warplens

@@ -16,23 +16,23 @@ std::pair<Index, Index> overlappedCells(Index pixel, Index extent, Index origin,
 } // namespace
 
 void ErrorMap::absorb(const ErrorMap& other) {
-    const Window& from = other.window;
+    const Region& from = other.region;
     const auto [firstRow, lastRow] =
-        overlappedCells(window.y, window.height * window.step, from.y, from.step, from.height);
+        overlappedCells(region.y, region.height * region.step, from.y, from.step, from.height);
     const auto [firstColumn, lastColumn] =
-        overlappedCells(window.x, window.width * window.step, from.x, from.step, from.width);
+        overlappedCells(region.x, region.width * region.step, from.x, from.step, from.width);
     for (Index row = firstRow; row < lastRow; ++row) {
         const auto [top, bottom] =
-            overlappedCells(from.pixelY(row), from.step, window.y, window.step, window.height);
+            overlappedCells(from.pixelY(row), from.step, region.y, region.step, region.height);
         for (Index column = firstColumn; column < lastColumn; ++column) {
             const ErrorCell& cell = other.at(column, row);
             if (cell.diffClass == DiffClass::Equal)
                 continue;
-            const auto [left, right] = overlappedCells(from.pixelX(column), from.step, window.x,
-                                                       window.step, window.width);
+            const auto [left, right] = overlappedCells(from.pixelX(column), from.step, region.x,
+                                                       region.step, region.width);
             for (Index y = top; y < bottom; ++y) {
                 for (Index x = left; x < right; ++x) {
-                    if (ErrorCell& mine = cells[y * window.width + x]; cell.worseThan(mine))
+                    if (ErrorCell& mine = cells[y * region.width + x]; cell.worseThan(mine))
                         mine = cell;
                 }
             }

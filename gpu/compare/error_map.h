@@ -22,17 +22,17 @@ struct ErrorCell {
     }
 };
 
-/// One cell for each sample of `window`, standing for the step × step block that starts there.
+/// One cell for each sample of `region`, standing for the step × step block that starts there.
 struct ErrorMap {
-    Window window;
+    Region region;
     std::vector<ErrorCell> cells;
 
     ErrorMap() = default;
-    explicit ErrorMap(const Window& covered)
-        : window(covered), cells(covered.width * covered.height) {}
+    explicit ErrorMap(const Region& covered)
+        : region(covered), cells(covered.width * covered.height) {}
 
     [[nodiscard]] const ErrorCell& at(Index column, Index row) const {
-        return cells[row * window.width + column];
+        return cells[row * region.width + column];
     }
 
     /// Each cell takes the worst of itself and the cells of `other` that it overlaps, so that no

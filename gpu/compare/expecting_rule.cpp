@@ -175,7 +175,8 @@ std::string ExpectingRule::movingStatement(const std::string& plainly) const {
 std::string ExpectingRule::blendingStatement() const {
     return m_finishing.result == NumberType::U8
                ? withRounding("the level on either side of the exact value", NumberType::U8)
-               : withRounding("float32's error on each pixel's own taps", NumberType::F32);
+               : withRounding("float32's error in each pixel's coordinate and sum, by its own taps",
+                              NumberType::F32);
 }
 
 Tolerance exactTolerance(const Finishing& finishing, const std::string& reason) {

@@ -1,5 +1,6 @@
 #include "gpu/compare/operation_tolerance.h"
 
+#include "gpu/compare/near_taps.h"
 #include "gpu/compare/tap_spread.h"
 #include "gpu/reference/reference.h"
 
@@ -11,8 +12,6 @@ namespace {
 using reference::AxisTaps;
 using reference::Footprint;
 using reference::Tap;
-
-constexpr double kWarpCoordinateError = 0.001;
 
 /// Where a warp or a grid samples, and how well float32 can know that.
 struct Sampler {
@@ -27,45 +26,6 @@ struct Sampler {
     /// From the largest tap, the range of the taps, and the coordinate's error.
     std::function<double(double, double, double)> slack;
     double largestMagnitude;
-};
-
-struct NearTap : Tap {
-    /// The coordinate's error decides whether it is read at all.
-    bool isMarginal = false;
-};
-
-/// An axis's taps, and those that a slightly different coordinate would read, with no weight.
-struct NearTaps {
-    std::array<NearTap, 6> taps{};
-    int count = 0;
-
-    NearTaps(const AxisTaps& axis, const Sampler& sampler, Index length, double error) {
-        if (axis.count == 0)
-            return;
-        const Index first = axis.taps[0].position;
-        const Index last = axis.taps[axis.count - 1].position;
-        // How far the coordinate is into the stretch that has these taps, from 0 to 1.
-        const Index below = axis.taps[axis.count / 4].position;
-        const double past = axis.padded - static_cast<double>(below) +
-                            (sampler.mode == Interpolation::Nearest ? 0.5 : 0);
-        const bool maySlipBack = std::isfinite(past) && past <= error;
-        const bool maySlipOn = std::isfinite(past) && past >= 1 - error;
-        const auto add = [&](Index position, double weight, bool isMarginal) {
-            taps[count++] = {
-                {position, reference::padIndex(position, length, sampler.padding), weight},
-                isMarginal};
-        };
-        if (maySlipBack)
-            add(first - 1, 0, true);
-        for (const Tap& tap : axis)
-            add(tap.position, tap.weight,
-                (maySlipBack && tap.position == last) || (maySlipOn && tap.position == first));
-        if (maySlipOn)
-            add(last + 1, 0, true);
-    }
-
-    [[nodiscard]] const NearTap* begin() const { return taps.data(); }
-    [[nodiscard]] const NearTap* end() const { return taps.data() + count; }
 };
 
 class SamplingRule : public ExpectingRule {
@@ -87,8 +47,10 @@ protected:
     void forNearTaps(const ValuePosition& at, const Footprint& footprint,
                      const Visit& visit) const {
         const double error = m_sampler.coordinateErrorAt(at);
-        const NearTaps columns(footprint.x, m_sampler, m_source.shape.width, error);
-        for (const NearTap& row : NearTaps(footprint.y, m_sampler, m_source.shape.height, error)) {
+        const NearTaps columns(footprint.x, m_sampler.mode, m_sampler.padding, m_source.shape.width,
+                               error);
+        for (const NearTap& row : NearTaps(footprint.y, m_sampler.mode, m_sampler.padding,
+                                           m_source.shape.height, error)) {
             for (const NearTap& column : columns)
                 visit(reference::readsFill(column, row)
                           ? fillFor(m_sampler.fill, at.channel)
@@ -209,11 +171,6 @@ private:
     NodataFinder m_nodata;
 };
 
-/// Bicubic's weights and slopes are up to twice bilinear's.
-double modeFactor(Interpolation mode) {
-    return mode == Interpolation::Bicubic ? 2 : 1;
-}
-
 Sampler samplerOf(const Warp& warp, Size source, double magnitude, const Finishing& finishing) {
     // The coordinate's error could be worth more, but 8-bit kernels stay within a level.
     const double most = finishing.result == NumberType::U8 ? 0.499 : HUGE_VAL;
@@ -236,9 +193,9 @@ Sampler samplerOf(const Warp& warp, Size source, double magnitude, const Finishi
         magnitude};
 }
 
-Sampler samplerOf(const GridSample& sample, Size source, double magnitude, const Window& window) {
-    const auto inGrid = [window](Pixel pixel) {
-        return Pixel{(pixel.x - window.x) / window.step, (pixel.y - window.y) / window.step};
+Sampler samplerOf(const GridSample& sample, Size source, double magnitude, const Region& region) {
+    const auto inGrid = [region](Pixel pixel) {
+        return Pixel{(pixel.x - region.x) / region.step, (pixel.y - region.y) / region.step};
     };
     const auto coordinateErrorAt = [=, grid = NumberView(sample.grid)](const ValuePosition& at) {
         const Pixel pixel = inGrid(at.pixel);
@@ -271,17 +228,18 @@ Sampler samplerOf(const GridSample& sample, Size source, double magnitude, const
 
 Tolerance operationTolerance(const NumberView& source, double sourceMagnitude,
                              const Operation& operation, const Finishing& finishing,
-                             const Window& gridWindow) {
+                             const Region& gridRegion) {
     const auto* warp = std::get_if<Warp>(&operation);
     const auto* sample = std::get_if<GridSample>(&operation);
     if (!warp && !sample)
         return exactTolerance(finishing, "values are only moved");
-    if (warp && warp->arithmetic == Arithmetic::OpenCv4)
+    // OpenCV blends float64 in float64, which our float32 cannot match.
+    if (warp && warp->arithmetic == Arithmetic::OpenCv4 && finishing.source != NumberType::F64)
         return exactTolerance(finishing, "OpenCV 4's arithmetic is exact");
 
     const Size size = source.shape.size();
     Sampler sampler = warp ? samplerOf(*warp, size, sourceMagnitude, finishing)
-                           : samplerOf(*sample, size, sourceMagnitude, gridWindow);
+                           : samplerOf(*sample, size, sourceMagnitude, gridRegion);
     if (sampler.mode == Interpolation::Nearest) {
         const auto rule = std::make_shared<NearestRule>(source, std::move(sampler), finishing);
         return {0, 0, rule, rule->movingStatement("0, or either pixel at a tie")};

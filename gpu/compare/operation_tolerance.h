@@ -8,10 +8,10 @@ namespace warplens {
 /// The bound for a correct result of the operation; docs/semantics.md has the table.
 /// `sourceMagnitude` is the largest finite magnitude in the source. The result reads the source
 /// and the grid, which must outlive it and be in host memory. The grid holds the points of
-/// `gridWindow`, by default the whole output.
+/// `gridRegion`, by default the whole output.
 Tolerance operationTolerance(const NumberView& source, double sourceMagnitude,
                              const Operation& operation, const Finishing& finishing,
-                             const Window& gridWindow = {});
+                             const Region& gridRegion = {});
 
 /// For a backend against the reference.
 inline Tolerance operationTolerance(const NumberView& source, double sourceMagnitude,

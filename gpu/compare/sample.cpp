@@ -27,10 +27,10 @@ std::vector<ValuePosition> samplePositions(const Shape& shape, Index count) {
 }
 
 std::vector<ValuePair> samplePairs(const NumberView& first, const NumberView& second,
-                                   const Window& window, Index count) {
+                                   const Region& region, Index count) {
     std::vector<ValuePair> pairs;
     for (const auto& [item, channel, pixel] : samplePositions(first.shape, count))
-        pairs.push_back({{item, channel, {window.pixelX(pixel.x), window.pixelY(pixel.y)}},
+        pairs.push_back({{item, channel, {region.pixelX(pixel.x), region.pixelY(pixel.y)}},
                          first.at(item, channel, pixel.y, pixel.x),
                          second.at(item, channel, pixel.y, pixel.x)});
     return pairs;

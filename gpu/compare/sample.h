@@ -14,9 +14,9 @@ constexpr Index kSampledValues = 16384;
 /// every run, and follow no lattice, which could fall into step with a pattern in the image.
 std::vector<ValuePosition> samplePositions(const Shape& shape, Index count = kSampledValues);
 
-/// The views each hold `window` of a result.
+/// The views each hold `region` of a result.
 std::vector<ValuePair> samplePairs(const NumberView& first, const NumberView& second,
-                                   const Window& window, Index count = kSampledValues);
+                                   const Region& region, Index count = kSampledValues);
 
 /// The magnitude that nine in ten of the distinct ones stay under, or 0 if there are not two. So no
 /// single value, such as nodata, has a say in it, however large or common that is.

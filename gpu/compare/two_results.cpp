@@ -113,20 +113,20 @@ Verdict compareResults(const NumberView& first, const NumberView& second, SideTy
     requireSameShape(first.shape, second.shape);
     const Size size = first.shape.size();
     const std::vector<ValuePair> sample =
-        typed ? std::vector<ValuePair>() : samplePairs(first, second, Window::whole(size));
+        typed ? std::vector<ValuePair>() : samplePairs(first, second, Region::whole(size));
     const Tolerance tolerance = typed ? typedTolerance(*typed) : toleranceForTypes(types, sample);
 
     Verdict verdict{{}, biasBetween(types, tolerance, sample), tolerance.statement};
     const Index rows = ceilDiv(kBandPixels, size.width);
     for (Index top = 0; top < size.height; top += rows) {
-        const Window band{0, top, size.width, std::min(rows, size.height - top)};
+        const Region band{0, top, size.width, std::min(rows, size.height - top)};
         const Diff found = diff(first.crop(band), second.crop(band), tolerance, band);
         verdict.statistics.merge(found.statistics);
         if (sink)
             sink(found.map);
     }
     verdict.boundAtWorst =
-        boundAtWorst(first, second, tolerance, Window::whole(size), verdict.statistics);
+        boundAtWorst(first, second, tolerance, Region::whole(size), verdict.statistics);
     return verdict;
 }
 

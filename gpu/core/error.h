@@ -1,6 +1,7 @@
 #pragma once
 
 #include <locale>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -14,15 +15,19 @@ enum class ErrorKind { Input, Device, Write, Cancelled };
 /// editor can show the message beside it.
 class Error : public std::runtime_error {
 public:
-    Error(ErrorKind kind, const std::string& message, std::string field = {})
-        : std::runtime_error(message), m_kind(kind), m_field(std::move(field)) {}
+    Error(ErrorKind kind, const std::string& message, std::string field = {},
+          std::optional<std::size_t> stage = {})
+        : std::runtime_error(message), m_kind(kind), m_field(std::move(field)), m_stage(stage) {}
 
     [[nodiscard]] ErrorKind kind() const { return m_kind; }
     [[nodiscard]] const std::string& field() const { return m_field; }
+    /// The place in its pipeline of the stage that has the field, from 0.
+    [[nodiscard]] std::optional<std::size_t> stage() const { return m_stage; }
 
 private:
     ErrorKind m_kind;
     std::string m_field;
+    std::optional<std::size_t> m_stage;
 };
 
 /// Joins the parts as text, the same in every locale.

@@ -53,15 +53,15 @@ struct Box {
 };
 
 /// `width` × `height` samples of a larger image: sample (i, j) is pixel (x + i·step, y + j·step).
-struct Window {
+struct Region {
     Index x = 0;
     Index y = 0;
     Index width = 0;
     Index height = 0;
     Index step = 1;
 
-    static constexpr Window whole(Size size) { return {0, 0, size.width, size.height, 1}; }
-    static constexpr Window of(const Box& box) {
+    static constexpr Region whole(Size size) { return {0, 0, size.width, size.height, 1}; }
+    static constexpr Region of(const Box& box) {
         return {box.x0, box.y0, box.x1 - box.x0, box.y1 - box.y0, 1};
     }
 
@@ -69,7 +69,7 @@ struct Window {
     [[nodiscard]] constexpr bool empty() const { return width <= 0 || height <= 0; }
     [[nodiscard]] constexpr Index pixelX(Index column) const { return x + column * step; }
     [[nodiscard]] constexpr Index pixelY(Index row) const { return y + row * step; }
-    bool operator==(const Window&) const = default;
+    bool operator==(const Region&) const = default;
 };
 
 /// Writes "640x480", as the command line reads it.

@@ -41,21 +41,41 @@ std::vector<Enum> choicesOf() {
     return values;
 }
 
+/// Says that `text` is none of `choices`, and which of them it is nearest to.
+[[noreturn]] void refuseChoice(std::string_view text, const std::vector<std::string>& choices,
+                               const std::string& field);
+
 template <class Enum>
-Enum parseName(std::string_view text, const std::string& field) {
-    std::string choices;
+std::vector<std::string> namesOf() {
+    std::vector<std::string> names;
+    for (const Enum value : choicesOf<Enum>())
+        names.push_back(nameOf<Enum>(value));
+    return names;
+}
+
+template <class Enum>
+std::optional<Enum> findName(std::string_view text) {
     for (const auto& entry : Names<Enum>::all) {
         if (entry.name == text)
             return entry.value;
-        choices += concat(choices.empty() ? "" : ", ", entry.name);
     }
-    refuse(field, '"', text, "\" is not one of ", choices);
+    return std::nullopt;
+}
+
+template <class Enum>
+Enum parseName(std::string_view text, const std::string& field) {
+    if (const std::optional<Enum> value = findName<Enum>(text))
+        return *value;
+    refuseChoice(text, namesOf<Enum>(), field);
 }
 
 template <>
 struct Names<PixelType> {
     static constexpr Named<PixelType> all[] = {
-        {PixelType::U8, "uint8"}, {PixelType::U16, "uint16"}, {PixelType::F32, "float32"}};
+        {PixelType::U8, "uint8"},  {PixelType::U16, "uint16"},  {PixelType::F32, "float32"},
+        {PixelType::I8, "int8"},   {PixelType::F16, "float16"}, {PixelType::BF16, "bfloat16"},
+        {PixelType::F32, "float"}, {PixelType::F32, "fp32"},    {PixelType::F16, "half"},
+        {PixelType::F16, "fp16"},  {PixelType::BF16, "bf16"}};
 };
 
 template <>

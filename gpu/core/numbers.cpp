@@ -1,5 +1,7 @@
 #include "gpu/core/numbers.h"
 
+#include "gpu/core/narrow_types.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -12,22 +14,6 @@ namespace {
 struct BoolBits {
     std::uint8_t bits;
     explicit operator float() const { return bits != 0 ? 1 : 0; }
-};
-
-struct Bfloat16Bits {
-    std::uint16_t bits;
-    explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
-};
-
-struct Float16Bits {
-    std::uint16_t bits;
-    explicit operator float() const {
-        // Moved into a float32's fields, it differs only by the exponent's offset of 127 − 15.
-        const std::uint32_t moved = (bits & 0x7FFFU) << 13;
-        const float magnitude = (bits & 0x7C00) == 0x7C00 ? std::bit_cast<float>(moved | 0x7F800000)
-                                                          : std::bit_cast<float>(moved) * 0x1p112F;
-        return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-    }
 };
 
 template <class Visitor>
@@ -43,8 +29,8 @@ auto withNumberType(NumberType type, const Visitor& visit) {
     case I32: return visit(std::int32_t{});
     case U64: return visit(std::uint64_t{});
     case I64: return visit(std::int64_t{});
-    case BF16: return visit(Bfloat16Bits{});
-    case F16: return visit(Float16Bits{});
+    case BF16: return visit(Bfloat16{});
+    case F16: return visit(Float16{});
     case F32: return visit(float{});
     case F64: break;
     }
@@ -54,7 +40,7 @@ auto withNumberType(NumberType type, const Visitor& visit) {
 template <class Real, class Stored>
 Real loadAs(const std::byte* address) {
     Stored value;
-    std::memcpy(&value, address, sizeof value);
+    std::memcpy(static_cast<void*>(&value), address, sizeof value);
     if constexpr (std::is_class_v<Stored>)
         return static_cast<float>(value);
     else
@@ -104,9 +90,23 @@ const NumberTraits& traitsOf(NumberType type) {
 }
 
 NumberType numberTypeOf(PixelType type) {
-    return type == PixelType::U8    ? NumberType::U8
-           : type == PixelType::U16 ? NumberType::U16
-                                    : NumberType::F32;
+    using enum NumberType;
+    constexpr std::array kTypes{U8, U16, F32, I8, F16, BF16};
+    return kTypes[static_cast<int>(type)];
+}
+
+PixelType sampledTypeOf(NumberType type) {
+    if (type == NumberType::U8 || type == NumberType::Bool)
+        return PixelType::U8;
+    return type == NumberType::U16 ? PixelType::U16 : PixelType::F32;
+}
+
+PixelType pixelTypeOf(NumberType type) {
+    for (const PixelType own : choicesOf<PixelType>()) {
+        if (numberTypeOf(own) == type)
+            return own;
+    }
+    return sampledTypeOf(type);
 }
 
 double stepOf(NumberType type, double magnitude) {
@@ -145,12 +145,12 @@ NumberView NumberView::item(Index index) const {
     return {address(index, 0, 0, 0), type, {1, shape.channels, shape.height, shape.width}, strides};
 }
 
-NumberView NumberView::crop(const Window& window) const {
+NumberView NumberView::crop(const Region& region) const {
     return {
-        address(0, 0, window.y, window.x),
+        address(0, 0, region.y, region.x),
         type,
-        shape.withSize(window.size()),
-        {strides.batch, strides.channel, strides.row * window.step, strides.column * window.step}};
+        shape.withSize(region.size()),
+        {strides.batch, strides.channel, strides.row * region.step, strides.column * region.step}};
 }
 
 } // namespace warplens

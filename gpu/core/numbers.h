@@ -36,6 +36,10 @@ struct NumberTraits {
 
 const NumberTraits& traitsOf(NumberType type);
 NumberType numberTypeOf(PixelType type);
+/// What such values are computed in: float32, unless they fit one of the integer types.
+PixelType sampledTypeOf(NumberType type);
+/// The same type, or else the one that it is computed in.
+PixelType pixelTypeOf(NumberType type);
 
 /// The distance between neighbouring values of the type, around `magnitude`.
 double stepOf(NumberType type, double magnitude);
@@ -64,7 +68,7 @@ struct NumberView {
     void read(Index item, Index y, Index x, std::span<Number> pixels) const;
 
     [[nodiscard]] NumberView item(Index index) const;
-    [[nodiscard]] NumberView crop(const Window& window) const;
+    [[nodiscard]] NumberView crop(const Region& region) const;
 };
 
 } // namespace warplens

@@ -47,6 +47,7 @@ struct Warp {
     WarpPadding padding = WarpPadding::Constant;
     Fill fill{0};
     Arithmetic arithmetic = Arithmetic::Float;
+    bool operator==(const Warp&) const = default;
 };
 
 struct GridOptions {
@@ -70,12 +71,14 @@ struct TileBatch {
     Fill fill{kDefaultSliceFill};
     Index firstTile = 0;
     Index tileCount = plan.count() - firstTile;
+    bool operator==(const TileBatch&) const = default;
 };
 
-/// All tiles side by side as one image, so that they can be viewed through a window.
+/// All tiles side by side as one image, so that they can be viewed through a region.
 struct TileSheet {
     SlicePlan plan;
     Fill fill{kDefaultSliceFill};
+    bool operator==(const TileSheet&) const = default;
 };
 
 using Operation = std::variant<Warp, GridSample, TileBatch, TileSheet>;

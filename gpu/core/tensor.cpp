@@ -44,9 +44,22 @@ Tensor Tensor::items(Index first, Index count) const {
     return part;
 }
 
-Tensor Tensor::crop(const Window& window) const {
+Tensor Tensor::repeated(Index batch) const {
+    Tensor all = *this;
+    all.m_view.shape.batch = batch;
+    all.m_view.strides.batch = batch > 1 ? 0 : m_view.strides.batch;
+    return all;
+}
+
+Tensor Tensor::channels(Index first, Index count) const {
     Tensor part = *this;
-    part.m_view = m_view.crop(window);
+    part.m_view = m_view.channels(first, count);
+    return part;
+}
+
+Tensor Tensor::crop(const Region& region) const {
+    Tensor part = *this;
+    part.m_view = m_view.crop(region);
     return part;
 }
 
@@ -61,7 +74,8 @@ void copyValues(const TensorView& from, const MutableTensorView& to) {
                 const T* in = from.values<T>() + from.offset(item, channel, y, 0);
                 T* out = to.values<T>() + to.offset(item, channel, y, 0);
                 if (wholeRows || (from.strides.column == 1 && to.strides.column == 1)) {
-                    std::memcpy(out, in, shape.width * from.strides.column * sizeof(T));
+                    std::memcpy(static_cast<void*>(out), in,
+                                shape.width * from.strides.column * sizeof(T));
                     continue;
                 }
                 for (Index x = 0; x < shape.width; ++x)
@@ -79,7 +93,7 @@ ValueRange finiteRange(const TensorView& view) {
 
     std::mutex mutex;
     ValueRange range{HUGE_VAL, -HUGE_VAL};
-    withPixelType(view.type, [&]<class T>(T) {
+    withSampledType(view.type, [&]<class T>(T) {
         parallelRows(view.shape, [&](Index item, Index y) {
             T lowest = std::numeric_limits<T>::max();
             T highest = std::numeric_limits<T>::lowest();

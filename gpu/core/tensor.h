@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/core/tensor_view.h"
+#include "gpu/core/narrow_types.h"
 
 #include <memory>
 #include <string>
@@ -32,7 +32,10 @@ public:
     /// These share the pixels.
     [[nodiscard]] Tensor item(Index index) const { return items(index, 1); }
     [[nodiscard]] Tensor items(Index first, Index count) const;
-    [[nodiscard]] Tensor crop(const Window& window) const;
+    /// A single item, seen as each item of a batch.
+    [[nodiscard]] Tensor repeated(Index batch) const;
+    [[nodiscard]] Tensor channels(Index first, Index count) const;
+    [[nodiscard]] Tensor crop(const Region& region) const;
 
     [[nodiscard]] const std::shared_ptr<void>& owner() const { return m_owner; }
     /// Everything that the owner holds, of which this tensor may be a part.
@@ -62,6 +65,7 @@ struct ValueRange {
     [[nodiscard]] double largestMagnitude() const { return -lowest > highest ? -lowest : highest; }
     bool operator==(const ValueRange&) const = default;
 };
+/// Of one of kSampledTypes.
 ValueRange finiteRange(const TensorView& view);
 
 } // namespace warplens

@@ -9,20 +9,45 @@
 
 namespace warplens {
 
-enum class PixelType { U8, U16, F32 };
+/// The last three are only loaded and stored. In between, their values are held in float32.
+enum class PixelType { U8, U16, F32, I8, F16, BF16 };
 
-constexpr Index bytesPerValue(PixelType type) {
-    return type == PixelType::U8 ? 1 : type == PixelType::U16 ? 2 : 4;
+struct PixelTraits {
+    Index bytes;
+    bool isInteger;
+    /// Whether warps, grids and resizes take it as it is.
+    bool isSampled;
+};
+
+constexpr PixelTraits traitsOf(PixelType type) {
+    switch (type) {
+    case PixelType::U8: return {1, true, true};
+    case PixelType::U16: return {2, true, true};
+    case PixelType::F32: return {4, false, true};
+    case PixelType::I8: return {1, true, false};
+    case PixelType::F16:
+    case PixelType::BF16: break;
+    }
+    return {2, false, false};
 }
 
-/// Calls `visit` with a zero of the C++ type that holds `type`.
+constexpr Index bytesPerValue(PixelType type) {
+    return traitsOf(type).bytes;
+}
+
+constexpr bool isInteger(PixelType type) {
+    return traitsOf(type).isInteger;
+}
+
+constexpr PixelType kSampledTypes[] = {PixelType::U8, PixelType::U16, PixelType::F32};
+
+/// Calls `visit` with a zero of the C++ type that holds `type`, which is one of kSampledTypes.
 template <class Visitor>
-decltype(auto) withPixelType(PixelType type, Visitor&& visit) {
-    switch (type) {
-    case PixelType::U8: return visit(std::uint8_t{});
-    case PixelType::U16: return visit(std::uint16_t{});
-    case PixelType::F32: break;
-    }
+decltype(auto) withSampledType(PixelType type, Visitor&& visit) {
+    if (type == PixelType::U8)
+        return visit(std::uint8_t{});
+    if (type == PixelType::U16)
+        return visit(std::uint16_t{});
     return visit(float{});
 }
 
@@ -128,12 +153,12 @@ struct BasicTensorView {
                 strides};
     }
 
-    [[nodiscard]] constexpr BasicTensorView crop(const Window& window) const {
-        return {address(0, 0, window.y, window.x),
+    [[nodiscard]] constexpr BasicTensorView crop(const Region& region) const {
+        return {address(0, 0, region.y, region.x),
                 type,
-                shape.withSize(window.size()),
-                {strides.batch, strides.channel, strides.row * window.step,
-                 strides.column * window.step}};
+                shape.withSize(region.size()),
+                {strides.batch, strides.channel, strides.row * region.step,
+                 strides.column * region.step}};
     }
 };
 

@@ -1,7 +1,7 @@
 #include "gpu/core/validate.h"
 
 #include "gpu/core/error.h"
-#include "gpu/core/names.h"
+#include "gpu/core/numbers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,25 +10,9 @@
 namespace warplens {
 namespace {
 
-void validateFill(const Fill& fill, const TensorView& source) {
-    if (fill.size() != 1 && std::ssize(fill) != source.shape.channels)
-        refuse("fill", fill.size(), " values were given for ", source.shape.channels,
-               source.shape.channels == 1 ? " channel" : " channels",
-               "; give one value, or one for each channel");
-    withPixelType(source.type, [&]<class T>(T) {
-        const double lowest = std::numeric_limits<T>::lowest();
-        const double highest = std::numeric_limits<T>::max();
-        for (const double value : fill) {
-            if (value < lowest || value > highest || (std::is_integral_v<T> && std::isnan(value)))
-                refuse("fill", value, " does not fit ", nameOf(source.type), " pixels, which hold ",
-                       lowest, " to ", highest);
-        }
-    });
-}
-
 void validateWarp(const Warp& warp, const TensorView& source) {
     validateSize(warp.outputSize, "size");
-    validateFill(warp.fill, source);
+    validateFill(warp.fill, source.type, source.shape.channels);
     if (warp.arithmetic == Arithmetic::OpenCv4 &&
         std::max(source.shape.width, source.shape.height) >= 32767)
         refuse("arithmetic", "OpenCV 4 refuses a source with a side of 32767 or more, and this is ",
@@ -58,10 +42,29 @@ void validateGrid(const TensorView& grid, const TensorView& source) {
 void validateTiles(const SlicePlan& plan, const Fill& fill, const TensorView& source) {
     if (plan.imageSize() != source.size())
         refuse("tile", "the plan is for an image of ", plan.imageSize(), ", not ", source.size());
-    validateFill(fill, source);
+    validateFill(fill, source.type, source.shape.channels);
 }
 
 } // namespace
+
+void validateFill(const Fill& fill, PixelType type, Index channels) {
+    validateChannelValues(fill, channels, "fill");
+    const NumberTraits& traits = traitsOf(numberTypeOf(type));
+    for (const double value : fill) {
+        if (value < traits.lowest || value > traits.highest ||
+            (isInteger(type) && std::isnan(value)))
+            refuse("fill", value, " does not fit ", nameOf(type), " pixels, which hold ",
+                   traits.lowest, " to ", traits.highest);
+    }
+}
+
+void validateChannelValues(const std::vector<double>& values, Index channels,
+                           const std::string& field) {
+    if (values.size() != 1 && std::ssize(values) != channels)
+        refuse(field, values.size(), " values were given for ", channels,
+               channels == 1 ? " channel" : " channels",
+               "; give one value, or one for each channel");
+}
 
 void validateSize(Size size, const std::string& field) {
     if (size.width < 1 || size.height < 1)
@@ -98,6 +101,8 @@ void validateView(const TensorView& view, const std::string& field) {
 void validate(const TensorView& source, const Operation& operation) {
     validateView(source, "source");
     validateSize(source.size(), "source");
+    if (!traitsOf(source.type).isSampled)
+        refuse("source", nameOf(source.type), " pixels can only go through a pipeline");
 
     std::visit(
         Overloaded{[&](const Warp& warp) { validateWarp(warp, source); },
@@ -113,20 +118,20 @@ void validate(const TensorView& source, const Operation& operation) {
         operation);
 }
 
-void validate(const TensorView& source, const Operation& operation, const Window& window,
+void validate(const TensorView& source, const Operation& operation, const Region& region,
               const TensorView& output) {
     validate(source, operation);
     validateView(output, "output");
     const Shape whole = outputShape(source.shape, operation);
     const auto fits = [&](Index origin, Index count, Index length) {
-        return origin >= 0 && origin < length && count - 1 <= (length - 1 - origin) / window.step;
+        return origin >= 0 && origin < length && count - 1 <= (length - 1 - origin) / region.step;
     };
-    if (window.empty() || window.step < 1 || !fits(window.x, window.width, whole.width) ||
-        !fits(window.y, window.height, whole.height))
-        refuse("window", window.size(), " samples from (", window.x, ", ", window.y, ") at step ",
-               window.step, " do not lie inside the result of ", whole.size());
-    if (output.type != source.type || output.shape != whole.withSize(window.size()))
-        refuse("output", "it must be ", nameOf(source.type), ' ', whole.withSize(window.size()),
+    if (region.empty() || region.step < 1 || !fits(region.x, region.width, whole.width) ||
+        !fits(region.y, region.height, whole.height))
+        refuse("region", region.size(), " samples from (", region.x, ", ", region.y, ") at step ",
+               region.step, " do not lie inside the result of ", whole.size());
+    if (output.type != source.type || output.shape != whole.withSize(region.size()))
+        refuse("output", "it must be ", nameOf(source.type), ' ', whole.withSize(region.size()),
                ", not ", nameOf(output.type), ' ', output.shape);
 }
 

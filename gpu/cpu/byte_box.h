@@ -7,7 +7,7 @@
 
 namespace warplens::cpu {
 
-/// Tiles are anchored to multiples of this in the output, so that a window equals its crop.
+/// Tiles are anchored to multiples of this in the output, so that a region equals its crop.
 constexpr int kTileSide = 64;
 /// Fractions are 16-bit lanes, with the top bit left for a carry.
 constexpr int kFractionBits = 15;

@@ -24,7 +24,7 @@ HWY_BEFORE_NAMESPACE();
 namespace warplens::cpu::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR
 
-bool warpByteTiles(const TensorView&, const Warp&, const Window&, const MutableTensorView&) {
+bool warpByteTiles(const TensorView&, const Warp&, const Region&, const MutableTensorView&) {
     return false;
 }
 
@@ -141,7 +141,7 @@ public:
 
     /// `part` is what is wanted of the tile, in output coordinates; `output` holds just that,
     /// and its rows go on for `columnsAfter` more.
-    void write(const TensorView& plane, const std::uint8_t* fill, const Window& part,
+    void write(const TensorView& plane, const std::uint8_t* fill, const Region& part,
                const MutableTensorView& output, Index columnsAfter) {
         const Pixel tile{part.x / kTileSide * kTileSide, part.y / kTileSide * kTileSide};
         const BoxAxis::Place u = m_u.place(tile);
@@ -154,7 +154,7 @@ public:
         } else {
             m_box.stage(plane, {u.start, v.start}, fill);
         }
-        const Window next = nextBox(plane, tile);
+        const Region next = nextBox(plane, tile);
         // One line a row, as in a plane, is not worth asking for.
         const Index nextRowBytes =
             Channels == 1 ? 0 : std::min<Index>(columnsAfter, kTileSide) * Channels;
@@ -194,7 +194,7 @@ private:
     }
 
     /// The rows of a box are too short and too far apart for the processor to fetch them ahead.
-    [[nodiscard]] Window nextBox(const TensorView& plane, Pixel tile) const {
+    [[nodiscard]] Region nextBox(const TensorView& plane, Pixel tile) const {
         const Pixel next{tile.x + kTileSide, tile.y};
         const auto clipped = [&](const BoxAxis& axis, Index length) {
             const Index start = axis.place(next).start;
@@ -275,12 +275,12 @@ private:
 };
 
 template <int Channels>
-void warpTiles(const TensorView& source, const Warp& warp, const Window& window,
+void warpTiles(const TensorView& source, const Warp& warp, const Region& region,
                const MutableTensorView& output) {
-    const Index firstBand = window.y / kTileSide;
-    const Index bands = ceilDiv(window.y + window.height, kTileSide) - firstBand;
+    const Index firstBand = region.y / kTileSide;
+    const Index bands = ceilDiv(region.y + region.height, kTileSide) - firstBand;
     const Index planes = source.shape.channels / Channels;
-    const Index grain = ceilDiv(32768, window.width * kTileSide);
+    const Index grain = ceilDiv(32768, region.width * kTileSide);
     parallelFor(source.shape.batch * planes * bands, grain, [&](Index begin, Index end) HWY_ATTR {
         TileWarper<Channels> warper(warp, source.size());
         for (Index job = begin; job < end; ++job) {
@@ -289,31 +289,31 @@ void warpTiles(const TensorView& source, const Warp& warp, const Window& window,
             std::uint8_t fill[Channels];
             for (int c = 0; c < Channels; ++c)
                 fill[c] = static_cast<std::uint8_t>(fillFor(warp.fill, channel + c));
-            const Index top = std::max(window.y, (firstBand + job % bands) * kTileSide);
+            const Index top = std::max(region.y, (firstBand + job % bands) * kTileSide);
             const auto upTo = [](Index from, Index limit) {
                 return std::min(limit, (from / kTileSide + 1) * kTileSide) - from;
             };
-            Window part{window.x, top, 0, upTo(top, window.y + window.height)};
-            for (; (part.width = upTo(part.x, window.x + window.width)) > 0; part.x += part.width)
+            Region part{region.x, top, 0, upTo(top, region.y + region.height)};
+            for (; (part.width = upTo(part.x, region.x + region.width)) > 0; part.x += part.width)
                 warper.write(
                     source.items(item, 1).channels(channel, Channels), fill, part,
                     output.items(item, 1)
                         .channels(channel, Channels)
-                        .crop({part.x - window.x, top - window.y, part.width, part.height}),
-                    window.x + window.width - part.x - part.width);
+                        .crop({part.x - region.x, top - region.y, part.width, part.height}),
+                    region.x + region.width - part.x - part.width);
         }
     });
 }
 
-bool warpByteTiles(const TensorView& source, const Warp& warp, const Window& window,
+bool warpByteTiles(const TensorView& source, const Warp& warp, const Region& region,
                    const MutableTensorView& output) {
     const bool colour = source.hasInterleavedRows() && output.hasInterleavedRows();
     if (source.strides.column == 1 && output.strides.column == 1)
-        warpTiles<1>(source, warp, window, output);
+        warpTiles<1>(source, warp, region, output);
     else if (colour && source.shape.channels == 3)
-        warpTiles<3>(source, warp, window, output);
+        warpTiles<3>(source, warp, region, output);
     else if (colour && source.shape.channels == 4)
-        warpTiles<4>(source, warp, window, output);
+        warpTiles<4>(source, warp, region, output);
     else
         return false;
     return true;
@@ -328,17 +328,17 @@ namespace warplens::cpu {
 
 HWY_EXPORT(warpByteTiles);
 
-bool tryByteWarp(const TensorView& source, const Warp& warp, const Window& window,
+bool tryByteWarp(const TensorView& source, const Warp& warp, const Region& region,
                  const MutableTensorView& output) {
     const double* m = warp.outputToSource.m.data();
     const auto fits = [](const double* row) {
         return BoxAxis::extentFor(row) <= kMaxBoxSide && std::abs(row[2]) < 0x1p32;
     };
     return source.type == PixelType::U8 && warp.mode == Interpolation::Bilinear &&
-           window.step == 1 && fits(m) && fits(m + 3) &&
+           region.step == 1 && fits(m) && fits(m + 3) &&
            std::all_of(warp.fill.begin(), warp.fill.end(),
                        [](double value) { return value == std::floor(value); }) &&
-           HWY_DYNAMIC_DISPATCH(warpByteTiles)(source, warp, window, output);
+           HWY_DYNAMIC_DISPATCH(warpByteTiles)(source, warp, region, output);
 }
 
 } // namespace warplens::cpu

@@ -34,7 +34,7 @@ HWY_INLINE hn::Vec<D> foldWhole(D d, hn::Vec<D> whole, std::int32_t period) {
 }
 
 /// coordinate = slope·x + intercept, in f64 and from the absolute x, so that a pixel's value does
-/// not depend on the window that it is evaluated in.
+/// not depend on the region that it is evaluated in.
 HWY_INLINE void warpAxisRun(double slope, double intercept, Index firstX, Index step, Index count,
                             Interpolation mode, const Axis& axis, AxisRun& run) {
     const hn::ScalableTag<double> d;

@@ -141,7 +141,7 @@ inline RunSampler interiorSamplerFor(const TensorView& source, const TensorView&
     if (!(planar || colour) || source.strides.row < kOverreadBytes ||
         source.channels(0, 1).spanBytes() > std::numeric_limits<std::int32_t>::max())
         return nullptr;
-    return withPixelType(source.type, [&]<class T>(T) HWY_ATTR {
+    return withSampledType(source.type, [&]<class T>(T) HWY_ATTR {
         return planar          ? interiorSamplerFor<T, 1>(mode)
                : channels == 3 ? interiorSamplerFor<T, 3>(mode)
                                : interiorSamplerFor<T, 4>(mode);

@@ -5,20 +5,20 @@
 
 namespace warplens::cpu {
 
-void evaluate(const TensorView& source, const Warp& warp, const Window& window,
+void evaluate(const TensorView& source, const Warp& warp, const Region& region,
               const MutableTensorView& output);
-void evaluate(const TensorView& source, const GridSample& sample, const Window& window,
+void evaluate(const TensorView& source, const GridSample& sample, const Region& region,
               const MutableTensorView& output);
-void evaluate(const TensorView& source, const TileBatch& batch, const Window& window,
+void evaluate(const TensorView& source, const TileBatch& batch, const Region& region,
               const MutableTensorView& output);
-void evaluate(const TensorView& source, const TileSheet& sheet, const Window& window,
+void evaluate(const TensorView& source, const TileSheet& sheet, const Region& region,
               const MutableTensorView& output);
 
-void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Window& window,
+void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Region& region,
                    const MutableTensorView& output);
 
 /// False, with nothing written, for a warp that it does not suit.
-bool tryByteWarp(const TensorView& source, const Warp& warp, const Window& window,
+bool tryByteWarp(const TensorView& source, const Warp& warp, const Region& region,
                  const MutableTensorView& output);
 
 } // namespace warplens::cpu

@@ -87,7 +87,7 @@ private:
     }
 
     void fill(const MutableTensorView& output, RunPart part) const {
-        withPixelType(output.type, [&]<class T>(T) HWY_ATTR {
+        withSampledType(output.type, [&]<class T>(T) HWY_ATTR {
             const Index stride = output.strides.column;
             for (Index channel = 0; channel < output.shape.channels; ++channel) {
                 const auto wanted = static_cast<float>(fillFor(m_image.fill, channel));
@@ -105,23 +105,23 @@ private:
     RunSampler m_interior;
 };
 
-/// `output` is rows `firstRow` onward of the window, for one batch item.
-void warpRows(const TensorView& source, const Warp& warp, const Window& window, Index firstRow,
+/// `output` is rows `firstRow` onward of the region, for one batch item.
+void warpRows(const TensorView& source, const Warp& warp, const Region& region, Index firstRow,
               const MutableTensorView& output) {
     const SampledImage image{
         source, {source.shape.width, warp.padding}, {source.shape.height, warp.padding}, warp.fill};
     const RunWriter writer(image, output, warp.mode);
-    const WarpAxis across(warp.outputToSource.m.data(), warp.mode, image.x, window.step);
-    const WarpAxis down(warp.outputToSource.m.data() + 3, warp.mode, image.y, window.step);
+    const WarpAxis across(warp.outputToSource.m.data(), warp.mode, image.x, region.step);
+    const WarpAxis down(warp.outputToSource.m.data() + 3, warp.mode, image.y, region.step);
     AxisRun xs;
     AxisRun ys;
     // Down a strip rather than along a row: a turned image is then read from the cache.
-    for (Index column = 0, count = 0; column < window.width; column += count) {
-        const Index x = window.pixelX(column);
+    for (Index column = 0, count = 0; column < region.width; column += count) {
+        const Index x = region.pixelX(column);
         count =
-            std::min(kRunLength - (window.step == 1 ? x % kRunLength : 0), window.width - column);
+            std::min(kRunLength - (region.step == 1 ? x % kRunLength : 0), region.width - column);
         for (Index row = 0; row < output.shape.height; ++row) {
-            const auto y = static_cast<double>(window.pixelY(firstRow + row));
+            const auto y = static_cast<double>(region.pixelY(firstRow + row));
             across.fill(x, y, wholeVectors(count), xs);
             down.fill(x, y, wholeVectors(count), ys);
             writer.write(xs, ys, output.crop({column, row, count, 1}));
@@ -194,29 +194,29 @@ void parallelBands(const Shape& shape, const Work& work) {
                     for (Index band = begin; band < end; ++band) {
                         const Index top = band % bands * kBandRows;
                         work(band / bands,
-                             Window{0, top, shape.width, std::min(kBandRows, shape.height - top)});
+                             Region{0, top, shape.width, std::min(kBandRows, shape.height - top)});
                     }
                 });
 }
 
 } // namespace
 
-void evaluate(const TensorView& source, const Warp& warp, const Window& window,
+void evaluate(const TensorView& source, const Warp& warp, const Region& region,
               const MutableTensorView& output) {
     if (warp.arithmetic == Arithmetic::OpenCv4)
-        return warpAsOpenCv4(source, warp, window, output);
-    if (tryByteWarp(source, warp, window, output))
+        return warpAsOpenCv4(source, warp, region, output);
+    if (tryByteWarp(source, warp, region, output))
         return;
-    parallelBands(output.shape, [&](Index item, const Window& band) {
+    parallelBands(output.shape, [&](Index item, const Region& band) {
         HWY_DYNAMIC_DISPATCH(warpRows)
-        (source.items(item, 1), warp, window, band.y, output.items(item, 1).crop(band));
+        (source.items(item, 1), warp, region, band.y, output.items(item, 1).crop(band));
     });
 }
 
-void evaluate(const TensorView& source, const GridSample& sample, const Window& window,
+void evaluate(const TensorView& source, const GridSample& sample, const Region& region,
               const MutableTensorView& output) {
-    const TensorView grid = sample.grid.crop(window);
-    parallelBands(output.shape, [&](Index item, const Window& band) {
+    const TensorView grid = sample.grid.crop(region);
+    parallelBands(output.shape, [&](Index item, const Region& band) {
         HWY_DYNAMIC_DISPATCH(gridRows)
         (source.items(item, 1), grid.items(grid.shape.batch == 1 ? 0 : item, 1).crop(band),
          sample.options, output.items(item, 1).crop(band));

@@ -57,16 +57,16 @@ void copySegment(const TensorView& source, const Fill& fill, const Segment& segm
 
 } // namespace
 
-void evaluate(const TensorView& source, const TileBatch& batch, const Window& window,
+void evaluate(const TensorView& source, const TileBatch& batch, const Region& region,
               const MutableTensorView& output) {
-    withPixelType(source.type, [&]<class T>(T) {
+    withSampledType(source.type, [&]<class T>(T) {
         parallelRows(output.shape, [&](Index item, Index row) {
             const Box box = batch.plan.box(batch.firstTile + item / source.shape.batch);
             copySegment<T>(source, batch.fill,
                            {item % source.shape.batch,
-                            {box.x0 + window.x, box.y0 + window.pixelY(row)},
-                            window.step,
-                            window.width,
+                            {box.x0 + region.x, box.y0 + region.pixelY(row)},
+                            region.step,
+                            region.width,
                             item,
                             {0, row}},
                            output);
@@ -74,21 +74,21 @@ void evaluate(const TensorView& source, const TileBatch& batch, const Window& wi
     });
 }
 
-void evaluate(const TensorView& source, const TileSheet& sheet, const Window& window,
+void evaluate(const TensorView& source, const TileSheet& sheet, const Region& region,
               const MutableTensorView& output) {
     const AxisPlan& across = sheet.plan.x;
     const AxisPlan& down = sheet.plan.y;
-    withPixelType(source.type, [&]<class T>(T) {
+    withSampledType(source.type, [&]<class T>(T) {
         parallelRows(output.shape, [&](Index item, Index row) {
-            const Index sheetY = window.pixelY(row);
+            const Index sheetY = region.pixelY(row);
             const Index y = down.start(sheetY / down.tileLength) + sheetY % down.tileLength;
-            for (Index column = 0; column < window.width;) {
-                const Index inTile = window.pixelX(column) % across.tileLength;
-                const Index x = across.start(window.pixelX(column) / across.tileLength) + inTile;
-                const Index count = std::min(window.width - column,
-                                             ceilDiv(across.tileLength - inTile, window.step));
+            for (Index column = 0; column < region.width;) {
+                const Index inTile = region.pixelX(column) % across.tileLength;
+                const Index x = across.start(region.pixelX(column) / across.tileLength) + inTile;
+                const Index count = std::min(region.width - column,
+                                             ceilDiv(across.tileLength - inTile, region.step));
                 copySegment<T>(source, sheet.fill,
-                               {item, {x, y}, window.step, count, item, {column, row}}, output);
+                               {item, {x, y}, region.step, count, item, {column, row}}, output);
                 column += count;
             }
         });

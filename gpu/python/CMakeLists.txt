@@ -4,8 +4,10 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
 # Debian 12's own is too old for NumPy 2.
 find_package(pybind11 2.12 CONFIG REQUIRED HINTS "${pybind11_folder}")
 
-pybind11_add_module(warplens_python NO_EXTRAS borrowed_array.cpp module.cpp)
-target_link_libraries(warplens_python PRIVATE warplens_api)
+add_folder(warplens_python_headers gpu/python USES warplens_api)
+pybind11_add_module(warplens_python NO_EXTRAS borrowed_array.cpp module.cpp
+    pipeline_binding.cpp)
+target_link_libraries(warplens_python PRIVATE warplens_python_headers)
 target_compile_definitions(warplens_python PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
 # The CUDA runtime inside must not meet PyTorch's.
 target_link_options(warplens_python PRIVATE "LINKER:--exclude-libs,ALL")

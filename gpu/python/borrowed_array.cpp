@@ -1,5 +1,6 @@
 #include "gpu/python/borrowed_array.h"
 
+#include <algorithm>
 #include <span>
 
 namespace warplens::python {
@@ -23,14 +24,26 @@ struct DlTensor {
 };
 
 enum DlDevice { kDlCpu = 1, kDlCuda = 2, kDlPinned = 3, kDlManaged = 13 };
-enum DlTypeCode { kDlUnsigned = 1, kDlFloat = 2 };
+enum DlTypeCode { kDlSigned = 0, kDlUnsigned = 1, kDlFloat = 2, kDlBrainFloat = 4 };
 
-PixelType pixelTypeOf(bool isFloat, bool isUnsigned, Index bytes, const char* field) {
-    if (isFloat && bytes == 4)
-        return PixelType::F32;
-    if (!isUnsigned || bytes > 2)
-        refuse(field, "it must be uint8, uint16 or float32");
-    return bytes == 1 ? PixelType::U8 : PixelType::U16;
+struct ForeignType {
+    PixelType type;
+    DlTypeCode code;
+    /// In the buffer protocol, which has no bfloat16.
+    std::string_view format;
+};
+
+constexpr ForeignType kForeignTypes[] = {
+    {PixelType::U8, kDlUnsigned, "B"}, {PixelType::U16, kDlUnsigned, "H"},
+    {PixelType::F32, kDlFloat, "f"},   {PixelType::I8, kDlSigned, "b"},
+    {PixelType::F16, kDlFloat, "e"},   {PixelType::BF16, kDlBrainFloat, ""}};
+
+template <class Matches>
+PixelType pixelTypeThat(const Matches& matches, const char* field) {
+    const auto* found = std::find_if(std::begin(kForeignTypes), std::end(kForeignTypes), matches);
+    if (found == std::end(kForeignTypes))
+        refuse(field, "it must be uint8, int8, uint16, float16, bfloat16 or float32");
+    return found->type;
 }
 
 /// `strideOf(axis)` is in values.
@@ -76,9 +89,12 @@ api::Array arrayIn(const DlTensor& tensor, std::string_view axes, const char* fi
     const bool onGpu = tensor.deviceType == kDlCuda || tensor.deviceType == kDlManaged;
     if (!onGpu && tensor.deviceType != kDlCpu && tensor.deviceType != kDlPinned)
         refuse(field, "it is neither in host nor in CUDA memory");
+    const auto isIts = [&](const ForeignType& one) {
+        return one.code == tensor.typeCode &&
+               bytesPerValue(one.type) * 8 == Index{tensor.bits} * tensor.lanes;
+    };
     api::Array array{{static_cast<std::byte*>(tensor.data) + tensor.byteOffset,
-                      pixelTypeOf(tensor.typeCode == kDlFloat, tensor.typeCode == kDlUnsigned,
-                                  tensor.bits / 8 * tensor.lanes, field),
+                      pixelTypeThat(isIts, field),
                       {},
                       {}},
                      onGpu ? tensor.deviceNumber : api::kHost};
@@ -111,7 +127,7 @@ BorrowedArray::BorrowedArray(const py::handle& object, std::string_view axes, co
         format.remove_prefix(1);
     m_array.view.data = static_cast<std::byte*>(m_buffer.ptr);
     m_array.view.type =
-        pixelTypeOf(format == "f", format == "B" || format == "H", m_buffer.itemsize, field);
+        pixelTypeThat([&](const ForeignType& one) { return one.format == format; }, field);
     const auto strideOf = [&](std::size_t axis) {
         if (m_buffer.strides[axis] % m_buffer.itemsize != 0)
             refuse(field, "its strides are not multiples of the size of a value");

@@ -2,6 +2,7 @@
 
 #include "gpu/core/axes.h"
 #include "gpu/python/borrowed_array.h"
+#include "gpu/python/pipeline_binding.h"
 
 #include <pybind11/stl.h>
 
@@ -184,6 +185,7 @@ PYBIND11_MODULE(_core, core) {
     core.def("warp_affine", warpAffine);
     core.def("plan_tiles", planTiles);
     core.def("slice_image", sliceImage);
+    addPipeline(core);
     core.def("diff", compareArrays);
     core.def("diff_on_host", compareNumbers);
     core.def("evident_axes", [](const Dimensions& shape) {

@@ -137,13 +137,23 @@ Footprint pixelFootprint(Pixel pixel, Size source) {
     return {axis(pixel.x, source.width), axis(pixel.y, source.height)};
 }
 
+Footprint pointFootprint(Point at, Size source, Interpolation mode, WarpPadding padding) {
+    return {withTaps({at.x, at.x}, mode, source.width, padding, roundHalfUp),
+            withTaps({at.y, at.y}, mode, source.height, padding, roundHalfUp)};
+}
+
 Footprint warpFootprint(const Warp& warp, Size source, Pixel output) {
     const Point at =
         warp.arithmetic == Arithmetic::OpenCv4
             ? openCv4Coordinate(warp, output)
             : warp.outputToSource({static_cast<double>(output.x), static_cast<double>(output.y)});
-    return {withTaps({at.x, at.x}, warp.mode, source.width, warp.padding, roundHalfUp),
-            withTaps({at.y, at.y}, warp.mode, source.height, warp.padding, roundHalfUp)};
+    return pointFootprint(at, source, warp.mode, warp.padding);
+}
+
+Footprint warpFootprint(const Perspective& warp, Size source, Pixel output) {
+    const Point at =
+        warp.outputToSource({static_cast<double>(output.x), static_cast<double>(output.y)});
+    return pointFootprint(at, source, warp.mode, warp.padding);
 }
 
 Footprint gridFootprint(const GridOptions& options, Size source, float gridX, float gridY) {

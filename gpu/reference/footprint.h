@@ -1,7 +1,7 @@
 // Where one output pixel samples, by the definitions in docs/semantics.md.
 #pragma once
 
-#include "gpu/core/operation.h"
+#include "gpu/pipeline/pass.h"
 
 #include <array>
 
@@ -45,7 +45,9 @@ WarpPadding tapPadding(const GridOptions& options);
 
 /// A copy of one pixel, or of the fill if it lies outside.
 Footprint pixelFootprint(Pixel pixel, Size source);
+Footprint pointFootprint(Point at, Size source, Interpolation mode, WarpPadding padding);
 Footprint warpFootprint(const Warp& warp, Size source, Pixel output);
+Footprint warpFootprint(const Perspective& warp, Size source, Pixel output);
 Footprint gridFootprint(const GridOptions& options, Size source, float gridX, float gridY);
 
 } // namespace warplens::reference

@@ -9,7 +9,7 @@ namespace warplens::reference {
 Point openCv4Coordinate(const Warp& warp, Pixel output);
 
 /// The arguments are already validated.
-void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Window& window,
+void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Region& region,
                    const MutableTensorView& output);
 
 } // namespace warplens::reference

@@ -44,14 +44,14 @@ double interpolate(const T* plane, const Strides& strides, const Footprint& foot
 
 /// Fills the output from `footprintAt(output item, output pixel)`.
 template <class FootprintAt>
-void evaluate(const TensorView& source, const Fill& fill, const Window& window,
+void evaluate(const TensorView& source, const Fill& fill, const Region& region,
               const MutableTensorView& output, const FootprintAt& footprintAt) {
-    withPixelType(source.type, [&]<class T>(T) {
+    withSampledType(source.type, [&]<class T>(T) {
         parallelRows(output.shape, [&](Index item, Index row) {
             const Index sourceItem = item % source.shape.batch;
-            for (Index column = 0; column < window.width; ++column) {
+            for (Index column = 0; column < region.width; ++column) {
                 const Footprint footprint =
-                    footprintAt(item, Pixel{window.pixelX(column), window.pixelY(row)});
+                    footprintAt(item, Pixel{region.pixelX(column), region.pixelY(row)});
                 for (Index channel = 0; channel < source.shape.channels; ++channel) {
                     const T* plane = source.values<T>() + source.offset(sourceItem, channel, 0, 0);
                     output.values<T>()[output.offset(item, channel, row, column)] = toPixel<T>(
@@ -83,32 +83,38 @@ Pixel sheetToSource(const SlicePlan& plan, Pixel sheet) {
             plan.y.start(sheet.y / plan.y.tileLength) + sheet.y % plan.y.tileLength};
 }
 
-void run(const TensorView& source, const Operation& operation, const Window& window,
+void warpPerspective(const TensorView& source, const Perspective& warp, const Region& region,
+                     const MutableTensorView& output) {
+    evaluate(source, warp.fill, region, output,
+             [&](Index, Pixel pixel) { return warpFootprint(warp, source.size(), pixel); });
+}
+
+void run(const TensorView& source, const Operation& operation, const Region& region,
          const MutableTensorView& output) {
-    validate(source, operation, window, output);
+    validate(source, operation, region, output);
     const Size size = source.size();
     std::visit(
         Overloaded{[&](const Warp& warp) {
                        if (warp.arithmetic == Arithmetic::OpenCv4)
-                           return warpAsOpenCv4(source, warp, window, output);
-                       evaluate(source, warp.fill, window, output, [&](Index, Pixel pixel) {
+                           return warpAsOpenCv4(source, warp, region, output);
+                       evaluate(source, warp.fill, region, output, [&](Index, Pixel pixel) {
                            return warpFootprint(warp, size, pixel);
                        });
                    },
                    [&](const GridSample& sample) {
-                       evaluate(source, {0}, window, output, [&](Index item, Pixel pixel) {
+                       evaluate(source, {0}, region, output, [&](Index item, Pixel pixel) {
                            return gridFootprint(sample, size, item, pixel);
                        });
                    },
                    [&](const TileBatch& batch) {
-                       evaluate(source, batch.fill, window, output, [&](Index item, Pixel pixel) {
+                       evaluate(source, batch.fill, region, output, [&](Index item, Pixel pixel) {
                            const Box box =
                                batch.plan.box(batch.firstTile + item / source.shape.batch);
                            return pixelFootprint({box.x0 + pixel.x, box.y0 + pixel.y}, size);
                        });
                    },
                    [&](const TileSheet& sheet) {
-                       evaluate(source, sheet.fill, window, output, [&](Index, Pixel pixel) {
+                       evaluate(source, sheet.fill, region, output, [&](Index, Pixel pixel) {
                            return pixelFootprint(sheetToSource(sheet.plan, pixel), size);
                        });
                    }},

@@ -1,14 +1,18 @@
 // The definitions in plain f64: written to be read, never tuned.
 #pragma once
 
-#include "gpu/core/operation.h"
+#include "gpu/pipeline/pass.h"
 #include "gpu/reference/footprint.h"
 
 namespace warplens::reference {
 
-/// Evaluates `window` of the result into `output`. All views are in host memory.
-void run(const TensorView& source, const Operation& operation, const Window& window,
+/// Evaluates `region` of the result into `output`. All views are in host memory.
+void run(const TensorView& source, const Operation& operation, const Region& region,
          const MutableTensorView& output);
+
+void runPass(const TensorView& input, const Pass& pass, const MutableTensorView& output);
+void warpPerspective(const TensorView& source, const Perspective& warp, const Region& region,
+                     const MutableTensorView& output);
 
 /// The footprint of one output pixel of a grid sample.
 Footprint gridFootprint(const GridSample& sample, Size source, Index item, Pixel output);

@@ -16,7 +16,8 @@ function(add_app_tests name)
 endfunction()
 
 add_app_tests(app_tests
-    behaviour_test.cpp cli_test.cpp document_test.cpp explain_test.cpp text_test.cpp)
+    apply_test.cpp cli_test.cpp document_test.cpp explain_test.cpp library_resize_test.cpp
+    session_test.cpp text_test.cpp)
 
 # Apart, so that ThreadSanitizer needs only this one built.
 add_executable(engine_tests engine_test.cpp)

@@ -1,4 +1,4 @@
-#include "app/document/snippets.h"
+#include "app/export/command_line.h"
 #include "app/export/export.h"
 #include "tests/support/command_line.h"
 #include "tests/support/file_fixtures.h"
@@ -172,24 +172,24 @@ TEST_F(CommandLine, ReplaysASessionOnOneFileOrMany) {
 TEST_F(CommandLine, TheCopiedCommandGivesTheDocumentsOutput) {
     save("it's $a (b).png", Dice(1).noise(PixelType::U8, {1, 3, 20, 30}, Packing::Planar));
     Document document{InputFile::load("it's $a (b).png")};
-    document.warp = {{{-0.9, 0.2, 0.1, 0.3, 1.1, 0}}, Convention::Theta,     Size{17, 19},
-                     Interpolation::Bicubic,          WarpPadding::Constant, {1, 2, 3}};
-    document.grid = {{.base = GridBase::Swirl, .size = Size{9, 9}},
-                     {Interpolation::Nearest, GridPadding::Border, true}};
-    document.grid.recipe.meshOffsets[12] = {0.3, 0.1};
-    document.slice = {false, {{16, 25}, 0.29, 0}, TileOrder::Columns, true, {5}};
-    document.sides[0].variant = {.mode = Interpolation::Bilinear, .alignCorners = false};
+    const stage::Warp warp{{{-0.9, 0.2, 0.1, 0.3, 1.1, 0}}, Convention::Theta,     Size{17, 19},
+                           Interpolation::Bicubic,          WarpPadding::Constant, {1, 2, 3}};
+    GridRecipe swirl{.base = GridBase::Swirl, .size = Size{9, 9}};
+    swirl.meshOffsets[12] = {0.3, 0.1};
+    const stage::Slice slice{Size{16, 25}, Point{0.29, 0}, TileOrder::Columns, true, Fill{5}};
+    document.sides[0].overrides = {.mode = Interpolation::Bilinear, .alignCorners = false};
     Backends backends(withoutGpu);
 
-    for (const OperationKind kind : choicesOf<OperationKind>()) {
-        document.operation = kind;
+    for (const Stage& operation :
+         {Stage{warp}, Stage{sampleOf(swirl, {Interpolation::Nearest, GridPadding::Border, true})},
+          Stage{slice}}) {
+        document.pipeline = {operation};
         const std::string command = commandLine(document);
         ASSERT_EQ(run(command.substr(command.find(' '))).status, 0) << command;
         const std::string name = suggestedOutputName(document);
-        exportResult(document, document.sides[0].variant, backends.nearest(std::nullopt),
-                     {"own " + name}, ignoreProgress);
+        exportResult(document, backends.nearest(std::nullopt), {"own " + name}, ignoreProgress);
         const std::string inside =
-            kind == OperationKind::Slice ? "/it's $a (b)_14_0_30_20.png" : "";
+            operation.as<stage::Slice>() ? "/it's $a (b)_14_0_30_20.png" : "";
         EXPECT_EQ(load(name + inside), load(concat("own ", name, inside))) << command;
     }
 }
@@ -281,8 +281,9 @@ TEST_F(CommandLine, AfterADeviceFaultTheWorkGoesOnOnTheCpuUnlessCudaWasNamed) {
 
 TEST_F(CommandLine, ACopiedCommandReadsTheFileAsTheWindowDid) {
     const std::string name = folder.write("-$(x) 'a'.bin", "--\1\2\3_\4\5\6");
-    const Document document{InputFile::load(
-        name, {.layout = Layout::HWC, .raw = RawFormat{{}, {2, 1, 3}, 4, 2, true}})};
+    const Document document{
+        InputFile::load(name, {.layout = Layout::HWC, .raw = RawFormat{{}, {2, 1, 3}, 4, 2, true}}),
+        {{stage::Warp{}}}};
     const Outcome outcome = run(commandLine(document).substr(std::size("warplens-cli")));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(valuesOf(readImage("-$(x) 'a'_warped.npy", {Layout::HWC}).pixels.view()),

@@ -1,8 +1,6 @@
 #include "app/document/job.h"
 #include "app/document/matrix_parts.h"
-#include "app/document/session.h"
 #include "tests/support/fake_gpu.h"
-#include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>
 
@@ -94,71 +92,11 @@ TEST(MatrixParts, PresetsMapEdgesToEdges) {
     EXPECT_EQ(preset(MatrixPreset::FlipHorizontal)({0, 7}), (Point{49, 7}));
 }
 
-Document busyDocument(const Scratch& folder) {
-    Document document{.source = {folder / "in/a b.npy", {Layout::CHW}},
-                      .operation = OperationKind::Grid};
-    document.warp = {{{0.1, 0.2, 0.3, 0.4, 0.5, 1e-17}},
-                     Convention::ThetaAligned,
-                     Size{3, 4},
-                     Interpolation::Bicubic,
-                     WarpPadding::Wrap,
-                     {1, 2.5, 3}};
-    document.grid = {{GridBase::Swirl,
-                      Size{5, 6},
-                      false,
-                      Affine::scaling(2, 3),
-                      {{"angle", 7}},
-                      "x*2",
-                      "-y",
-                      {folder / "grid.npy"},
-                      GridUnits::Flow},
-                     {Interpolation::Nearest, GridPadding::Reflection, true}};
-    document.grid.recipe.meshOffsets[7] = {0.25, -0.5};
-    document.grid.recipe.typedPoints[{1, 2}] = {HUGE_VAL, 3};
-    document.slice = {true, {{7, 8}, 0.29, 0.5}, TileOrder::Columns, true, {9}};
-    document.sides = {
-        Side{BackendKind::Cpu,
-             {Interpolation::Nearest, WarpPadding::Border, GridPadding::Border, true}},
-        Side{{}, {}, {folder / "theirs.png"}}};
-    document.tolerance = 0.5;
-    return document;
-}
-
-TEST(Sessions, KeepEverySetting) {
-    const Scratch folder;
-    saveSession(folder / "s.warplens", busyDocument(folder), Overwrite::Refuse);
-    EXPECT_TRUE(readSession(folder / "s.warplens") == busyDocument(folder));
-}
-
-TEST(Sessions, Version1StaysReadableAndItsPathsAreRelative) {
-    const Scratch folder;
-    const std::string released = readTextFile(WARPLENS_FIXTURES "/version-1.warplens", 100'000);
-    EXPECT_TRUE(readSession(folder.write("moved.warplens", released)) == busyDocument(folder));
-    EXPECT_THAT(formatSession(busyDocument(folder), folder.path()), HasSubstr("\"in/a b.npy\""));
-}
-
-TEST(Sessions, SayWhatIsWrong) {
-    const auto problem = [](const std::string& rest) {
-        return refusal(
-            [&] { parseSession(R"({"format": "warplens-session", )" + rest + "}", "/", "s"); });
-    };
-    const std::string start = R"("version": 1, "source": {"path": "a.png"})";
-    EXPECT_EQ(problem(start), "");
-    EXPECT_THAT(problem(R"("version": 2)"), HasSubstr("update Warplens"));
-    EXPECT_THAT(problem(R"("version": 1)"), HasSubstr("names no source"));
-    EXPECT_THAT(problem(start + R"(, "warp": {"mode": "best"})"),
-                HasSubstr("s: warp: mode: \"best\" is not one of"));
-    EXPECT_THAT(problem(start + R"(, "slice": {"tile": [1]})"),
-                HasSubstr("s: slice: tile: it must be a list of 2"));
-    EXPECT_THAT(problem(start + ","), HasSubstr("not valid JSON"));
-    EXPECT_THAT(problem(start + ", \"a\": " + std::string(5000, '[')), HasSubstr("nested"));
-}
-
-TEST(Jobs, AVariantReadsTheSameThetaTheOtherWay) {
+TEST(Jobs, AnOverrideReadsTheSameThetaTheOtherWay) {
     Document document = documentOn(Dice(1).noise(PixelType::U8, kSource, Packing::Planar));
-    document.warp.size = Size{3, 3};
-    document.warp.convention = Convention::Theta;
-    EXPECT_THAT(Job(document, {.alignCorners = true}).warp()->outputToSource.m,
+    document.pipeline = {{stage::Warp{.convention = Convention::Theta, .size = Size{3, 3}}}};
+    document.sides[1].overrides.alignCorners = true;
+    EXPECT_THAT(Job(document, 1).steps().at(0).as<Warp>()->outputToSource.m,
                 Pointwise(DoubleNear(1e-12), Values{4, 0, 0, 0, 2, 0}));
 }
 

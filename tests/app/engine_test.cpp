@@ -17,10 +17,16 @@ using testing::HasSubstr;
 PreviewRequest requestFor(const Document& document, Index step = 1) {
     auto comparison = std::make_shared<const Comparison>(document);
     const auto whole = [&](Size size) {
-        return Window{0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step};
+        return Region{0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step};
     };
-    const Window output = whole(comparison->job().outputShape().size());
-    return {comparison, 0, {}, whole(document.source.image->pixels.size()), output, output};
+    const Region output = whole(comparison->job().outputShape().size());
+    return {comparison,
+            std::make_shared<const Job>(document.source.image, Pipeline{}),
+            0,
+            {},
+            whole(document.source.image->pixels.size()),
+            output,
+            output};
 }
 
 Results finalResults(const Engine& engine) {
@@ -62,8 +68,8 @@ TEST_F(Engines, AFastDragShowsPicturesAndEndsOnTheLast) {
     Document document = flatDocument({32, 32});
     std::set<Revision> shown;
     for (int edit = 1; edit <= 200; ++edit) {
-        document.warp.fill = {static_cast<double>(edit)};
-        document.warp.matrix = Affine::translation(5, 0);
+        stageOf<stage::Warp>(document).fill = {static_cast<double>(edit)};
+        stageOf<stage::Warp>(document).matrix = Affine::translation(5, 0);
         engine.request(requestFor(document));
         std::this_thread::sleep_for(1ms);
         if (const auto side = engine.results().sides[0])
@@ -85,7 +91,7 @@ TEST_F(Engines, LookingAroundDoesNotRepeatTheSweep) {
     engine.request(requestFor(document, 2));
     const Results results = finalResults(engine);
     EXPECT_EQ(results.sweep, first);
-    EXPECT_EQ(results.sides[0]->picture.window.step, 2);
+    EXPECT_EQ(results.sides[0]->picture.region.step, 2);
 }
 
 TEST_F(Engines, AfterADeviceFaultTheCpuCarriesOnUnderItsOwnName) {
@@ -93,7 +99,7 @@ TEST_F(Engines, AfterADeviceFaultTheCpuCarriesOnUnderItsOwnName) {
     engine.request(requestFor(document));
     EXPECT_EQ(finalResults(engine).sides[0]->label, "CUDA");
     gpu.faults = true;
-    document.warp.mode = Interpolation::Bicubic;
+    stageOf<stage::Warp>(document).mode = Interpolation::Bicubic;
     engine.request(requestFor(document));
     const Results results = finalResults(engine);
     EXPECT_EQ(results.sides[0]->label, "SIMD");
@@ -105,9 +111,8 @@ TEST_F(Engines, AfterADeviceFaultTheCpuCarriesOnUnderItsOwnName) {
 
 TEST_F(Engines, CountsAGridsFindings) {
     Document document = flatDocument({8, 4});
-    document.operation = OperationKind::Grid;
     const auto counts = [&](const char* formula) {
-        document.grid.recipe = {.base = GridBase::Formula, .formulaX = formula};
+        document.pipeline = {{sampleOf({.base = GridBase::Formula, .formulaX = formula})}};
         const GridCounts found =
             sweep(Comparison(document), backends, {.surveyGrid = true}, ignoreProgress).gridCounts;
         return std::array{found.touchingPadding, found.foldedOver, found.notFinite};
@@ -125,9 +130,9 @@ TEST(Comparisons, RefuseAFileOfAnotherShapeAndAnOutputTooLarge) {
     document.sides[1].file = flatDocument({4, 8}).source;
     EXPECT_THAT(refusal([&] { return Comparison(document); }),
                 HasSubstr("source.png is 4x8 with 1 channel, but the output is 8x4"));
-    document.warp.size = Size{9'000'000, 9'000'000};
+    stageOf<stage::Warp>(document).size = Size{9'000'000, 9'000'000};
     EXPECT_THAT(refusal([&] { return Comparison(document); }),
-                HasSubstr("size: 9000000x9000000 pixels need 81 TB"));
+                testing::AllOf(HasSubstr("warp"), HasSubstr("9000000x9000000 pixels need 81 TB")));
 }
 
 TEST(TimingSurveys, BreakEvenWhereTheGpuStaysAhead) {
@@ -141,20 +146,25 @@ TEST_F(Engines, StayConsistentThroughTenThousandRandomEdits) {
     Dice dice(1);
     const Scratch folder;
     std::vector<InputFile> sources;
-    for (const PixelType type : choicesOf<PixelType>())
+    for (const PixelType type : kSampledTypes)
         sources.push_back(
             documentOn(dice.noise(type, {1, 3, dice.between(110, 130), 120}, Packing::Interleaved))
                 .source);
     Document document{sources[0]};
+    std::array operations{Stage{stage::Warp{}}, Stage{sampleOf({})}, Stage{stage::Slice{}},
+                          Stage{stage::Letterbox{Size{96, 96}}}};
+    Index chosen = 0;
     Lane exportLane;
     std::atomic<int> exported{0};
 
     for (int edit = 0; edit < 10'000; ++edit) {
         switch (dice.between(0, 7)) {
         case 0: document.source = sources[dice.between(0, 2)]; break;
-        case 1: document.operation = choicesOf<OperationKind>()[dice.between(0, 2)]; break;
-        case 2: document.grid.recipe.base = choicesOf<GridBase>()[dice.between(0, 7)]; break;
-        case 3: document.slice.manual.tile = {dice.between(20, 150), dice.between(20, 150)}; break;
+        case 1: chosen = dice.between(0, 3); break;
+        case 2: operations[1] = {sampleOf({choicesOf<GridBase>()[dice.between(0, 7)]})}; break;
+        case 3:
+            operations[2] = {stage::Slice{Size{dice.between(20, 150), dice.between(20, 150)}}};
+            break;
         case 4:
             document.sides[dice.between(0, 1)].backend =
                 choicesOf<BackendKind>()[dice.between(0, 2)];
@@ -163,15 +173,17 @@ TEST_F(Engines, StayConsistentThroughTenThousandRandomEdits) {
             engine.probe({Pixel{dice.between(0, 140), dice.between(0, 140)}, {0, 5, 100, 1}});
             break;
         default:
-            document.warp.matrix = turnAboutCentre(dice.real(0, 360), 1, {120, 120}, {120, 120});
+            operations[0] = {
+                stage::Warp{turnAboutCentre(dice.real(0, 360), 1, {120, 120}, {120, 120})}};
         }
+        document.pipeline = {operations.at(chosen)};
         PreviewRequest request = requestFor(document, dice.between(1, 4));
         request.markGridFindings = dice.flip();
         request.variants.resize(dice.between(0, 1), {.alignCorners = true});
         engine.request(request);
         if (edit % 100 == 0)
             exportLane.post([&, document, path = folder / concat(edit, ".npy")] {
-                exportResult(document, {}, backends.nearest(std::nullopt), {path}, ignoreProgress);
+                exportResult(document, backends.nearest(std::nullopt), {path}, ignoreProgress);
                 ++exported;
             });
         // Now and then long enough for a sweep to begin, and for the next edit to stop it.

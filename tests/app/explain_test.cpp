@@ -1,8 +1,8 @@
 // Outputs come from the linked OpenCV. tests/peers/check_explain.py scores many more.
 
 #include "app/explain/explain.h"
+#include "app/explain/opencv_view.h"
 #include "app/explain/value_fit.h"
-#include "app/resize/opencv_view.h"
 #include "tests/support/command_line.h"
 
 #include <opencv2/imgproc.hpp>
@@ -79,7 +79,8 @@ TEST_F(Explaining, NamesAHalfPixelAndTheCorrectedMatrixMendsIt) {
 
 TEST_F(Explaining, ReportsTiesAsTies) {
     const Json third = explained(resizedTo(source, {70, 50}));
-    EXPECT_THAT(third["mode"], testing::UnorderedElementsAre("nearest", "bilinear", "bicubic"));
+    EXPECT_THAT(third["mode"],
+                testing::UnorderedElementsAre("nearest", "bilinear", "bicubic", "lanczos"));
     EXPECT_EQ(third["padding"].size(), 5);
     EXPECT_THAT(third["behaviours"],
                 testing::IsSupersetOf(
@@ -201,7 +202,8 @@ TEST_F(Explaining, TellsAFlipBeforeOpenCvsResizeFromOneAfter) {
     EXPECT_EQ(answer["behaviours"], Json{"opencv-area"});
     EXPECT_EQ(answer["findings"][0]["text"],
               "The source is flipped left to right, then resized to 80x190, as by opencv-area.");
-    EXPECT_THAT(answer["findings"][0]["code"], HasSubstr("cv2.resize(image[:, ::-1], (80, 190)"));
+    EXPECT_THAT(answer["findings"][0]["code"],
+                testing::ContainsRegex("::-1.*cv2.resize\\(x, \\(80, 190"));
 }
 
 TEST_F(Explaining, NamesAFlipThatWasNotMeant) {
@@ -280,6 +282,16 @@ TEST_F(Explaining, TheSavedFitReplaysToTheirPixels) {
     explained(output, "--save-session fit.warplens");
     ASSERT_EQ(run("run fit.warplens -o replayed.npy").status, 0);
     EXPECT_EQ(load("replayed.npy"), load("output.npy"));
+}
+
+TEST_F(Explaining, TheAnswerIsAPipelineThatApplyReplays) {
+    cv::Mat output;
+    cv::cvtColor(resizedTo(source, {64, 48}), output, cv::COLOR_RGB2BGR);
+    output.convertTo(output, CV_32F, 1.0 / 255);
+    const std::string stages = explained(output)["pipeline"];
+    ASSERT_EQ(run("apply source.png -o replayed.npy --pipeline '" + stages + '\'').status, 0);
+    EXPECT_THAT(load("replayed.npy"),
+                testing::Pointwise(testing::DoubleNear(1e-6), load("output.npy")));
 }
 
 TEST_F(Explaining, RefusesBadInputByName) {

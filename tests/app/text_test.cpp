@@ -1,5 +1,5 @@
 #include "app/text/matrix_text.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 #include "tests/support/tensors.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,7 @@
 # Loaded by the Python benchmarks, so that Warplens and its peers are timed in one process.
 add_library(bench_bridge MODULE bridge.cpp)
 target_link_libraries(bench_bridge PRIVATE warplens_backend warplens_compare)
+target_include_directories(bench_bridge PRIVATE "${WARPLENS_ROOT}")
 set_target_properties(bench_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 if(TARGET warplens_opencv)
     target_sources(bench_bridge PRIVATE opencv_bridge.cpp)
@@ -13,12 +14,9 @@ if(WARPLENS_WITH_CUDA)
         target_sources(bench_bridge PRIVATE npp_bridge.cpp)
         target_link_libraries(bench_bridge PRIVATE CUDA::nppig CUDA::nppidei)
     endif()
-
-    add_executable(stream_bench stream_bench.cpp)
-    target_link_libraries(stream_bench PRIVATE warplens_cuda warplens_test_support)
 endif()
 
-if(TARGET warplens_ui)
+if(TARGET warplens_ui_shell)
     add_executable(window_bench window_bench.cpp)
-    target_link_libraries(window_bench PRIVATE warplens_ui warplens_app_test_support)
+    target_link_libraries(window_bench PRIVATE warplens_ui_shell warplens_app_test_support)
 endif()

@@ -26,7 +26,7 @@ Operation operationOf(const BridgeJob& job) {
 extern "C" Index benchRunOnCpu(const BridgeJob* job) {
     return reportingErrors([&] {
         const MutableTensorView output = job->output.view();
-        cpu::run(job->source.view(), operationOf(*job), Window::whole(output.size()), output);
+        cpu::run(job->source.view(), operationOf(*job), Region::whole(output.size()), output);
         return Index{0};
     });
 }
@@ -38,13 +38,13 @@ extern "C" Index benchMismatches(const BridgeJob* job, double* meanError) {
         const TensorView source = job->source.view();
         const TensorView output = job->output.view();
         const Operation operation = operationOf(*job);
-        const Window window = Window::whole(output.size());
+        const Region region = Region::whole(output.size());
         Tensor expected(output.type, output.shape, output.packing());
-        reference::run(source, operation, window, expected.mutableView());
+        reference::run(source, operation, region, expected.mutableView());
         const Tolerance tolerance =
             operationTolerance(source, finiteRange(source).largestMagnitude(), operation);
         const DiffStatistics statistics =
-            diff(output, expected.view(), tolerance, window).statistics;
+            diff(output, expected.view(), tolerance, region).statistics;
         *meanError = statistics.meanError();
         return statistics.mismatches();
     });

@@ -1,6 +1,6 @@
 // Each function works on the default stream, and returns a negative number if it fails.
 
-#include "gpu/cuda/diff.h"
+#include "gpu/cuda/diff/diff.h"
 #include "tests/bench/bridge.h"
 
 namespace warplens::bench {
@@ -24,7 +24,7 @@ extern "C" Index benchRun(const BridgeJob* job) {
     return reportingErrors([&] {
         const MutableTensorView output = job->output.view();
         return static_cast<Index>(cuda::run(job->source.view(), operationOf(*job),
-                                            Window::whole(output.size()), output, nullptr));
+                                            Region::whole(output.size()), output, nullptr));
     });
 }
 

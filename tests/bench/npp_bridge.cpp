@@ -77,7 +77,7 @@ extern "C" int benchNppWarp(const BridgeJob* job, int fillsFirst) {
     const auto& m = job->outputToSource.m;
     const double coefficients[2][3] = {{m[0], m[1], m[2]}, {m[3], m[4], m[5]}};
     const int mode = std::array{NPPI_INTER_NN, NPPI_INTER_LINEAR, NPPI_INTER_CUBIC}[job->mode];
-    return withPixelType(job->source.view().type, [&]<class T>(T) {
+    return withSampledType(job->source.view().type, [&]<class T>(T) {
         const auto warp = [&](const TensorView& in, const MutableTensorView& out) {
             if (fillsFirst != 0)
                 Functions<T>::set(static_cast<T>(job->fill), out.values<T>(), pitchOf<T>(out),
@@ -98,7 +98,7 @@ extern "C" int benchNppSlice(const BridgeJob* job) {
     const TensorView source = job->source.view();
     const MutableTensorView output = job->output.view();
     const SlicePlan plan = std::get<TileBatch>(operationOf(*job)).plan;
-    return withPixelType(source.type, [&]<class T>(T) {
+    return withSampledType(source.type, [&]<class T>(T) {
         const auto copy = [](const TensorView& in, const MutableTensorView& out) {
             return Functions<T>::copy(in.values<T>(), pitchOf<T>(in), out.values<T>(),
                                       pitchOf<T>(out), valuesOf(out), streamContext());

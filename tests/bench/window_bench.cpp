@@ -4,10 +4,10 @@
 #include "app/io/write.h"
 #include "tests/support/scratch.h"
 #include "ui/canvas/image_view.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
-#include "ui/overlays/matrix_handles.h"
-#include "ui/window/main_window.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/main_window.h"
+#include "ui/stages/matrix_handles.h"
+#include "ui/widgets/theme.h"
 
 #include <QApplication>
 #include <QMouseEvent>
@@ -99,7 +99,7 @@ private:
 
     void dragTheHandle() {
         ui::ImageView& source = *view("source");
-        const Warp warp = *m_window.model().job()->warp();
+        const Warp warp = *m_window.model().job()->steps().front().as<Warp>();
         const QPointF start = source.toWidget(warp.outputToSource(
             ui::MatrixHandles::anchorOf(ui::MatrixHandles::kTurn, warp.outputSize)));
         const auto send = [&](QEvent::Type type, QPointF at, Qt::MouseButtons held) {
@@ -138,7 +138,7 @@ void writeLargeImage(const Path& path, Size size) {
     makeBackend(BackendKind::Cpu)
         ->run(makeSample(Sample::Chart).pixels,
               Warp{Affine::scaling(0.3, 0.3), size, Interpolation::Bilinear, WarpPadding::Wrap},
-              Window::whole(size), pixels.mutableView());
+              Region::whole(size), pixels.mutableView());
     writeImage(path, Image::of(pixels), Overwrite::Refuse);
 }
 

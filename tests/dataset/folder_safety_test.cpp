@@ -23,9 +23,8 @@ protected:
 
     /// Its result keeps the folder locked, as a run that is still at work would.
     static dataset::CutSummary startShard(dataset::Shard shard) {
-        return dataset::cutImages(dataset::readLabels("set.json", {}),
-                                  {.slice = {.manual = {{100, 100}}}}, shard, "out",
-                                  Overwrite::Refuse, ignoreProgress);
+        return dataset::cutImages(dataset::readLabels("set.json", {}), {.slice = {Size{100, 100}}},
+                                  shard, "out", Overwrite::Refuse, ignoreProgress);
     }
 
     /// As Warplens 0.1 left it after the first of two shards of `dataset set.json --tile 180`.
@@ -63,6 +62,33 @@ TEST_F(ExportFolder, ForceRemovesOnlyWhatTheEarlierExportWrote) {
         expected[mine] = expected["annotations_test.json"] = "mine";
         EXPECT_TRUE(contents(format) == expected) << format;
     }
+}
+
+TEST_F(ExportFolder, ForceKeepsALabelOrATileThatWasEdited) {
+    for (const std::string name : {"labels/a_0_0_0_180_100.txt", "images/b_1_0_0_180_100.png"}) {
+        std::filesystem::remove_all("out");
+        ASSERT_EQ(run("dataset set.json --format yolo -o out").status, 0);
+        const auto files = contents("out");
+        const auto file = std::find_if(files.begin(), files.end(), [&](const auto& entry) {
+            return entry.first.ends_with(Path(name).filename().string());
+        });
+        ASSERT_NE(file, files.end()) << name;
+        // Of the same length, so that only its content tells.
+        write("out/" + file->first, '1' + file->second.substr(1));
+        const auto before = contents("out");
+        EXPECT_THAT(run("dataset set.json --format yolo --force -o out").err,
+                    HasSubstr(file->first));
+        EXPECT_TRUE(contents("out") == before);
+    }
+}
+
+TEST_F(ExportFolder, ForceKeepsTheEarlierExportIfNoImageCanBeCut) {
+    ASSERT_EQ(run("dataset set.json -o out").status, 0);
+    const auto before = contents("out");
+    for (const char* name : {"a.png", "b.png"})
+        write(name, "no longer a picture");
+    EXPECT_EQ(run("dataset set.json --force -o out").status, 2);
+    EXPECT_TRUE(contents("out") == before);
 }
 
 TEST_F(ExportFolder, AFileThatSomeoneAddedOrChangedIsNeverReplaced) {
@@ -114,7 +140,7 @@ TEST_F(ExportFolder, OfTwoExportsStartedTogetherOneIsRefused) {
     const auto exportWith = [](Index tile, const Path& into) {
         try {
             const auto cut = dataset::cutImages(dataset::readLabels("set.json", {}),
-                                                {.slice = {.manual = {{tile, tile}}}}, {}, into,
+                                                {.slice = {Size{tile, tile}}}, {}, into,
                                                 Overwrite::Refuse, ignoreProgress);
             return dataset::mergeRecords(*cut.folder, ignoreProgress).tiles;
         } catch (const Error&) {

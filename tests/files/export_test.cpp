@@ -1,6 +1,7 @@
 #include "app/document/json_text.h"
 #include "app/export/export.h"
 #include "app/io/read.h"
+#include "gpu/pipeline/text.h"
 #include "tests/support/fake_gpu.h"
 #include "tests/support/scratch.h"
 
@@ -20,15 +21,12 @@ class Exports : public testing::Test {
 protected:
     std::string run(const std::string& name, const Progress& progress = ignoreProgress) {
         return refusal([&] {
-            exportResult(document, {}, backends.nearest(std::nullopt),
+            exportResult(document, backends.nearest(std::nullopt),
                          {folder / name, Overwrite::Allow}, progress);
         });
     }
 
-    void slice(Size tile) {
-        document.operation = OperationKind::Slice;
-        document.slice.manual.tile = tile;
-    }
+    void slice(Size tile) { document.pipeline = {{stage::Slice{.tile = tile, .pad = false}}}; }
 
     Scratch folder;
     Backends backends{withoutGpu};
@@ -37,7 +35,7 @@ protected:
 };
 
 TEST_F(Exports, JoinTheirBandsSeamlessly) {
-    document.warp.matrix = Affine::translation(0, -3);
+    stageOf<stage::Warp>(document).matrix = Affine::translation(0, -3);
     ASSERT_EQ(run("out.png"), "");
     EXPECT_EQ(valuesOf(readImage(folder / "out.png").pixels.view().crop({0, 0, 900, 697})),
               valuesOf(document.source.image->pixels.view().crop({0, 3, 900, 697})));
@@ -87,7 +85,7 @@ TEST_F(Exports, TilesOfAManifestWithoutSizesAreReplacedToo) {
 TEST_F(Exports, SomeoneElsesManifestIsNeverReplaced) {
     slice({512, 800});
     folder.write("manifest.json", R"({"name": "my app"})");
-    EXPECT_THAT(run("."), HasSubstr("not the manifest of an export"));
+    EXPECT_THAT(run("."), HasSubstr("never replaced"));
     EXPECT_THAT(folder.listing(), ElementsAre("manifest.json"));
 }
 
@@ -103,11 +101,11 @@ TEST_F(Exports, ABatchIsPadded) {
 
 TEST_F(Exports, CancellingAtAnyStepLeavesTheFolderAsItWas) {
     folder.write("out.npy", "earlier");
-    for (const auto& [kind, name] : {std::pair(OperationKind::Warp, "out.npy"),
-                                     {OperationKind::Slice, "out.npy"},
-                                     {OperationKind::Slice, "tiles"},
-                                     {OperationKind::Slice, "."}}) {
-        document.operation = kind;
+    for (const auto& [operation, name] : {std::pair("warp", "out.npy"),
+                                          {"slice 512x512", "out.npy"},
+                                          {"slice 512x512", "tiles"},
+                                          {"slice 512x512", "."}}) {
+        document.pipeline = parsePipeline(operation);
         for (const double share : {0.0, 0.5}) {
             EXPECT_EQ(run(name, [&](double done) { done >= share ? cancelWork() : void(); }),
                       "cancelled");
@@ -153,8 +151,8 @@ TEST_F(Exports, AKillInTheMiddleOfAWriteLosesNothing) {
     const std::vector<std::string> before = folder.listing();
 
     for (const std::string name : {"out.npy", "out.png", "out.tif", "new.png", "tiles", "new"}) {
-        document.operation =
-            name.find('.') == std::string::npos ? OperationKind::Slice : OperationKind::Warp;
+        document.pipeline =
+            parsePipeline(name.find('.') == std::string::npos ? "slice 512x512 pad=false" : "warp");
         const int status = statusOfChild([&] {
             std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
             const rlimit small{100'000, 100'000};

@@ -100,7 +100,7 @@ TEST(Writing, GivesTheBytesThatNumPyGives) {
 TEST(Writing, LosslessFormatsRoundTrip) {
     const Scratch folder;
     Dice dice(1);
-    for (const PixelType type : choicesOf<PixelType>()) {
+    for (const PixelType type : kSampledTypes) {
         for (Index channels = 1; channels <= 5; ++channels) {
             const Tensor pixels = dice.noise(type, {1, channels, 9, 13}, Packing::Planar);
             for (const std::string& extension :

@@ -6,6 +6,7 @@
 #include "app/io/read.h"
 #include "app/io/stored_values.h"
 #include "app/io/tile.h"
+#include "gpu/pipeline/text.h"
 #include "tests/support/fake_gpu.h"
 #include "tests/support/file_fixtures.h"
 #include "tests/support/scratch.h"
@@ -35,38 +36,29 @@ Document documentOf(const Image& image) {
     return {{"/in/a.npy", {}, std::make_shared<const Image>(image)}};
 }
 
-void chooseAMove(Dice& dice, Document& document) {
-    WarpSettings& warp = document.warp;
-    warp.fill = document.slice.fill = {0};
-    switch (dice.between(0, 4)) {
+Pipeline someMove(Dice& dice) {
+    switch (dice.between(0, 5)) {
     case 0:
-        warp.matrix = turnAboutCentre(dice.real(0, 360), dice.real(0.5, 2), kMovedSize, kMovedSize);
-        warp.mode = Interpolation::Nearest;
-        warp.padding = dice.oneOf({WarpPadding::Constant, WarpPadding::Reflect, WarpPadding::Wrap});
-        warp.arithmetic = dice.oneOf({Arithmetic::Float, Arithmetic::OpenCv4});
-        break;
+        return {{stage::Warp{
+            .matrix = turnAboutCentre(dice.real(0, 360), dice.real(0.5, 2), kMovedSize, kMovedSize),
+            .mode = Interpolation::Nearest,
+            .padding = dice.oneOf({WarpPadding::Constant, WarpPadding::Reflect, WarpPadding::Wrap}),
+            .arithmetic = dice.oneOf({Arithmetic::Float, Arithmetic::OpenCv4})}}};
     case 1:
-        warp.like = dice.oneOf({Behaviour::OpenCvNearest, Behaviour::TorchNearest,
-                                Behaviour::TorchNearestExact, Behaviour::PillowNearest});
-        warp.size = {dice.between(1, 30), dice.between(1, 30)};
-        warp.flip = dice.oneOf({Flip::None, Flip::Both, Flip::HorizontalFirst});
-        break;
+        return parsePipeline(
+            concat("flip both | resize ", Size{dice.between(1, 30), dice.between(1, 30)}, " like=",
+                   dice.oneOf({"opencv-nearest", "torch-nearest", "torch-nearest-exact",
+                               "pillow-nearest", "onnx-nearest"})));
     case 2:
-        warp.like = dice.oneOf(
-            {Behaviour::OpenCvCubic, Behaviour::TorchBilinearAligned, Behaviour::PillowLanczos});
-        warp.crop = Box{2, 1, 9, 6};
-        warp.place = Box{4, 2, 11, 7};
-        warp.flip = dice.oneOf({Flip::None, Flip::Vertical});
-        break;
-    case 3:
-        document.operation = OperationKind::Grid;
-        document.grid.recipe.base = GridBase::Lens;
-        document.grid.options.mode = Interpolation::Nearest;
-        break;
+        return parsePipeline(
+            concat("crop 2,1,9,6 | resize 7x5 like=",
+                   dice.oneOf({"opencv-cubic", "torch-bilinear-aligned", "pillow-lanczos"}),
+                   " | place 4,2 size=source"));
+    case 3: return {{sampleOf({GridBase::Lens}, {Interpolation::Nearest})}};
+    case 4: return parsePipeline("turn 90 | pad 1,2,3,0 | center-crop 9x9");
     default:
-        document.operation = OperationKind::Slice;
-        document.slice.manual.tile = {dice.between(3, 16), dice.between(3, 12)};
-        document.slice.pad = true;
+        return {{stage::Slice{.tile = Size{dice.between(3, 16), dice.between(3, 12)},
+                              .fill = Fill{0}}}};
     }
 }
 
@@ -79,7 +71,7 @@ Values origins(Document document, Backend& backend) {
             .source;
     const Job job(document);
     return valuesOf(
-        job.evaluate(backend, Window::whole(job.outputShape().size()), 0).values.view());
+        job.evaluate(backend, Region::whole(job.outputShape().size()), 0).values.view());
 }
 
 /// How many values of `result` are not the source's at `from`, or zero bits where that is 0.
@@ -116,19 +108,18 @@ TEST(MovedValues, KeepEveryBitOfEveryTypeInAWindowAndInAnExport) {
         const StoredArray source =
             randomBits(dice, type, layout, Shape{2, dice.between(1, 5)}.withSize(kMovedSize));
         Document document = documentOf(source.toImage("test"));
-        chooseAMove(dice, document);
+        document.pipeline = someMove(dice);
         const auto backend = makeBackend(dice.oneOf({BackendKind::Cpu, BackendKind::Reference}));
         const Values from = origins(document, *backend);
 
         const Job job(document);
         ASSERT_TRUE(onlyMovesValues(job));
-        const Window whole = Window::whole(job.outputShape().size());
+        const Region whole = Region::whole(job.outputShape().size());
         ASSERT_EQ(countChanged(source, 1, from, movedValues(job, *backend, whole, 1), 0), 0);
         // NumPy has no bfloat16, and a batch of tiles has an axis too many to be read back.
         if (type == StoredType::bfloat16() || job.sheet())
             continue;
-        exportResult(document, {}, *backend, {folder / "out.npy", Overwrite::Allow},
-                     ignoreProgress);
+        exportResult(document, *backend, {folder / "out.npy", Overwrite::Allow}, ignoreProgress);
         const StoredArray written = storedValuesOf(readImage(folder / "out.npy", {layout}));
         ASSERT_EQ(written.type(), type);
         ASSERT_EQ(countChanged(source, 1, from, written, 1), 0);
@@ -140,7 +131,7 @@ TEST(MovedValues, AWarpBetweenWholePixelsMovesUnlessNanWouldSpread) {
         const StoredArray values({'f', 8}, {1, 1, 1, 1}, "test");
         encodeExactly(values.type(), value, values.bytes().data());
         Document document = documentOf(values.toImage("test"));
-        document.warp.matrix = {{0, -1, shift, 1, 0, 0}};
+        document.pipeline = {{stage::Warp{{{0, -1, shift, 1, 0, 0}}}}};
         return onlyMovesValues(Job(document));
     };
     EXPECT_TRUE(moves(0.1, 3));

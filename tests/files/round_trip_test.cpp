@@ -6,7 +6,7 @@
 #include "app/io/write.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/file_fixtures.h"
 #include "tests/support/scratch.h"
@@ -159,7 +159,7 @@ TEST(RoundTrips, ASessionKeepsHowItsFilesAreReadWhateverTheirNames) {
                                                     dice.between(0, 99),
                                                     dice.between(0, 99),
                                                     dice.flip()};
-        document.warp.matrix.m[2] = dice.real(-1e6, 1e6);
+        document.pipeline = {{stage::Warp{Affine::translation(dice.real(-1e6, 1e6), 0)}}};
         std::string text = dice.flip() ? "\xEF\xBB\xBF\r\n" : "";
         for (const char letter : formatSession(document, "/data"))
             text += letter == '\n' && seed % 2 == 0 ? "\r\n\r\n" : std::string(1, letter);
@@ -174,7 +174,7 @@ TEST(RoundTrips, DamagedFilesAreReadOrCleanlyRefused) {
         for (const auto& entry : std::filesystem::recursive_directory_iterator(WARPLENS_FIXTURES)) {
             if (std::count(target.seedExtensions.begin(), target.seedExtensions.end(),
                            entry.path().extension().string()) > 0)
-                seeds.push_back(readTextFile(entry.path(), 1'000'000));
+                seeds.push_back(FileReader(entry.path()).readText(0, 1'000'000));
         }
         std::sort(seeds.begin(), seeds.end());
         ASSERT_FALSE(seeds.empty()) << target.name;

@@ -3,6 +3,7 @@
 #include "app/dataset/cut_label.h"
 #include "app/dataset/planner.h"
 #include "app/dataset/read_labels.h"
+#include "app/document/preprocessor.h"
 #include "app/document/session.h"
 #include "app/io/formats/formats.h"
 #include "app/io/meaning.h"
@@ -12,6 +13,7 @@
 #include "app/io/tile.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
+#include "gpu/pipeline/text.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -115,6 +117,25 @@ bool runSession(std::string_view bytes) {
     return true;
 }
 
+bool runPipeline(std::string_view bytes) {
+    Pipeline pipeline;
+    if (!accepted([&] { pipeline = parsePipeline(bytes); }))
+        return false;
+    // As text, in which a NaN equals itself.
+    const std::string written = formatPipeline(pipeline);
+    if (!pipeline.empty() && formatPipeline(parsePipeline(written)) != written)
+        throw std::logic_error("a pipeline changed on being written and read");
+    const Index channels = bytes.size() % 2 == 0 ? 3 : 1;
+    accepted([&] { lower(pipeline, {{{1, channels, 48, 64}}}); });
+    return true;
+}
+
+bool runPreprocessor(std::string_view bytes) {
+    return accepted([&] {
+        parsePipeline(preprocessorText(parseJson(bytes, "preprocessor"), [] { return Json(); }));
+    });
+}
+
 void cutEachLabel(const dataset::LabelSet& set) {
     for (const dataset::LabelledImage& image : set.images) {
         if (image.size == Size{})
@@ -156,6 +177,8 @@ const std::vector<Target>& targets() {
         {"matrix", runMatrix, {".matrix"}},
         {"grid", runGridTable, {".csv"}},
         {"session", runSession, {".warplens"}},
+        {"pipeline", runPipeline, {".pipeline"}},
+        {"preprocessor", runPreprocessor, {".preprocessor"}},
         {"coco", runCoco, {".coco"}},
         {"yolo", runYolo, {".yolo"}}};
     return kAll;

@@ -85,7 +85,7 @@ Case randomCase(Dice& dice) {
     return {source, TileBatch{plan, randomFill(dice, source), dice.between(0, plan.count() - 1)}};
 }
 
-Window randomWindow(Dice& dice, Size whole, Index step) {
+Region randomWindow(Dice& dice, Size whole, Index step) {
     const Index x = dice.between(0, whole.width - 1);
     const Index y = dice.between(0, whole.height - 1);
     return {x, y, dice.between(1, ceilDiv(whole.width - x, step)),

@@ -33,6 +33,6 @@ Tensor randomGrid(Dice& dice, Index batch, Size size);
 SlicePlan randomPlan(Dice& dice, Size image);
 /// A warp, a grid sample, a tile batch or a tile sheet.
 Case randomCase(Dice& dice);
-Window randomWindow(Dice& dice, Size whole, Index step);
+Region randomWindow(Dice& dice, Size whole, Index step);
 
 } // namespace warplens::test

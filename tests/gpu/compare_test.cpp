@@ -12,7 +12,7 @@ Tensor row(const Values& values, PixelType type = PixelType::F32) {
 }
 
 Diff compare(const Tensor& a, const Tensor& b, const Tolerance& tolerance) {
-    return diff(a.view(), b.view(), tolerance, Window::whole(a.size()));
+    return diff(a.view(), b.view(), tolerance, Region::whole(a.size()));
 }
 
 /// Of a first output pixel that holds `theirs`, where ours holds `ours`.

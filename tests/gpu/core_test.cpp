@@ -107,8 +107,8 @@ TEST(Validation, NamesTheFieldAndTheCause) {
 TEST(Validation, KeepsTheWindowInsideTheResult) {
     const Tensor source(PixelType::U8, {1, 1, 4, 4}, Packing::Planar);
     const Tensor output(PixelType::U8, {1, 1, 2, 2}, Packing::Planar);
-    const auto check = [&](const Window& window) {
-        return refusal([&] { validate(source.view(), Warp{{}, {4, 4}}, window, output.view()); });
+    const auto check = [&](const Region& region) {
+        return refusal([&] { validate(source.view(), Warp{{}, {4, 4}}, region, output.view()); });
     };
     EXPECT_EQ(check({0, 0, 2, 2, 3}), "");
     EXPECT_THAT(check({1, 0, 2, 2, 3}), HasSubstr("window:"));

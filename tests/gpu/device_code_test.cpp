@@ -1,6 +1,6 @@
 // The expected answers are the compatibility rules of NVIDIA's CUDA programming guide.
 
-#include "gpu/cuda/device_code.h"
+#include "gpu/cuda/runtime/device_code.h"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,5 @@
 #include "gpu/compare/two_results.h"
-#include "gpu/cuda/diff.h"
+#include "gpu/cuda/diff/diff.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/device_mirror.h"
 #include "tests/gpu/runners.h"
@@ -29,7 +29,7 @@ Tensor disturbed(Dice& dice, const Tensor& original) {
 
 void expectSameOnDevice(cuda::DeviceDiff& onDevice, const Tensor& first, const Tensor& second,
                         const Tolerance& tolerance) {
-    const Diff host = diff(first.view(), second.view(), tolerance, Window::whole(first.size()));
+    const Diff host = diff(first.view(), second.view(), tolerance, Region::whole(first.size()));
     Tensor heatmap(PixelType::F32, Shape{1, 1}.withSize(first.size()), Packing::Planar);
     const DeviceMirror a(first.view());
     const DeviceMirror b(second.view());

@@ -1,7 +1,7 @@
 // Real failures of a real device must arrive as Device errors, which callers fall back on.
 
 #include "gpu/backend/cuda_backend.h"
-#include "gpu/cuda/resources.h"
+#include "gpu/cuda/runtime/resources.h"
 #include "tests/gpu/runners.h"
 
 #include <list>
@@ -14,7 +14,7 @@ protected:
     /// Nothing if it works.
     std::optional<ErrorKind> failureOf(Backend& backend) {
         try {
-            backend.run(source, Warp{{}, source.size()}, Window::whole(source.size()),
+            backend.run(source, Warp{{}, source.size()}, Region::whole(source.size()),
                         output.mutableView());
         } catch (const Error& error) {
             return error.kind();
@@ -48,7 +48,7 @@ TEST_F(DeviceFaults, AFaultingKernelIsReported) {
         cuda::DeviceBuffer freed;
         nowhere.data = freed.reserve(nowhere.spanBytes());
         freed = {};
-        cuda::run(nowhere, Warp{{}, source.size()}, Window::whole(source.size()), nowhere, nullptr);
+        cuda::run(nowhere, Warp{{}, source.size()}, Region::whole(source.size()), nowhere, nullptr);
         cudaDeviceSynchronize();
         std::_Exit(failureOf(*backend) == ErrorKind::Device ? 0 : 1);
     };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/core/tensor_view.h"
-#include "gpu/cuda/resources.h"
+#include "gpu/cuda/runtime/resources.h"
 
 namespace warplens::test {
 

@@ -5,7 +5,7 @@
 
 namespace warplens::test {
 
-cuda::Kernel runOnDevice(const TensorView& source, const Operation& operation, const Window& window,
+cuda::Kernel runOnDevice(const TensorView& source, const Operation& operation, const Region& region,
                          const MutableTensorView& output, std::optional<cuda::Kernel> forced) {
     std::optional<DeviceMirror> grid;
     Operation onDevice = operation;
@@ -14,10 +14,10 @@ cuda::Kernel runOnDevice(const TensorView& source, const Operation& operation, c
     const DeviceMirror in(source);
     const DeviceMirror out(output);
 
-    if (forced && !cuda::runKernel(*forced, in.view(), onDevice, window, out.view(), nullptr))
+    if (forced && !cuda::runKernel(*forced, in.view(), onDevice, region, out.view(), nullptr))
         refuse("kernel", "it cannot do this work");
     const cuda::Kernel kernel =
-        forced ? *forced : cuda::run(in.view(), onDevice, window, out.view(), nullptr);
+        forced ? *forced : cuda::run(in.view(), onDevice, region, out.view(), nullptr);
     out.download(output);
     return kernel;
 }

@@ -45,7 +45,7 @@ public:
              api::Stream) override {
         ranOn = number;
         m_queue.emplace_back(
-            [=] { reference::run(source, operation, Window::whole(output.size()), output); });
+            [=] { reference::run(source, operation, Region::whole(output.size()), output); });
     }
     Verdict diff(const TensorView&, const TensorView&, std::optional<double>, float*,
                  api::Stream) override {
@@ -93,7 +93,7 @@ TEST(Dispatch, AnyMixOfMemoriesGivesTheResultAndOnlyCopiesAreWaitedFor) {
         }
         EXPECT_EQ(device.number, 0);
         Tensor expected(work.source.type(), shape, Packing::Planar);
-        reference::run(source.view, work.operation, Window::whole(shape.size()),
+        reference::run(source.view, work.operation, Region::whole(shape.size()),
                        expected.mutableView());
         ASSERT_TRUE(sameValues(output.view(), expected.view())) << "round " << round;
     }

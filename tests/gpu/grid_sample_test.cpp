@@ -163,7 +163,7 @@ TEST_P(GridSampling, AgreesWithPyTorch) {
         const Tolerance tolerance =
             options.mode == Nearest ? Tolerance{} : operationTolerance(source.view(), 1, sample);
         EXPECT_TRUE(passed(diff(run(source, sample).view(), peer.tensor(name).view(), tolerance,
-                                Window::whole(grid.size()))
+                                Region::whole(grid.size()))
                                .statistics))
             << name;
     }

@@ -14,7 +14,7 @@ TEST_F(TunedKernelChoice, EachIsChosenForWorkThatItSuits) {
     const auto chosen = [&](PixelType type, const Shape& shape, const Operation& operation) {
         const Tensor source = dice.noise(type, shape, Packing::Planar);
         Tensor result(type, outputShape(shape, operation), Packing::Planar);
-        const Window all = Window::whole(result.size());
+        const Region all = Region::whole(result.size());
         const Kernel kernel = runOnDevice(source.view(), operation, all, result.mutableView());
         EXPECT_TRUE(passed(againstReference(source, operation, all, result.view())));
         return kernel;
@@ -49,7 +49,7 @@ TEST_F(TunedKernelChoice, AFillThatDirectWarpCannotHoldGoesToAnotherKernel) {
             Dice(1).noise(type, {1, channels, size.height, size.width}, Packing::Interleaved);
         const Warp warp{turnAboutCentre(30, 1.5, size, size), size, Interpolation::Bilinear,
                         WarpPadding::Constant, fill};
-        const Window all = Window::whole(size);
+        const Region all = Region::whole(size);
         Tensor result(type, source.shape(), Packing::Interleaved);
         const Kernel kernel = runOnDevice(source.view(), warp, all, result.mutableView());
         EXPECT_TRUE(passed(againstReference(source, warp, all, result.view())));
@@ -67,7 +67,7 @@ TEST_F(TunedKernelChoice, ReachItemsThatLieFarApart) {
     // The direct kernels keep the distance in 32 bits, and must leave longer ones to others.
     const Tensor small = Dice(1).noise(PixelType::U8, {2, 1, 30, 40}, Packing::Planar);
     const Warp warp{turnAboutCentre(10, 1, small.size(), small.size()), small.size()};
-    const Window all = Window::whole(small.size());
+    const Region all = Region::whole(small.size());
     for (const auto& [apart, kernel] : {std::pair{Index{3'000'000'000}, Kernel::DirectWarp},
                                         {Index{4'300'000'000}, Kernel::BoxedWarp}}) {
         MutableTensorView view{nullptr, PixelType::U8, small.shape(), {apart, 0, 40, 1}};

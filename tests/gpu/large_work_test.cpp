@@ -3,7 +3,7 @@
 #include "gpu/backend/cuda_backend.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/parallel.h"
-#include "gpu/cuda/resources.h"
+#include "gpu/cuda/runtime/resources.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/runners.h"
 
@@ -14,7 +14,7 @@ using Bands = OnGpu;
 
 Tensor resultOf(Backend& backend, const Tensor& source, const Operation& operation) {
     Tensor output(source.type(), outputShape(source.shape(), operation), source.view().packing());
-    backend.run(source, operation, Window::whole(output.size()), output.mutableView());
+    backend.run(source, operation, Region::whole(output.size()), output.mutableView());
     return output;
 }
 
@@ -37,7 +37,7 @@ TEST_F(Bands, TheSourceIsUploadedOnce) {
     Tensor output(source.type(), source.item(0).shape(), Packing::Interleaved);
     const auto identityOf = [&](Index item) {
         return backend->run(source.item(item), Warp{{}, source.size()},
-                            Window::whole(source.size()), output.mutableView());
+                            Region::whole(source.size()), output.mutableView());
     };
     const Timing first = identityOf(0);
     const Timing second = identityOf(1);
@@ -68,7 +68,7 @@ TEST_F(Bands, ServeMoreThan65535BatchItems) {
                                        Operation(TileBatch{planSlices(source.size(), {{2, 2}})})}) {
         const Tensor result = resultOf(*backend, source, operation);
         EXPECT_TRUE(passed(
-            againstReference(source, operation, Window::whole(result.size()), result.view())));
+            againstReference(source, operation, Region::whole(result.size()), result.view())));
     }
 }
 
@@ -103,7 +103,7 @@ protected:
                             const Tensor& result) {
         const Size size = result.size();
         for (Index part = 0; part <= 8; ++part) {
-            const Window strip{0, (size.height - 2) * part / 8, size.width, 2};
+            const Region strip{0, (size.height - 2) * part / 8, size.width, 2};
             EXPECT_TRUE(
                 passed(againstReference(source, operation, strip, result.view().crop(strip))));
         }
@@ -121,7 +121,7 @@ TEST_F(HugeWork, MoreThanTwoToThe31ValuesInOneLaunch) {
              {GridSample{grid.view(), {}}, cuda::Kernel::General},
              {TileBatch{planSlices(size, {{9000, 9000}, 0, 0}), {0}, 6}, cuda::Kernel::RowCopy}}) {
         Tensor result(PixelType::U8, outputShape(source.shape(), operation), Packing::Interleaved);
-        EXPECT_EQ(runOnDevice(source.view(), operation, Window::whole(result.size()),
+        EXPECT_EQ(runOnDevice(source.view(), operation, Region::whole(result.size()),
                               result.mutableView()),
                   kernel);
         expectRight(source, operation, result);

@@ -14,18 +14,18 @@ TEST_P(Properties, AgreesWithTheReferenceForAnyTypeLayoutAndWindow) {
         Dice dice(seed);
         const Case c = randomCase(dice);
         const Shape whole = outputShape(c.source.shape(), c.operation);
-        const Window window = dice.flip() ? Window::whole(whole.size())
+        const Region region = dice.flip() ? Region::whole(whole.size())
                                           : randomWindow(dice, whole.size(), dice.between(1, 4));
         const Packing packing = dice.between(0, 3) == 0
                                     ? dice.oneOf({Packing::Planar, Packing::Interleaved})
                                     : c.source.view().packing();
-        Tensor output = dice.strided(c.source.type(), whole.withSize(window.size()), packing);
+        Tensor output = dice.strided(c.source.type(), whole.withSize(region.size()), packing);
         const MutableTensorView& view = output.mutableView();
         std::vector<std::byte> expectedBytes(view.data, view.data + view.spanBytes());
 
-        GetParam().run(c.source, c.operation, window, view);
+        GetParam().run(c.source, c.operation, region, view);
 
-        ASSERT_TRUE(passed(againstReference(c.source, c.operation, window, view)))
+        ASSERT_TRUE(passed(againstReference(c.source, c.operation, region, view)))
             << "seed " << seed;
         copyValues(view, {expectedBytes.data(), view.type, view.shape, view.strides});
         ASSERT_EQ(std::memcmp(expectedBytes.data(), view.data, expectedBytes.size()), 0)
@@ -38,9 +38,9 @@ TEST_P(Properties, AWindowEqualsTheCrop) {
         Dice dice(seed);
         const Case c = randomCase(dice);
         const Tensor whole = run(c.source, c.operation);
-        const Window window = randomWindow(dice, whole.size(), 1);
+        const Region region = randomWindow(dice, whole.size(), 1);
         ASSERT_TRUE(
-            sameValues(run(c.source, c.operation, window).view(), whole.view().crop(window)))
+            sameValues(run(c.source, c.operation, region).view(), whole.view().crop(region)))
             << "seed " << seed;
     }
 }
@@ -61,9 +61,9 @@ TEST_P(Properties, TheInteriorOfLargerImagesIsRightAndTheSameInAWindow) {
             turnAboutCentre(dice.real(-180, 180), dice.real(0.4, 2), size, shape.size()), size,
             kModes[seed / 12 % 3], kWarpPaddings[seed % 5], randomFill(dice, source)};
         const Tensor whole = run(source, warp);
-        ASSERT_TRUE(passed(againstReference(source, warp, Window::whole(size), whole.view())));
-        const Window window = randomWindow(dice, size, 1);
-        ASSERT_TRUE(sameValues(run(source, warp, window).view(), whole.view().crop(window)));
+        ASSERT_TRUE(passed(againstReference(source, warp, Region::whole(size), whole.view())));
+        const Region region = randomWindow(dice, size, 1);
+        ASSERT_TRUE(sameValues(run(source, warp, region).view(), whole.view().crop(region)));
     }
 }
 
@@ -131,7 +131,7 @@ TEST_P(Properties, AnAffineGridEqualsTheWarp) {
         const Tensor sampled = run(source, sample);
         const Tensor warped = run(source, warp);
         ASSERT_TRUE(
-            passed(diff(sampled.view(), warped.view(), tolerance, Window::whole(size)).statistics))
+            passed(diff(sampled.view(), warped.view(), tolerance, Region::whole(size)).statistics))
             << "seed " << seed;
     }
 }

@@ -16,9 +16,9 @@ namespace {
 template <class Function>
 Runner onViews(const std::string& name, bool needsGpu, Function function) {
     return {name, needsGpu,
-            [=](const Tensor& source, const Operation& operation, const Window& window,
+            [=](const Tensor& source, const Operation& operation, const Region& region,
                 const MutableTensorView& output) {
-                function(source.view(), operation, window, output);
+                function(source.view(), operation, region, output);
             }};
 }
 
@@ -66,12 +66,12 @@ const std::string& missingGpu() {
 }
 
 DiffStatistics againstReference(const Tensor& source, const Operation& operation,
-                                const Window& window, const TensorView& result) {
+                                const Region& region, const TensorView& result) {
     Tensor expected(result.type, result.shape, result.packing());
-    reference::run(source.view(), operation, window, expected.mutableView());
+    reference::run(source.view(), operation, region, expected.mutableView());
     const double magnitude = finiteRange(source.view()).largestMagnitude();
     return diff(result, expected.view(), operationTolerance(source.view(), magnitude, operation),
-                window)
+                region)
         .statistics;
 }
 
@@ -87,7 +87,7 @@ testing::AssertionResult passed(const DiffStatistics& statistics) {
 }
 
 testing::AssertionResult sameValues(const TensorView& a, const TensorView& b, double tolerance) {
-    return passed(diff(a, b, {tolerance}, Window::whole(a.size())).statistics);
+    return passed(diff(a, b, {tolerance}, Region::whole(a.size())).statistics);
 }
 
 void EveryBackend::SetUp() {
@@ -96,15 +96,15 @@ void EveryBackend::SetUp() {
 }
 
 Tensor EveryBackend::run(const Tensor& source, const Operation& operation) {
-    return run(source, operation, Window::whole(outputShape(source.shape(), operation).size()));
+    return run(source, operation, Region::whole(outputShape(source.shape(), operation).size()));
 }
 
-Tensor EveryBackend::run(const Tensor& source, const Operation& operation, const Window& window) {
-    Tensor output(source.type(), outputShape(source.shape(), operation).withSize(window.size()),
+Tensor EveryBackend::run(const Tensor& source, const Operation& operation, const Region& region) {
+    Tensor output(source.type(), outputShape(source.shape(), operation).withSize(region.size()),
                   source.view().packing());
     // Shows up any value that is left unwritten.
     std::memset(output.mutableView().data, 0x5A, output.view().spanBytes());
-    GetParam().run(source, operation, window, output.mutableView());
+    GetParam().run(source, operation, region, output.mutableView());
     return output;
 }
 

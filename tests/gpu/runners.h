@@ -3,7 +3,7 @@
 
 #include "gpu/compare/diff.h"
 #include "gpu/compare/operation_tolerance.h"
-#include "gpu/cuda/cuda.h"
+#include "gpu/cuda/dispatch/cuda.h"
 #include "tests/support/tensors.h"
 
 #include <gtest/gtest.h>
@@ -14,7 +14,7 @@ namespace warplens::test {
 struct Runner {
     std::string name;
     bool needsGpu = false;
-    std::function<void(const Tensor&, const Operation&, const Window&, const MutableTensorView&)>
+    std::function<void(const Tensor&, const Operation&, const Region&, const MutableTensorView&)>
         run;
 };
 
@@ -26,16 +26,16 @@ const std::string& missingGpu();
 
 /// Runs on device copies with the very same strides and alignment, and says which kernel ran.
 /// If a `forced` kernel cannot do the work, it throws.
-cuda::Kernel runOnDevice(const TensorView& source, const Operation& operation, const Window& window,
+cuda::Kernel runOnDevice(const TensorView& source, const Operation& operation, const Region& region,
                          const MutableTensorView& output, std::optional<cuda::Kernel> forced = {});
 
 /// Runs the general CUDA kernels' bodies on the host, thread by thread, over the real launch shape.
 void runKernelBodiesOnHost(const TensorView& source, const Operation& operation,
-                           const Window& window, const MutableTensorView& output);
+                           const Region& region, const MutableTensorView& output);
 
-/// Compares `window` of a result with the reference, under the documented tolerances.
+/// Compares `region` of a result with the reference, under the documented tolerances.
 DiffStatistics againstReference(const Tensor& source, const Operation& operation,
-                                const Window& window, const TensorView& result);
+                                const Region& region, const TensorView& result);
 testing::AssertionResult passed(const DiffStatistics& statistics);
 /// NaN equals NaN.
 testing::AssertionResult sameValues(const TensorView& a, const TensorView& b, double tolerance = 0);
@@ -53,7 +53,7 @@ protected:
     void SetUp() override;
 
     static Tensor run(const Tensor& source, const Operation& operation);
-    static Tensor run(const Tensor& source, const Operation& operation, const Window& window);
+    static Tensor run(const Tensor& source, const Operation& operation, const Region& region);
 };
 
 #define WARPLENS_ON_EVERY_BACKEND(Suite)                                                           \

@@ -1,7 +1,7 @@
 // Stresses each tuned kernel where it differs from the general one: tile edges, alignment and
 // padding.
 
-#include "gpu/cuda/alignment.h"
+#include "gpu/cuda/sampling/alignment.h"
 #include "gpu/reference/reference.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/runners.h"
@@ -85,11 +85,11 @@ protected:
                 std::ranges::all_of(warp.fill, isPixel));
     }
 
-    /// The whole result must agree with the reference, and a window must equal its crop.
+    /// The whole result must agree with the reference, and a region must equal its crop.
     static void check(Dice& dice, const Tensor& source, const Operation& operation, Kernel kernel) {
         const Shape shape = outputShape(source.shape(), operation);
         const Packing packing = source.view().packing();
-        const Window all = Window::whole(shape.size());
+        const Region all = Region::whole(shape.size());
         Tensor whole(source.type(), shape, packing);
         runOnDevice(source.view(), operation, all, whole.mutableView(), kernel);
         ASSERT_TRUE(passed(againstReference(source, operation, all, whole.view())));
@@ -99,9 +99,9 @@ protected:
         runOnDevice(source.view(), operation, all, strided.mutableView(), kernel);
         ASSERT_TRUE(sameValues(strided.view(), whole.view()));
 
-        const Window window = randomWindow(dice, shape.size(), 1);
-        Tensor part = rowsAnywhere(dice, source.type(), shape.withSize(window.size()), packing);
-        // These two warps are chosen window by window, so they must give each other's bits.
+        const Region region = randomWindow(dice, shape.size(), 1);
+        Tensor part = rowsAnywhere(dice, source.type(), shape.withSize(region.size()), packing);
+        // These two warps are chosen region by region, so they must give each other's bits.
         const auto forPart = kernel == Kernel::BoxedWarp && dice.flip() &&
                                      source.view().spanBytes() < 1 << 30 &&
                                      fillSuitsDirect(source, std::get<Warp>(operation))
@@ -109,9 +109,9 @@ protected:
                                  : kernel;
         const bool mayRefuse =
             std::holds_alternative<TileSheet>(operation) || kernel == Kernel::RowCopy;
-        runOnDevice(source.view(), operation, window, part.mutableView(),
+        runOnDevice(source.view(), operation, region, part.mutableView(),
                     mayRefuse ? std::nullopt : std::optional(forPart));
-        ASSERT_TRUE(sameValues(part.view(), whole.view().crop(window)));
+        ASSERT_TRUE(sameValues(part.view(), whole.view().crop(region)));
     }
 };
 
@@ -143,7 +143,7 @@ TEST_F(TunedKernels, TiledWarpKeepsWholePixelsExact) {
             const Warp warp{map, source.size(), Interpolation::Bilinear, WarpPadding::Reflect};
             Warp nearest = warp;
             nearest.mode = Interpolation::Nearest;
-            const Window all = Window::whole(source.size());
+            const Region all = Region::whole(source.size());
             Tensor blended(source.type(), source.shape(), Packing::Interleaved);
             Tensor picked(source.type(), source.shape(), Packing::Interleaved);
             runOnDevice(source.view(), warp, all, blended.mutableView(), Kernel::TiledWarp);
@@ -318,7 +318,7 @@ TEST_F(TunedKernels, ResidentGrid) {
         const Tensor grid = randomGrid(dice, seed % 2 == 0 ? 4 : 1, {3, dice.between(2000, 2500)});
         const GridSample sample{grid.view(),
                                 {Interpolation::Bilinear, kGridPaddings[seed % 3], seed < 3}};
-        const Window all = Window::whole(grid.size());
+        const Region all = Region::whole(grid.size());
         Tensor tuned(PixelType::F32, source.shape().withSize(grid.size()), Packing::Planar);
         Tensor general(PixelType::F32, tuned.shape(), Packing::Planar);
         ASSERT_EQ(runOnDevice(source.view(), sample, all, tuned.mutableView()),

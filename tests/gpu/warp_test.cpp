@@ -22,7 +22,7 @@ protected:
         const double magnitude = finiteRange(source.view()).largestMagnitude();
         return passed(diff(run(source, warp).view(), expected.view(),
                            operationTolerance(source.view(), magnitude, warp),
-                           Window::whole(warp.outputSize))
+                           Region::whole(warp.outputSize))
                           .statistics);
     }
 };
@@ -57,11 +57,11 @@ TEST_P(Warping, OpenCv4GivesTheBitsOfTheReference) {
         warp.arithmetic = Arithmetic::OpenCv4;
         // Far enough for the 16-bit coordinates to saturate, and the 32-bit sums to wrap.
         warp.outputToSource.m[2] += dice.oneOf({0.0, 0.0, 0.0, 4e4, -2.097e6, 1e12});
-        const Window window = trial % 2 == 0
-                                  ? Window::whole(warp.outputSize)
+        const Region region = trial % 2 == 0
+                                  ? Region::whole(warp.outputSize)
                                   : randomWindow(dice, warp.outputSize, dice.between(1, 3));
         const DiffStatistics statistics =
-            againstReference(source, warp, window, run(source, warp, window).view());
+            againstReference(source, warp, region, run(source, warp, region).view());
         ASSERT_EQ(statistics.count(DiffClass::Equal), statistics.pixels()) << "trial " << trial;
     }
 }
@@ -117,7 +117,7 @@ TEST_P(Warping, EightBitNoiseIsCloseOnAverage) {
             const Warp warp{turnAboutCentre(30, 1 / 1.1, noise.size(), noise.size()), noise.size(),
                             mode, WarpPadding::Reflect};
             const DiffStatistics statistics =
-                againstReference(noise, warp, Window::whole(noise.size()), run(noise, warp).view());
+                againstReference(noise, warp, Region::whole(noise.size()), run(noise, warp).view());
             EXPECT_LE(statistics.maxError, 1);
             EXPECT_LE(statistics.meanError(), 0.05);
         }

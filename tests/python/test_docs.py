@@ -57,6 +57,8 @@ def files(cli):
     np.savez("arrays.npz", image=photo / 255, other=np.eye(3))
     (photo / 255).astype(np.float16).tofile("blob.bin")
     np.zeros((480, 2048), np.uint8).tofile("frame.bin")
+    np.full((720, 640), 128, np.uint8).tofile("frame.nv12")
+    Path("preprocessor_config.json").write_text('{"image_processor_type": "CLIPImageProcessor"}')
     cli("warp a.png --matrix 1,0,5,0,1,0 -o first.png --save-session work.warplens")
     cli("slice a.png --tile 256 -o first --save-session slices.warplens")
     images = [{"id": name, "file_name": f"{name}.jpg"} for name in "ab"]

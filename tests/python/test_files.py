@@ -218,6 +218,17 @@ def test_each_tile_of_a_geotiff_has_its_own_origin(cli, transform, raster_type):
                 assert np.array_equal(tile.read(), planes[:, rows, columns])
 
 
+def test_what_a_blend_takes_from_nodata_is_marked_invalid(cli):
+    heights = np.full((1, *SHAPE), 500, np.float32)
+    heights[0, 10, 20] = -9999
+    write_raster("a.tif", heights, nodata=-9999)
+    cli("warp a.tif --matrix 1,0,0.5,0,1,0 --padding border -o out.tif")
+    with rasterio.open("out.tif") as file:
+        result = file.read(1, masked=True)
+    assert np.argwhere(result.mask).tolist() == [[10, 20], [10, 21]]
+    assert (result == 500).all()
+
+
 def test_a_mask_of_valid_pixels_moves_with_them(cli):
     valid = noise(1) * 255
     write_raster("a.tif", noise(255)[None])
@@ -316,9 +327,11 @@ def test_jpeg_2000_gives_what_pillow_wrote(cli, pixels, name):
     assert np.array_equal(read(cli, name), pixels)
 
 
-def test_the_tiles_of_a_georeferenced_jpeg_2000_are_geotiffs(cli):
+@pytest.mark.parametrize("box", ["GeoJP2", "GMLJP2"])
+def test_the_tiles_of_a_georeferenced_jpeg_2000_are_geotiffs(cli, box):
     planes = noise(30000, 5, dtype=np.int16).transpose(2, 0, 1) - 15000
-    write_raster("a.jp2", planes, quality=100, reversible=True)
+    boxes = {name: name == box for name in ("GeoJP2", "GMLJP2")}
+    write_raster("a.jp2", planes, quality=100, reversible=True, **boxes)
     for file, (rows, columns) in tiles(cli, "a.jp2"):
         with rasterio.open(file) as tile:
             assert tile.transform == NORTH_UP @ rasterio.Affine.translation(

@@ -327,3 +327,57 @@ def test_a_diff_of_wide_types_copies_neither_array():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < a.nbytes / 10
+
+
+def judged(verdict, source, theirs, pipeline):
+    np.save("source.npy", source)
+    np.save("theirs.npy", theirs)
+    session = {"format": "warplens-session", "version": 2, "source": {"path": "source.npy"}}
+    session |= {"pipeline": [pipeline], "sides": [{}, {"file": {"path": "theirs.npy"}}]}
+    Path("judged.warplens").write_text(json.dumps(session))
+    return verdict("check", "judged.warplens")["passed"]
+
+
+@pytest.mark.parametrize("kind", ["int16", "float64"])
+def test_opencv4s_arithmetic_on_types_that_are_blended_as_floats(verdict, kind):
+    # Half a pixel is exact in its 32nds, and OpenCV rounds a half to even.
+    source = stored(scene(np.random.default_rng(2), kind, None), kind)
+    wide = source.astype(float)
+    theirs = stored((wide + np.hstack([wide[:, 1:], wide[:, -1:]])) / 2, kind)
+    text = "warp 1,0,0.5,0,1,0 convention=inverse padding=border arithmetic=opencv4"
+    assert judged(verdict, source, theirs, text)
+
+
+def test_a_resized_mask_of_zeros_and_ones_is_not_forgiven_a_level(verdict):
+    blobs = ndimage.gaussian_filter(np.random.default_rng(1).random((SIDE, SIDE)), 3)
+    mask = (blobs > 0.5).astype(np.uint8)
+    right = cv2.resize(mask, (70, 70))
+    assert judged(verdict, mask, right, "resize 70x70")
+    assert not judged(verdict, mask, np.roll(right, 1, axis=1), "resize 70x70")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_whole_pipeline_passes_by_another_road_and_fails_when_planted(verdict, seed):
+    rng = np.random.default_rng(seed)
+    image = np.dstack([scene(rng, "uint8", None) for _ in range(3)])
+    width, height = rng.integers(30, 80, 2).tolist()
+    text = f"resize {width}x{height} | pad 0,3,0,3 fill=114 | normalize divide=255 | to float16 chw"
+
+    def tensor(small, fill=114, divisor=255):
+        padded = np.pad(small, ((3, 3), (0, 0), (0, 0)), constant_values=fill)
+        return (padded * (1 / divisor)).astype(np.float16).transpose(2, 0, 1)
+
+    floats = cv2.resize(image.astype(np.float32), (width, height))
+    assert judged(verdict, image, tensor(cv2.resize(image, (width, height))), text)
+    assert judged(verdict, image, tensor(np.rint(floats)), text)
+    lost = np.rint(floats)
+    lost[5:7, 5:7] = 0
+    faults = {
+        "fill": tensor(np.rint(floats), fill=115),
+        "gain": tensor(np.rint(floats), divisor=256),
+        "truncation": tensor(np.floor(floats)),
+        "channels": tensor(np.rint(floats))[::-1],
+        "shift": tensor(np.roll(np.rint(floats), 1, axis=0)),
+        "lost region": tensor(lost),
+    }
+    assert [name for name, wrong in faults.items() if judged(verdict, image, wrong, text)] == []

@@ -1,6 +1,7 @@
 // Stands in for the CUDA backend, so that the GPU worker and its failures are tested without a GPU.
 #pragma once
 
+#include "app/document/grid_recipe.h"
 #include "app/engine/backends.h"
 #include "tests/support/tensors.h"
 
@@ -28,7 +29,18 @@ struct FakeGpu {
 /// The real CPU backends, on a machine with no GPU.
 std::unique_ptr<Backend> withoutGpu(BackendKind kind);
 
-/// A document on these pixels, as if they came from a file of that name.
+/// A document that warps these pixels by the identity, as if they came from a file of that name.
 Document documentOn(const Tensor& pixels, const Path& name = "source.png");
+
+/// The first stage of that kind that is on, which must be there.
+template <class Kind, class AnyDocument>
+auto& stageOf(AnyDocument& document) {
+    auto* found = firstOn<Kind>(document.pipeline);
+    if (!found)
+        throw std::logic_error(concat("the pipeline has no ", Kind::kName));
+    return *found;
+}
+
+stage::Sample sampleOf(const GridRecipe& recipe, const GridOptions& options = {});
 
 } // namespace warplens::test

@@ -11,7 +11,7 @@ inline Path fixtureFile(const std::string& name) {
 }
 
 inline std::string bytesOf(const std::string& name) {
-    return readTextFile(fixtureFile(name), 1'000'000);
+    return FileReader(fixtureFile(name)).readText(0, 1'000'000);
 }
 
 /// What nearly all of them hold.

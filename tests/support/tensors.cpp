@@ -20,7 +20,8 @@ void forEachValue(const Shape& shape, const Visit& visit) {
 void setValue(const MutableTensorView& view, Index item, Index channel, Index y, Index x,
               double value) {
     withPixelType(view.type, [&]<class T>(T) {
-        view.values<T>()[view.offset(item, channel, y, x)] = static_cast<T>(value);
+        view.values<T>()[view.offset(item, channel, y, x)] =
+            static_cast<T>(static_cast<float>(value));
     });
 }
 
@@ -50,7 +51,7 @@ Tensor gridOf(Size size, const Values& points, Index batch) {
 
 Tensor Dice::noise(PixelType type, const Shape& shape, Packing packing) {
     Tensor tensor(type, shape, packing);
-    withPixelType(type, [&]<class T>(T) {
+    withSampledType(type, [&]<class T>(T) {
         T* values = tensor.mutableView().values<T>();
         for (Index i = 0; i < shape.values(); ++i)
             values[i] =

@@ -2,8 +2,8 @@
 
 #include "app/document/json_text.h"
 #include "tests/support/tensors.h"
-#include "ui/common/qt_text.h"
-#include "ui/overlays/label_marks.h"
+#include "ui/dataset/label_marks.h"
+#include "ui/model/qt_text.h"
 #include "ui/plots/plot.h"
 
 #include <QComboBox>
@@ -85,9 +85,9 @@ private slots:
         QTest::mouseClick(plot.findChild<QWidget*>(), Qt::LeftButton, {},
                           plot.positionOf(0, 7).toPoint());
         settle();
-        QCOMPARE(document().slice.manual, (TileParameters{{256, 256}, 0.5, 0.5}));
+        QCOMPARE(document().slicing().parameters({}), (TileParameters{{256, 256}, 0.5, 0.5}));
         press(QKeySequence::Undo);
-        QCOMPARE(document().slice.manual.tile, (Size{512, 512}));
+        QCOMPARE(document().slicing().tile, (Size{512, 512}));
     }
 
     void theSetIsExportedAsTheDialogSays() {

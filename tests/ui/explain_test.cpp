@@ -2,7 +2,7 @@
 
 #include "app/explain/explain.h"
 #include "app/io/read.h"
-#include "ui/common/qt_text.h"
+#include "ui/model/qt_text.h"
 
 #include <QMimeData>
 
@@ -83,22 +83,14 @@ private slots:
         QCOMPARE(readImage(*folder / "probe.png").pixels.shape(), (Shape{1, 3, 9, 12}));
     }
 
-    void eitherSideCanBeALibrarysBehaviourAndIsLabelledAsTheCpus() {
+    void eitherSideCanBeALibrarysResize() {
         launchOn(rowOf({0, 10, 20, 50}), true);
         type("warp.size", "2x1");
         pick("side.first", {"Like a library", "torch-area"});
         pick("side.second", {"Like a library", "torch-nearest"});
-        QCOMPARE(text("first.title"), "Output · CPU · torch-area");
+        QCOMPARE(text("first.title"), "Output · CUDA · torch-area");
         QCOMPARE(values("first"), Values({5, 35}));
         QCOMPARE(values("second"), Values({0, 20}));
-    }
-
-    void theEditorFlipsALibrarysResize() {
-        launchOn(rowOf({0, 10, 20, 50}));
-        type("warp.size", "2x1");
-        choose("warp.like", "torch-area");
-        choose("warp.flip", "horizontal");
-        QCOMPARE(values("first"), Values({35, 5}));
     }
 
     void theEditorHasOpenCv4sArithmetic() {

@@ -1,5 +1,5 @@
 #include "tests/ui/window_fixture.h"
-#include "ui/common/theme.h"
+#include "ui/widgets/theme.h"
 
 #include <QApplication>
 

@@ -1,6 +1,6 @@
 #include "tests/ui/window_fixture.h"
 
-#include "ui/overlays/matrix_handles.h"
+#include "ui/stages/matrix_handles.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -11,7 +11,7 @@ namespace warplens::test {
 class MatrixEditor : public WindowFixture {
     Q_OBJECT
 
-    Values matrix() { return {document().warp.matrix.m.begin(), document().warp.matrix.m.end()}; }
+    Values matrix() { return {warp().matrix.m.begin(), warp().matrix.m.end()}; }
 
 private slots:
     void fieldsSlidersAndHandlesAreOneValue() {

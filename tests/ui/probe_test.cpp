@@ -1,7 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "ui/canvas/axis_diagram.h"
-#include "ui/common/theme.h"
+#include "ui/widgets/theme.h"
 
 #include <QAbstractButton>
 #include <QApplication>

@@ -2,8 +2,8 @@
 
 #include "app/io/read.h"
 #include "tests/support/file_fixtures.h"
-#include "ui/common/qt_text.h"
-#include "ui/window/opener.h"
+#include "ui/model/qt_text.h"
+#include "ui/services/opener.h"
 
 #include <QAbstractButton>
 #include <QComboBox>
@@ -72,7 +72,9 @@ private slots:
     void showsAndPadsBySourcesMeaning() {
         launch({fixtureFile("sparse.tif")});
         QVERIFY(window->model().display().range == (ValueRange{0, 26}));
-        QCOMPARE(document().slice.fill, Fill{-9999});
+        window->model().workspace().edit(
+            "Slice", [](Document& document) { document.pipeline = {{stage::Slice{}}}; });
+        QCOMPARE(window->model().job()->sheet()->fill, Fill{-9999});
         launch({fixtureFile("white-is-zero.tif")});
         QCOMPARE(colourAt("source", {0, 0}), QColor(Qt::white));
     }
@@ -102,8 +104,8 @@ private slots:
 
     void probesTheValueThatFloat32Rounded() {
         launch({fixtureFile("large-plus-1.npy")});
-        window->model().workspace().edit("Reset",
-                                         [](Document& document) { document.warp.matrix = {}; });
+        window->model().workspace().edit(
+            "Reset", [](Document& document) { document.pipeline = {{stage::Warp{}}}; });
         settle();
         clickPixel("first", {0, 0});
         VERIFY_CONTAINS(text("probe.taps"), "in the file: 16777217");

@@ -1,7 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "app/document/session.h"
-#include "ui/common/qt_text.h"
+#include "ui/model/qt_text.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -25,16 +25,16 @@ private slots:
     void undoesOneStepForEachGesture() {
         launchOn(countingImage({101, 101}));
         dragInImage("source", {50, 50}, {60, 45});
-        const Affine dragged = document().warp.matrix;
+        const Affine dragged = warp().matrix;
         auto& slider = widget<QSlider>("warp.rotation.slider");
         drag(slider, QRectF(slider.rect()).center(),
              QRectF(slider.rect()).center() + QPointF(30, 0));
-        QVERIFY(document().warp.matrix != dragged);
+        QVERIFY(warp().matrix != dragged);
 
         press(QKeySequence::Undo);
-        QVERIFY(document().warp.matrix == dragged);
+        QVERIFY(warp().matrix == dragged);
         press(QKeySequence::Undo);
-        QVERIFY(document().warp.matrix == Affine{});
+        QVERIFY(warp().matrix == Affine{});
         QCOMPARE(values("first"), values("source"));
         press(Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
         QCOMPARE(text("warp.matrix2"), "-10");
@@ -58,7 +58,8 @@ private slots:
         QVERIFY(!window->close());
         answer("Save");
         QVERIFY(window->close());
-        QCOMPARE(readSession(*folder / "work.warplens").warp.fill, Fill{9});
+        QCOMPARE(readSession(*folder / "work.warplens").pipeline.at(0).as<stage::Warp>()->fill,
+                 Fill{9});
     }
 
     void savesWhatIsStillBeingTyped() {
@@ -67,7 +68,8 @@ private slots:
         QTest::keySequence(&widget("warp.fill"), QKeySequence::SelectAll);
         QTest::keyClicks(&widget("warp.fill"), "70");
         QTest::keySequence(&widget("warp.fill"), QKeySequence::Save);
-        QCOMPARE(readSession(*folder / "work.warplens").warp.fill, Fill{70});
+        QCOMPARE(readSession(*folder / "work.warplens").pipeline.at(0).as<stage::Warp>()->fill,
+                 Fill{70});
     }
 
     void undoAfterChangingFilesLeavesTheMatrixAlone() {
@@ -75,10 +77,10 @@ private slots:
         launch({save("a.npy", countingImage({10, 10}))});
         type("warp.fill", "9");
         press(Qt::Key_PageDown);
-        const Affine matrix = document().warp.matrix;
+        const Affine matrix = warp().matrix;
         press(QKeySequence::Undo);
-        QVERIFY(document().warp.matrix == matrix);
-        QCOMPARE(document().warp.fill, Fill{0});
+        QVERIFY(warp().matrix == matrix);
+        QCOMPARE(warp().fill, Fill{0});
     }
 
     void relocatesAMovedSource() {
@@ -98,8 +100,10 @@ private slots:
         const auto kept = [&] { return copies.entryInfoList({"*.warplens"}); };
         launchOn(rowOf({1, 2, 3}));
         type("warp.matrix2", "1");
-        QTRY_VERIFY(kept().size() == 1 &&
-                    readSession(ui::toPath(kept()[0].filePath())).warp.matrix.m[2] == 1);
+        QTRY_VERIFY(kept().size() == 1 && readSession(ui::toPath(kept()[0].filePath()))
+                                                  .pipeline.at(0)
+                                                  .as<stage::Warp>()
+                                                  ->matrix.m[2] == 1);
         QVERIFY2(!ui::Recovery::findLeftover(), "a running window's copy is not a leftover");
 
         // What a crash leaves is a copy whose owner is gone.

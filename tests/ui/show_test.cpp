@@ -2,7 +2,7 @@
 
 #include "app/document/json_text.h"
 #include "app/explain/explain.h"
-#include "ui/common/qt_text.h"
+#include "ui/model/qt_text.h"
 
 #include <QLocalSocket>
 
@@ -59,7 +59,7 @@ private slots:
         type("warp.fill", "9");
         answer("Cancel");
         ask(request(false));
-        QCOMPARE(document().warp.fill, Fill{9});
+        QCOMPARE(warp().fill, Fill{9});
         answer("Discard");
         ask(request(false));
         answerFile(*folder / "mine.warplens");

@@ -1,7 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
-#include "ui/common/theme.h"
-#include "ui/overlays/tiles.h"
+#include "ui/stages/tiles.h"
+#include "ui/widgets/theme.h"
 
 namespace warplens::test {
 
@@ -21,7 +21,7 @@ private slots:
     void dragsTheTileAndTheOverlap() {
         launchSlices(countingImage({200, 100}), "40", "0");
         dragInImage("source", {39.5, 39.5}, {79.5, 49.5});
-        QCOMPARE(document().slice.manual.tile, (Size{80, 50}));
+        QCOMPARE(document().slicing().tile, (Size{80, 50}));
         dragInImage("source", {79.5, 49.5 / 4}, {59.5, 10});
         QCOMPARE(text("slice.overlap x"), "0.25");
         VERIFY_CONTAINS(text("slice.summary"), "6 tiles of 80 × 50: 3 across, 2 down");
@@ -65,7 +65,7 @@ private slots:
         launchSlices(countingImage({3200, 3200}), "32", "0");
         VERIFY_CONTAINS(text("first.detail"), "10,000 tiles of 32 × 32");
         for (int step = 0; step < 8; ++step) {
-            const Window& computed = view("first").picture()->window;
+            const Region& computed = view("first").picture()->region;
             QVERIFY(computed.width <= 2 * Index{view("first").width()} &&
                     computed.height <= 2 * Index{view("first").height()});
             press(Qt::Key_Plus);

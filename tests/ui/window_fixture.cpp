@@ -1,7 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "app/io/write.h"
-#include "ui/common/qt_text.h"
+#include "ui/model/qt_text.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemView>

@@ -4,7 +4,7 @@
 #include "tests/support/fake_gpu.h"
 #include "tests/support/scratch.h"
 #include "ui/canvas/image_view.h"
-#include "ui/window/main_window.h"
+#include "ui/shell/main_window.h"
 
 #include <QtTest/QTest>
 
@@ -44,6 +44,7 @@ protected:
     ui::ImageView& view(const QString& name) { return widget<ui::ImageView>(name); }
     QString text(const QString& name) { return widget(name).property("text").toString(); }
     const Document& document() { return window->model().document(); }
+    const stage::Warp& warp() { return stageOf<stage::Warp>(document()); }
 
     // Each of these acts as a user would, then settles.
     void press(const QKeySequence& keys);

@@ -1,8 +1,8 @@
 #include "ui/canvas/axis_diagram.h"
 
 #include "gpu/core/affine.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/theme.h"
 
 #include <QPainter>
 

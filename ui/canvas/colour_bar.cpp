@@ -1,7 +1,7 @@
 #include "ui/canvas/colour_bar.h"
 
 #include "ui/canvas/drawing.h"
-#include "ui/common/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warplens::ui {
 namespace {

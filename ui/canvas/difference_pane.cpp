@@ -1,8 +1,8 @@
 #include "ui/canvas/difference_pane.h"
 
 #include "ui/canvas/colour_bar.h"
+#include "ui/canvas/output_marks.h"
 #include "ui/model/model.h"
-#include "ui/overlays/output_marks.h"
 
 namespace warplens::ui {
 

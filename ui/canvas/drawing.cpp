@@ -1,6 +1,6 @@
 #include "ui/canvas/drawing.h"
 
-#include "ui/common/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warplens::ui {
 namespace {
@@ -12,7 +12,7 @@ constexpr double kGap = 4;
 
 QImage imageOf(const Picture& picture) {
     return {reinterpret_cast<const uchar*>(picture.colours.data()),
-            static_cast<int>(picture.window.width), static_cast<int>(picture.window.height),
+            static_cast<int>(picture.region.width), static_cast<int>(picture.region.height),
             picture.opaque ? QImage::Format_RGB32 : QImage::Format_ARGB32};
 }
 

@@ -1,7 +1,7 @@
 #include "ui/canvas/image_view.h"
 
 #include "ui/canvas/drawing.h"
-#include "ui/common/theme.h"
+#include "ui/widgets/theme.h"
 
 #include <QApplication>
 #include <QToolTip>
@@ -25,8 +25,8 @@ QRectF atLeastOnePixel(const QRectF& area) {
     return {area.topLeft(), area.size().expandedTo({1, 1})};
 }
 
-Box coveredBy(const Window& window) {
-    return {window.x, window.y, window.pixelX(window.width), window.pixelY(window.height)};
+Box coveredBy(const Region& region) {
+    return {region.x, region.y, region.pixelX(region.width), region.pixelY(region.height)};
 }
 
 } // namespace
@@ -96,23 +96,23 @@ std::optional<Pixel> ImageView::pixelAt(QPointF position) const {
 }
 
 void ImageView::paintPicture(QPainter& painter, const Picture& picture, bool withNumbers) const {
-    const Window& window = picture.window;
-    if (window.empty())
+    const Region& region = picture.region;
+    if (region.empty())
         return;
     // Only the samples in sight: scaled up, the rest would overflow the painter's coordinates.
     const auto sampleAt = [&](double pixel, Index origin, Index count) {
         const double sample =
-            (pixel + 0.5 - static_cast<double>(origin)) / static_cast<double>(window.step);
+            (pixel + 0.5 - static_cast<double>(origin)) / static_cast<double>(region.step);
         return static_cast<int>(std::clamp(sample, 0.0, static_cast<double>(count - 1)));
     };
     const Point first = toImage({0, 0});
     const Point last = toImage(QRectF(rect()).bottomRight());
-    const QRect samples(QPoint(sampleAt(first.x, window.x, window.width),
-                               sampleAt(first.y, window.y, window.height)),
-                        QPoint(sampleAt(last.x, window.x, window.width),
-                               sampleAt(last.y, window.y, window.height)));
-    const Window inSight{window.pixelX(samples.x()), window.pixelY(samples.y()), samples.width(),
-                         samples.height(), window.step};
+    const QRect samples(QPoint(sampleAt(first.x, region.x, region.width),
+                               sampleAt(first.y, region.y, region.height)),
+                        QPoint(sampleAt(last.x, region.x, region.width),
+                               sampleAt(last.y, region.y, region.height)));
+    const Region inSight{region.pixelX(samples.x()), region.pixelY(samples.y()), samples.width(),
+                         samples.height(), region.step};
     const QRectF target = atLeastOnePixel(toWidget(coveredBy(inSight)));
     if (!target.intersects(rect()))
         return;
@@ -121,14 +121,14 @@ void ImageView::paintPicture(QPainter& painter, const Picture& picture, bool wit
     painter.setRenderHint(QPainter::Antialiasing, false);
     // Enlarged pixels stay square; only a reduction is smoothed.
     painter.setRenderHint(QPainter::SmoothPixmapTransform,
-                          m_viewport.zoom() * static_cast<double>(window.step) < 0.999);
-    if (window.step > 1) {
+                          m_viewport.zoom() * static_cast<double>(region.step) < 0.999);
+    if (region.step > 1) {
         const Size size = m_viewport.imageSize();
         painter.setClipRect(atLeastOnePixel(toWidget(Box{0, 0, size.width, size.height})) & rect(),
                             Qt::IntersectClip);
     }
     painter.drawImage(target, imageOf(picture), samples);
-    if (window.step == 1 && withNumbers && m_viewport.scale() >= kGridScale) {
+    if (region.step == 1 && withNumbers && m_viewport.scale() >= kGridScale) {
         paintPixelGrid(painter, inSight);
         if (m_viewport.scale() >= kNumberScale && !picture.values.empty())
             paintNumbers(painter, picture, inSight);
@@ -136,17 +136,17 @@ void ImageView::paintPicture(QPainter& painter, const Picture& picture, bool wit
     painter.restore();
 }
 
-void ImageView::paintPixelGrid(QPainter& painter, const Window& window) const {
-    const QRectF area = toWidget(coveredBy(window));
+void ImageView::paintPixelGrid(QPainter& painter, const Region& region) const {
+    const QRectF area = toWidget(coveredBy(region));
     const double scale = m_viewport.scale();
     painter.setPen(QPen(QColor(128, 128, 128, 110), 0));
-    for (int column = 0; column <= window.width; ++column)
+    for (int column = 0; column <= region.width; ++column)
         painter.drawLine(QLineF(area.topLeft(), area.bottomLeft()).translated(column * scale, 0));
-    for (int row = 0; row <= window.height; ++row)
+    for (int row = 0; row <= region.height; ++row)
         painter.drawLine(QLineF(area.topLeft(), area.topRight()).translated(0, row * scale));
 }
 
-void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Window& part) const {
+void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Region& part) const {
     const TensorView values = picture.values.view();
     const Index first = std::min(m_numberedChannel.value_or(0), values.shape.channels - 1);
     const int lines =
@@ -163,8 +163,8 @@ void ImageView::paintNumbers(QPainter& painter, const Picture& picture, const Wi
 
     for (Index y = part.y; y < part.y + part.height; ++y) {
         for (Index x = part.x; x < part.x + part.width; ++x) {
-            const Pixel sample{x - picture.window.x, y - picture.window.y};
-            painter.setPen(inkOn(picture.colours[sample.y * picture.window.width + sample.x]));
+            const Pixel sample{x - picture.region.x, y - picture.region.y};
+            painter.setPen(inkOn(picture.colours[sample.y * picture.region.width + sample.x]));
             for (int line = 0; line < lines; ++line) {
                 const QString text = fittedNumber(
                     valueAt(values, 0, first + line, sample.y, sample.x), metrics, 0.8 * scale);

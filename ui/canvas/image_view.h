@@ -65,8 +65,8 @@ private:
     [[nodiscard]] Overlay* overlayAt(QPointF position) const;
     void redrawPicture();
     void paintBackdrop(QPainter& painter);
-    void paintPixelGrid(QPainter& painter, const Window& window) const;
-    void paintNumbers(QPainter& painter, const Picture& picture, const Window& part) const;
+    void paintPixelGrid(QPainter& painter, const Region& region) const;
+    void paintNumbers(QPainter& painter, const Picture& picture, const Region& part) const;
 
     Viewport& m_viewport;
     bool m_leads;

@@ -2,8 +2,8 @@
 
 #include "ui/canvas/axis_diagram.h"
 #include "ui/canvas/difference_pane.h"
-#include "ui/common/qt_text.h"
 #include "ui/model/model.h"
+#include "ui/model/qt_text.h"
 
 #include <QComboBox>
 #include <QGridLayout>
@@ -14,14 +14,22 @@ namespace {
 
 constexpr int kMostColumns = 5;
 
-/// A side's padding and alignment, with the document's own in place of those that it leaves open.
-Variant resolved(const Document& document, int side) {
-    const Variant& own = document.sides[side].variant;
-    if (document.operation == OperationKind::Grid)
-        return {.gridPadding = own.gridPadding.value_or(document.grid.options.padding),
-                .alignCorners = own.alignCorners.value_or(document.alignsCorners())};
-    return {.warpPadding = own.warpPadding.value_or(document.warp.padding),
-            .alignCorners = own.alignCorners.value_or(document.alignsCorners())};
+bool alignsCorners(const Pipeline& pipeline) {
+    const auto* sample = firstOn<stage::Sample>(pipeline);
+    const auto* warp = firstOn<stage::Warp>(pipeline);
+    return sample ? sample->options.alignCorners
+                  : warp && warp->convention == Convention::ThetaAligned;
+}
+
+/// A side's padding and alignment, with the pipeline's own in place of those that it leaves open.
+Overrides resolved(const Document& document, int side) {
+    const Overrides& own = document.sides[side].overrides;
+    Overrides both{.alignCorners = own.alignCorners.value_or(alignsCorners(document.pipeline))};
+    if (const auto* sample = firstOn<stage::Sample>(document.pipeline))
+        both.gridPadding = own.gridPadding.value_or(sample->options.padding);
+    else if (const auto* warp = firstOn<stage::Warp>(document.pipeline))
+        both.warpPadding = own.warpPadding.value_or(warp->padding);
+    return both;
 }
 
 } // namespace
@@ -104,7 +112,7 @@ void ModesView::arrange() {
 }
 
 void ModesView::refresh() {
-    const std::vector<Variant> variants = m_model.modeVariants();
+    const std::vector<Overrides> variants = m_model.modeVariants();
     if (!m_model.view().modesOpen || variants.empty())
         return;
     if (std::exchange(m_variants, variants) != variants)
@@ -114,7 +122,7 @@ void ModesView::refresh() {
     const auto& previews = m_model.results().variants;
     const bool ready = previews && previews->pictures.size() == variants.size();
     for (std::size_t index = 0; index < variants.size(); ++index) {
-        const Variant& variant = variants[index];
+        const Overrides& variant = variants[index];
         const Cell& cell = m_cells[index];
         cell.pane->setTitle(toQt(variant.gridPadding ? nameOf(*variant.gridPadding)
                                                      : nameOf(variant.warpPadding.value())));
@@ -128,19 +136,18 @@ void ModesView::refresh() {
     }
 
     const QString held =
-        document.operation == OperationKind::Grid ? "the same grid" : "the same theta";
+        firstOn<stage::Sample>(document.pipeline) ? "the same grid" : "the same theta";
     const QString maker = ready ? ", on " + toQt(previews->backendTitle) : "";
     m_rowTitles[0]->setText("align_corners = False  (" + held + " in every picture" + maker + ')');
     m_rowTitles[1]->setText("align_corners = True");
-    const Size source = m_model.workspace().sourceSize();
+    const Size source = m_model.sourceViewport().imageSize();
     m_diagram->setAxis(m_axisChoice->currentIndex() == 0 ? source.width : source.height,
-                       document.alignsCorners());
+                       alignsCorners(document.pipeline));
 }
 
 void ModesView::compareAs(int side, int cell) {
     m_model.workspace().edit("Choose what to compare", [&](Document& document) {
-        document.sides[side].variant = m_variants[cell];
-        document.sides[side].file = {};
+        document.sides[side] = {document.sides[side].backend, m_variants[cell]};
     });
     refresh();
 }

@@ -30,7 +30,7 @@ private:
     Model& m_model;
     QGridLayout* m_layout;
     std::vector<Cell> m_cells;
-    std::vector<Variant> m_variants;
+    std::vector<Overrides> m_variants;
     std::array<QLabel*, 2> m_rowTitles{};
     Pane* m_difference;
     QWidget* m_axisPanel;

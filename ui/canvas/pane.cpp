@@ -1,8 +1,8 @@
 #include "ui/canvas/pane.h"
 
-#include "ui/common/theme.h"
+#include "ui/canvas/output_marks.h"
 #include "ui/model/model.h"
-#include "ui/overlays/output_marks.h"
+#include "ui/widgets/theme.h"
 
 #include <QBoxLayout>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/canvas/image_view.h"
-#include "ui/common/widgets.h"
+#include "ui/widgets/widgets.h"
 
 class QHBoxLayout;
 

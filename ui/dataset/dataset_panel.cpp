@@ -1,14 +1,14 @@
 #include "ui/dataset/dataset_panel.h"
 
-#include "app/text/numbers.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
-#include "ui/common/widgets.h"
+#include "gpu/core/number_text.h"
 #include "ui/dataset/label_lists.h"
-#include "ui/dataset/label_model.h"
 #include "ui/dataset/planner_chart.h"
-#include "ui/window/dialogs.h"
-#include "ui/window/opener.h"
+#include "ui/model/label_model.h"
+#include "ui/model/qt_text.h"
+#include "ui/services/opener.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
 
 #include <QAction>
 #include <QCheckBox>

@@ -1,9 +1,9 @@
 #include "ui/dataset/export_dialog.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
-#include "ui/common/widgets.h"
-#include "ui/window/dialogs.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
 
 #include <QCheckBox>
 #include <QComboBox>

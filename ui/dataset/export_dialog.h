@@ -1,15 +1,10 @@
 #pragma once
 
-#include "app/dataset/export_set.h"
+#include "ui/services/questions.h"
 
 class QWidget;
 
 namespace warplens::ui {
-
-struct SetExport {
-    dataset::ExportSettings settings;
-    Path folder;
-};
 
 /// Asks how and where to export a data set. Nothing if the user cancels.
 std::optional<SetExport> askSetExport(QWidget* parent, const QString& subject, SetExport initial);

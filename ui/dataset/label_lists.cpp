@@ -1,11 +1,11 @@
 #include "ui/dataset/label_lists.h"
 
-#include "app/text/numbers.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/widgets.h"
-#include "ui/dataset/label_model.h"
+#include "gpu/core/number_text.h"
+#include "ui/model/label_model.h"
 #include "ui/model/model.h"
-#include "ui/panels/file_list.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/file_list.h"
+#include "ui/widgets/widgets.h"
 
 #include <QAbstractListModel>
 

@@ -1,13 +1,13 @@
 #include "ui/dataset/planner_chart.h"
 
-#include "app/text/numbers.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
-#include "ui/common/widgets.h"
-#include "ui/dataset/label_model.h"
-#include "ui/editors/controls.h"
+#include "gpu/core/number_text.h"
+#include "ui/model/label_model.h"
 #include "ui/model/model.h"
+#include "ui/model/qt_text.h"
 #include "ui/plots/plot.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
 
 #include <QVBoxLayout>
 
@@ -119,9 +119,8 @@ void PlannerChart::apply(int size, int overlap) {
         position += m_plot->content().series[earlier].x.size();
     const dataset::SweepPoint point = m_model.labels().sweep().at(position);
     m_model.workspace().edit("Apply a planned setting", [&](Document& document) {
-        document.setOperation(OperationKind::Slice);
-        document.slice.automatic = false;
-        document.slice.manual = {{point.tile, point.tile}, point.overlap, point.overlap};
+        m_model.workspace().useOperation<stage::Slice>(document).setParameters(
+            {{point.tile, point.tile}, point.overlap, point.overlap});
     });
 }
 

@@ -1,14 +1,15 @@
 #include "ui/explain/explain_panel.h"
 
+#include "app/document/recipe_grid.h"
 #include "app/io/read.h"
 #include "app/io/write.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/widgets.h"
-#include "ui/editors/controls.h"
 #include "ui/explain/finding_list.h"
-#include "ui/panels/file_list.h"
-#include "ui/panels/work_bar.h"
-#include "ui/window/dialogs.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/file_list.h"
+#include "ui/widgets/widgets.h"
+#include "ui/widgets/work_bar.h"
 
 #include <QDropEvent>
 #include <QFormLayout>
@@ -40,8 +41,9 @@ ExplainPanel::ExplainPanel(Model& model, Opener& opener, FileList& files)
       m_load(button("Load the fit", "explain.load", {},
                     [this] {
                         m_model.workspace().edit("Load the fit", [this](Document& document) {
-                            if (m_answer && m_answer->fit)
-                                explain::loadFit(document, *m_answer->fit, m_output);
+                            if (m_answer && m_answer->answer)
+                                explain::loadAnswer(document, *m_answer->answer, m_output);
+                            m_model.workspace().chooseAfterEdit(StageChoice{}.endIn(document));
                         });
                         m_meant->setCurrentIndex(m_meant->currentIndex() == kGrid ? kGrid
                                                                                   : kUnknown);
@@ -125,10 +127,16 @@ void ExplainPanel::run(const InputFile& output) {
     m_output = output;
     m_explainedSource = document.source.image;
     explain::Question question{document.source.image, output.image};
-    if (m_meant->currentIndex() == kMatrix)
-        question.meant = document.warp;
-    else if (m_meant->currentIndex() == kGrid)
-        question.grid = document.grid.recipe;
+    const auto* warp = firstOn<stage::Warp>(document.pipeline);
+    const auto* sample = firstOn<stage::Sample>(document.pipeline);
+    if (m_meant->currentIndex() == kMatrix && warp && !warp->isPerspective())
+        question.meant = *warp;
+    else if (m_meant->currentIndex() == kGrid && sample)
+        question.grid = recipeOf(*sample);
+    else if (m_meant->currentIndex() != kUnknown)
+        return m_findings->showText(
+            QString("The stages have no %1. Add one, or say that you do not know what you meant.")
+                .arg(m_meant->currentIndex() == kGrid ? "grid" : "affine warp"));
     m_findings->showText("Looking…");
     m_worker.start(
         [this, question, &backends = m_model.backends()](const Progress& progress) {
@@ -183,13 +191,13 @@ void ExplainPanel::refresh() {
     const bool wantsProbe = m_answer && m_answer->verdict == explain::Conclusion::Uninformative;
     m_probe->setVisible(wantsProbe);
     m_load->setVisible(!wantsProbe);
-    m_load->setEnabled(m_answer && m_answer->fit && m_answer->whyNotLoadable.empty());
+    m_load->setEnabled(m_answer && m_answer->answer && m_answer->whyNotLoadable.empty());
     m_load->setText(m_answer && m_answer->verdict == explain::Conclusion::Unexplained
                         ? "Load the nearest fit"
                         : "Load the fit");
     m_load->setToolTip(m_answer && !m_answer->whyNotLoadable.empty()
                            ? "It cannot be loaded: " + toQt(m_answer->whyNotLoadable)
-                           : "Put it in Parameters, and compare it with your output");
+                           : "Make it the stages, and compare it with your output");
 }
 
 void ExplainPanel::dragEnterEvent(QDragEnterEvent* event) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/explain/explain.h"
-#include "ui/window/opener.h"
+#include "ui/services/opener.h"
 
 #include <QWidget>
 
@@ -11,6 +11,7 @@ class QPushButton;
 namespace warplens::ui {
 
 class ElidedLabel;
+class FileList;
 class FindingList;
 
 /// Takes the user's output, explains it off the UI thread, and loads the fit into the editor.

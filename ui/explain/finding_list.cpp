@@ -3,9 +3,9 @@
 #include "app/render/heatmap.h"
 #include "ui/canvas/colour_bar.h"
 #include "ui/canvas/drawing.h"
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
-#include "ui/common/widgets.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
 
 #include <QClipboard>
 #include <QFontDatabase>
@@ -53,7 +53,7 @@ QWidget* codeBox(const QString& code, const QString& name) {
 
 /// Max-pooled, so that a dead column stays in sight.
 QWidget* residualPicture(const explain::Explanation& answer) {
-    const Size size = answer.residual.window.size();
+    const Size size = answer.residual.region.size();
     const Index step = ceilDiv(std::max(size.width, size.height), kResidualSide);
     ErrorMap pooled({0, 0, ceilDiv(size.width, step), ceilDiv(size.height, step), step});
     pooled.absorb(answer.residual);
@@ -104,10 +104,10 @@ void FindingList::showAnswer(const explain::Explanation& answer) {
         if (!finding.fix.empty())
             layout->addWidget(codeBox(toQt(finding.fix), QString("explain.code%1").arg(i)));
     }
-    if (answer.fit &&
+    if (answer.answer &&
         (answer.verdict != explain::Conclusion::Explained || !answer.defects.empty())) {
-        layout->addWidget(
-            toned("Your output less the fit, in the source's units:", {}, Tone::Quiet));
+        layout->addWidget(toned(
+            "Where your output differs from the fit, in the source's units:", {}, Tone::Quiet));
         layout->addWidget(residualPicture(answer));
         auto* bar = new ColourBar;
         bar->setScale(HeatmapMode::Absolute, answer.residualScale, false);

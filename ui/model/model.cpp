@@ -1,7 +1,7 @@
 #include "ui/model/model.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/dataset/label_model.h"
+#include "ui/model/label_model.h"
+#include "ui/model/qt_text.h"
 
 #include <QScopedValueRollback>
 
@@ -36,6 +36,12 @@ const Job* Model::job() const {
     return m_workspace.hasOutput() ? &m_workspace.shown()->job() : nullptr;
 }
 
+Shape Model::shownShape() const {
+    Shape shape = m_workspace.shown()->job().outputShape();
+    shape.channels = std::max(shape.channels, m_workspace.shownInput()->outputShape().channels);
+    return shape;
+}
+
 void Model::changeView(const std::function<void(ViewOptions&)>& change) {
     const ViewOptions before = m_view;
     change(m_view);
@@ -52,8 +58,7 @@ Display Model::display() const {
 }
 
 void Model::followLabels() {
-    const bool alone = m_view.labelsFillView && m_labels->shownImage() &&
-                       document().operation == OperationKind::Slice;
+    const bool alone = m_view.labelsFillView && m_labels->shownImage() && job() && job()->sheet();
     if (std::exchange(m_sourceAlone, alone) != alone)
         emit sourceAloneChanged(alone);
 }
@@ -61,9 +66,8 @@ void Model::followLabels() {
 std::optional<Point> Model::sampledPoint(Pixel pixel) const {
     if (!job() || !job()->outputShape().size().contains(pixel))
         return std::nullopt;
-    const reference::Footprint footprint = job()->footprint(pixel, m_view.item);
-    const Point point{footprint.x.padded, footprint.y.padded};
-    return std::abs(point.x) + std::abs(point.y) < 1e9 ? std::optional(point) : std::nullopt;
+    const auto point = traceToInput(*job(), *m_workspace.shownInput(), pixel, m_view.item);
+    return point && std::abs(point->x) + std::abs(point->y) < 1e9 ? point : std::nullopt;
 }
 
 void Model::pin(std::optional<Pixel> pixel) {
@@ -100,13 +104,15 @@ void Model::goTo(Pixel pixel) {
     pin(pixel);
 }
 
-std::vector<Variant> Model::modeVariants() const {
-    std::vector<Variant> variants;
+std::vector<Overrides> Model::modeVariants() const {
+    std::vector<Overrides> variants;
+    const Pipeline& stages =
+        (m_workspace.shown() ? m_workspace.shown()->document() : document()).pipeline;
     for (const bool aligned : {false, true}) {
-        if (m_operation == OperationKind::Grid) {
+        if (firstOn<stage::Sample>(stages)) {
             for (const GridPadding padding : choicesOf<GridPadding>())
                 variants.push_back({.gridPadding = padding, .alignCorners = aligned});
-        } else if (m_operation == OperationKind::Warp) {
+        } else if (firstOn<stage::Warp>(stages)) {
             for (const WarpPadding padding : choicesOf<WarpPadding>())
                 variants.push_back({.warpPadding = padding, .alignCorners = aligned});
         }
@@ -129,11 +135,14 @@ void Model::followDocument() {
     {
         // Half-way through, the viewports and the view would not fit the document.
         const QScopedValueRollback following(m_followingDocument, true);
-        const bool newOperation = m_operation != shown.document().operation;
-        m_operation = shown.document().operation;
-        const bool newSpace = m_sourceViewport.imageSize() != m_workspace.sourceSize() ||
-                              (newOperation && m_outputViewport.imageSize() != shape.size());
-        m_sourceViewport.setImageSize(m_workspace.sourceSize());
+        std::vector<std::size_t> kinds;
+        for (const Stage& stage : shown.job().pipeline())
+            kinds.push_back(stage.isOn ? stage.kind.index() : std::variant_npos);
+        const bool newStages = std::exchange(m_shownKinds, kinds) != kinds;
+        const Shape& input = m_workspace.shownInput()->outputShape();
+        const bool newSpace = m_sourceViewport.imageSize() != input.size() ||
+                              (newStages && m_outputViewport.imageSize() != shape.size());
+        m_sourceViewport.setImageSize(input.size());
         for (Viewport* viewport : {&m_outputViewport, &m_modesViewport}) {
             viewport->setImageSize(shape.size());
             if (newSpace)
@@ -141,35 +150,36 @@ void Model::followDocument() {
         }
         changeView([&](ViewOptions& view) {
             view.item = std::min(view.item, shape.batch - 1);
-            if (view.channel >= shape.channels)
+            if (view.channel >= shownShape().channels)
                 view.channel.reset();
             if (view.pinned && (newSpace || !shape.size().contains(*view.pinned)))
                 view.pinned.reset();
-            view.modesOpen = view.modesOpen && m_operation != OperationKind::Slice;
+            view.modesOpen = view.modesOpen && !modeVariants().empty();
         });
     }
     followLabels();
     request();
 }
 
-Window Model::profileLine() {
-    Window line = visibleOutputViewport().window();
+Region Model::profileLine() {
+    Region line = visibleOutputViewport().region();
     if (line.empty())
         return {};
     const Pixel through =
         m_view.probed().value_or(Pixel{line.pixelX(line.width / 2), line.pixelY(line.height / 2)});
-    return m_view.profileColumn ? Window{through.x, line.y, 1, line.height, line.step}
-                                : Window{line.x, through.y, line.width, 1, line.step};
+    return m_view.profileColumn ? Region{through.x, line.y, 1, line.height, line.step}
+                                : Region{line.x, through.y, line.width, 1, line.step};
 }
 
 void Model::request() {
     if (!m_workspace.shown() || m_followingDocument)
         return;
-    PreviewRequest request{m_workspace.shown(), m_view.item, display(), m_sourceViewport.window()};
+    PreviewRequest request{m_workspace.shown(), m_workspace.shownInput(), m_view.item, display(),
+                           m_sourceViewport.region()};
     ProbeRequest probe;
     if (job()) {
-        request.outputWindow = visibleOutputViewport().window();
-        request.heatmapWindow = visibleOutputViewport().pooledWindow();
+        request.outputRegion = visibleOutputViewport().region();
+        request.heatmapRegion = visibleOutputViewport().pooledRegion();
         request.heatmapMode = m_view.heatmap;
         request.markGridFindings = m_view.markGridFindings;
         if (m_view.modesOpen)

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] const Document& document() const { return m_workspace.document(); }
     /// The job behind the pictures; null while there is no output.
     [[nodiscard]] const Job* job() const;
+    /// The output's batch, and the channels of the output or the source pane, whichever has more.
+    [[nodiscard]] Shape shownShape() const;
     [[nodiscard]] LabelModel& labels() const { return *m_labels; }
 
     Viewport& sourceViewport() { return m_sourceViewport; }
@@ -48,8 +50,9 @@ public:
     /// Pins the probe, and zooms in far enough to read the pixel's numbers.
     void goTo(Pixel pixel);
 
-    /// Every padding, without align_corners and then with it.
-    [[nodiscard]] std::vector<Variant> modeVariants() const;
+    /// Every padding, without align_corners and then with it; none unless there is a warp or a
+    /// grid.
+    [[nodiscard]] std::vector<Overrides> modeVariants() const;
 
     [[nodiscard]] const Results& results() const { return m_results; }
     /// Whether the pictures show something other than the settings ask for.
@@ -70,7 +73,7 @@ private:
     void request();
     void collect();
     [[nodiscard]] std::optional<Point> sampledPoint(Pixel pixel) const;
-    [[nodiscard]] Window profileLine();
+    [[nodiscard]] Region profileLine();
 
     Backends& m_backends;
     Workspace m_workspace;
@@ -79,7 +82,8 @@ private:
     Viewport m_outputViewport;
     Viewport m_modesViewport;
     ViewOptions m_view;
-    OperationKind m_operation = OperationKind::Warp;
+    /// The kinds of the stages that are shown. With others, the output is another space.
+    std::vector<std::size_t> m_shownKinds;
     bool m_followingDocument = false;
     bool m_sourceAlone = false;
     Results m_results;

@@ -123,7 +123,7 @@ void Viewport::centreOn(Point point) {
     emit changed();
 }
 
-Window Viewport::windowAt(double step) const {
+Region Viewport::regionAt(double step) const {
     if (m_view.isEmpty())
         return {};
     const auto whole = static_cast<Index>(std::max(step, 1.0));
@@ -134,12 +134,12 @@ Window Viewport::windowAt(double step) const {
     return {x, y, width, height, whole};
 }
 
-Window Viewport::window() const {
-    return windowAt(std::round(1 / zoom()));
+Region Viewport::region() const {
+    return regionAt(std::round(1 / zoom()));
 }
 
-Window Viewport::pooledWindow() const {
-    return windowAt(std::ceil(1 / zoom()));
+Region Viewport::pooledRegion() const {
+    return regionAt(std::ceil(1 / zoom()));
 }
 
 } // namespace warplens::ui

@@ -40,9 +40,9 @@ public:
     void centreOn(Point point);
 
     /// The visible pixels, about one for each screen pixel.
-    [[nodiscard]] Window window() const;
+    [[nodiscard]] Region region() const;
     /// The same at a step that makes each sample at least a screen pixel, so that none is lost.
-    [[nodiscard]] Window pooledWindow() const;
+    [[nodiscard]] Region pooledRegion() const;
 
 signals:
     void changed();
@@ -52,7 +52,7 @@ private:
     void changeBoth(const Change& change);
     void keepFitted();
     [[nodiscard]] double fittedScale() const;
-    [[nodiscard]] Window windowAt(double step) const;
+    [[nodiscard]] Region regionAt(double step) const;
 
     Viewport* m_linked = nullptr;
     Size m_image{1, 1};

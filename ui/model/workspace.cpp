@@ -1,7 +1,9 @@
 #include "ui/model/workspace.h"
 
+#include "app/document/recipe_grid.h"
 #include "app/document/session.h"
 #include "app/document/starter.h"
+#include "app/document/stored_numbers.h"
 
 namespace warplens::ui {
 namespace {
@@ -14,15 +16,45 @@ Document withoutSource(Document document) {
     return document;
 }
 
+bool isStarter(const Stage& stage, const InputFile& source) {
+    return source.image && isOperation(stage) &&
+           stage == starterStage(stage, factsOf(*source.image).format);
+}
+
+std::optional<YuvFormat> yuvFormatOf(const InputFile& file) {
+    return file.reading.raw ? file.reading.raw->yuv : std::nullopt;
+}
+
+/// A YUV dump gets the stage that decodes it, and loses that again when another kind of file is
+/// opened.
+void followYuv(Pipeline& pipeline, const InputFile& from, const InputFile& to) {
+    stage::Yuv* decoding = pipeline.empty() ? nullptr : pipeline.front().as<stage::Yuv>();
+    const std::optional<YuvFormat> format = yuvFormatOf(to);
+    if (format && pipeline.size() == 1 && isStarter(pipeline.front(), to))
+        pipeline.clear();
+    if (format && !decoding)
+        pipeline.insert(pipeline.begin(), {stage::Yuv{*format}});
+    else if (format && format != yuvFormatOf(from))
+        pipeline.front().settings().front().set(nameOf(*format));
+    else if (!format && decoding && yuvFormatOf(from))
+        pipeline.erase(pipeline.begin());
+}
+
+bool haveSameStages(const Pipeline& a, const Pipeline& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                      [](const Stage& one, const Stage& other) {
+                          return one.kind.index() == other.kind.index();
+                      });
+}
+
 } // namespace
 
 class Workspace::Step : public QUndoCommand {
 public:
     Step(Workspace& workspace, const QString& title, const Document& after)
         : QUndoCommand(title), m_workspace(workspace), m_gesture(workspace.m_gesture),
-          m_sourceSize(workspace.sourceSize()),
-          m_starterFill(starterTileFill(workspace.m_document)),
-          m_before(withoutSource(workspace.m_document)), m_after(withoutSource(after)) {}
+          m_sourceSize(workspace.sourceSize()), m_before(withoutSource(workspace.m_document)),
+          m_after(withoutSource(after)) {}
 
     void undo() override { restore(m_before); }
     void redo() override { restore(m_after); }
@@ -37,20 +69,21 @@ public:
 private:
     void restore(Document document) {
         if (m_workspace.m_sessionPath.empty())
-            document =
-                refitTileFill(refitStarters(document, m_sourceSize, m_workspace.sourceSize()),
-                              m_starterFill, starterTileFill(m_workspace.m_document));
-        Document present = m_workspace.m_document;
-        document.source = present.source;
+            document = refitStarters(document, m_sourceSize, m_workspace.sourceSize());
+        document.source = m_workspace.m_document.source;
         // The files may have changed on the disk since this step was made.
+        const std::vector<InputFile> present = m_workspace.m_document.files();
         bool bringsFileBack = false;
-        for (std::size_t i = 0; i < document.files().size(); ++i) {
-            InputFile& file = *document.files()[i];
-            if (const InputFile& current = *present.files()[i]; file.path == current.path && m_made)
-                file.image = current.image;
+        document.editFiles([&](InputFile& file, FileRole) {
+            const auto current =
+                std::find_if(present.begin(), present.end(), [&](const InputFile& one) {
+                    return one.path == file.path && one.reading == file.reading;
+                });
+            if (current != present.end() && m_made)
+                file.image = current->image;
             else if (file.image)
                 bringsFileBack = m_made;
-        }
+        });
         m_made = true;
         m_workspace.apply(document);
         if (bringsFileBack)
@@ -60,7 +93,6 @@ private:
     Workspace& m_workspace;
     int m_gesture;
     Size m_sourceSize;
-    Fill m_starterFill;
     bool m_made = false;
     Document m_before;
     Document m_after;
@@ -81,6 +113,7 @@ void Workspace::edit(const QString& title, const Edit& change) {
         change(edited);
     } catch (const Error& error) {
         m_problem = error;
+        m_nextChoice.reset();
         emit problemChanged();
         return;
     }
@@ -88,8 +121,70 @@ void Workspace::edit(const QString& title, const Edit& change) {
         m_history.setUndoLimit(kUndoLimit);
     if (edited != m_document)
         m_history.push(new Step(*this, title, edited));
-    else if (m_problem)
+    else if (m_problem || m_nextChoice)
         apply(edited);
+}
+
+void Workspace::choose(const StageChoice& choice) {
+    m_nextChoice = choice;
+    apply(m_document);
+}
+
+void Workspace::setShowsEnd(bool showsEnd) {
+    m_showsEnd = showsEnd;
+    apply(m_document);
+}
+
+Stage& Workspace::useOperation(Document& document, const Stage& kind) {
+    StageChoice choice = &m_choice.fileIn(document) == &document.source ? m_choice : StageChoice{};
+    Pipeline& pipeline = choice.pipelineIn(document);
+    const auto isOfKind = [&](const Stage& stage) {
+        return stage.kind.index() == kind.kind.index();
+    };
+    const auto isInUse = [&](const Stage& stage) { return isOfKind(stage) && stage.isOn; };
+    const auto chosenAt = [&](Pipeline::iterator stage) -> Stage& {
+        chooseAfterEdit({choice.side, static_cast<std::size_t>(stage - pipeline.begin())});
+        stage->isOn = true;
+        return *stage;
+    };
+    if (const Stage* chosen = choice.stageIn(document); chosen && isInUse(*chosen))
+        return chosenAt(pipeline.begin() + static_cast<std::ptrdiff_t>(choice.place));
+    if (const auto found = std::find_if(pipeline.begin(), pipeline.end(), isInUse);
+        found != pipeline.end())
+        return chosenAt(found);
+
+    const auto isOn = [](const Stage& stage) { return stage.isOn; };
+    if (const auto only = std::find_if(pipeline.begin(), pipeline.end(), isOn);
+        std::count_if(only, pipeline.end(), isOn) == 1 && isOperation(*only)) {
+        m_shelf.erase(only->kind.index());
+        if (!isStarter(*only, document.source))
+            m_shelf.emplace(only->kind.index(), *only);
+        pipeline.erase(only);
+        // They were chosen for that operation, and would quietly change this one.
+        for (Side& side : document.sides)
+            side.overrides = {};
+    }
+    if (const auto off = std::find_if(pipeline.begin(), pipeline.end(), isOfKind);
+        off != pipeline.end())
+        return chosenAt(off);
+    // Geometry comes before the stages that make a tensor of it.
+    const auto where = std::find_if(pipeline.begin(), pipeline.end(), [](const Stage& stage) {
+        return stage.as<stage::Normalize>() || stage.as<stage::Cast>();
+    });
+    choice.place = where - pipeline.begin();
+    const auto shelved = m_shelf.find(kind.kind.index());
+    return chosenAt(pipeline.insert(where, shelved != m_shelf.end()
+                                               ? shelved->second
+                                               : starterStage(kind, choice.inputIn(document))));
+}
+
+void Workspace::setMatrix(Document& document, const Affine& matrix) {
+    if (Stage* chosen = m_choice.stageIn(document); chosen && chosen->as<stage::Sample>())
+        return editRecipe(*chosen->as<stage::Sample>(), [&](GridRecipe& recipe) {
+            recipe.base = GridBase::Affine;
+            recipe.theta = matrix;
+        });
+    useOperation<stage::Warp>(document).setNumbers(matrix.m);
 }
 
 void Workspace::beginGesture() {
@@ -98,32 +193,35 @@ void Workspace::beginGesture() {
 
 void Workspace::setSource(const InputFile& source) {
     Document document = m_document;
-    if (m_sessionPath.empty()) {
-        const auto from = hasSource() ? std::optional(sourceSize()) : std::nullopt;
-        const auto refit = [&](const Document& old) {
-            return refitTileFill(refitStarters(old, from, source.image->pixels.size()),
-                                 starterTileFill(m_document), starterTileFill({source}));
-        };
-        document = refit(document);
-        if (m_saved)
-            m_saved = refit(*m_saved);
-    }
+    const auto refit = [&](Document old) {
+        if (!hasSource() && old.pipeline.empty())
+            old.pipeline = {starterStage({stage::Warp{}}, factsOf(*source.image).format)};
+        else if (m_sessionPath.empty())
+            old = refitStarters(old, sourceSize(), source.image->pixels.size());
+        followYuv(old.pipeline, m_document.source, source);
+        return old;
+    };
+    document = refit(document);
+    if (m_saved && m_sessionPath.empty())
+        m_saved = refit(*m_saved);
     document.source = source;
     apply(document);
 }
 
 void Workspace::refreshFile(const InputFile& file) {
     Document document = m_document;
-    for (InputFile* use : document.files()) {
-        if (use->path == file.path && use->reading == file.reading)
-            use->image = file.image;
-    }
+    document.editFiles([&](InputFile& use, FileRole) {
+        if (use.path == file.path && use.reading == file.reading)
+            use.image = file.image;
+    });
     apply(document);
 }
 
 void Workspace::openSession(const Document& document, const Path& path, bool saved) {
     m_history.clear();
     m_shown.reset();
+    m_shelf.clear();
+    m_nextChoice = StageChoice{}.endIn(document);
     m_sessionPath = path;
     m_saved = saved ? std::optional(document) : std::nullopt;
     apply(document);
@@ -140,37 +238,80 @@ bool Workspace::hasUnsavedWork() const {
         return true;
     // Looking at another operation, or at another file, loses nothing.
     Document saved = *m_saved;
-    saved.operation = m_document.operation;
     saved.source = m_document.source;
+    const auto onlyLooks = [&](const Pipeline& stages) {
+        return stages.size() == 1 && isStarter(stages.front(), m_document.source);
+    };
+    if (onlyLooks(saved.pipeline) && onlyLooks(m_document.pipeline) && m_shelf.empty())
+        saved.pipeline = m_document.pipeline;
     // As text, in which NaN equals itself and a reloaded file is the same file.
     return saved != m_document && formatSession(saved, {}) != formatSession(m_document, {});
 }
 
 void Workspace::apply(const Document& document) {
+    const bool keepsChoice =
+        haveSameStages(m_choice.pipelineIn(m_document), m_choice.pipelineIn(document)) &&
+        m_choice.endIn(document).side == m_choice.side;
+    m_choice = std::exchange(m_nextChoice, std::nullopt)
+                   .value_or(keepsChoice ? m_choice : m_choice.endIn(document));
     m_document = document;
     if (m_saved)
         m_saved->source = document.source;
-    m_problem.reset();
-    try {
-        m_shown = std::make_shared<const Comparison>(document);
-        m_hasOutput = true;
-    } catch (const Error& error) {
-        m_problem = error;
-        if (!stale()) {
-            Document computed = document;
-            for (Side& side : computed.sides)
-                side = {side.backend, side.activeVariant()};
-            m_shown = std::make_shared<const Comparison>(computed);
-            m_hasOutput = true;
-        } else if (hasSource() && (!m_shown || m_shown->document().source != document.source)) {
-            m_shown = std::make_shared<const Comparison>(
-                Document{.source = document.source, .warp = {.size = Size{1, 1}}});
-            m_hasOutput = false;
-        }
-    }
+    compute();
     emit documentChanged();
     emit problemChanged();
     emit savedStateChanged();
+}
+
+void Workspace::compute() {
+    m_problem.reset();
+    try {
+        return show(m_document);
+    } catch (const Error& error) {
+        m_problem = error;
+    }
+    try {
+        // Sides that do not fit each other are no reason to hide the one that is being edited.
+        if (!stale()) {
+            Document computed =
+                cutAfter(m_document, {m_choice.side && !m_document.sides[*m_choice.side].isFile()
+                                          ? m_choice.side
+                                          : std::nullopt,
+                                      kMostStages});
+            return show(computed);
+        }
+    } catch (const Error& error) {
+        m_problem = error;
+    }
+    if (hasSource() && (!m_shown || m_shown->document().source != m_document.source)) {
+        m_shown = m_whole = std::make_shared<const Comparison>(
+            Document{m_document.source, {{stage::Crop{{0, 0, 1, 1}}}}});
+        m_shownInput = std::make_shared<const Job>(m_document.source.image, Pipeline{});
+        m_handled.reset();
+        m_stoppedAfter.clear();
+        m_hasOutput = false;
+    }
+}
+
+void Workspace::show(const Document& document) {
+    // All is made before anything is kept, so that a refusal leaves the last good state whole.
+    const auto whole = std::make_shared<const Comparison>(document);
+    const Stage* chosen = m_choice.stageIn(m_document);
+    const bool isOnSource = &m_choice.fileIn(m_document) == &m_document.source;
+    const bool stops =
+        chosen && isOnSource && !m_showsEnd && m_choice.place < m_choice.endIn(m_document).place;
+    const Document cut = cutAfter(m_document, m_choice);
+    const auto shown = stops ? std::make_shared<const Comparison>(cut) : whole;
+    const auto input = std::make_shared<const Job>(
+        document.source.image, shownInputStages(m_document, m_choice), TileView::Batch);
+    m_handled = chosen && isOnSource && chosen->isOn && isOperation(*chosen)
+                    ? std::optional(Job(cut))
+                    : std::nullopt;
+    m_whole = whole;
+    m_shown = shown;
+    m_shownInput = input;
+    m_stoppedAfter = stops ? chosen->name() : "";
+    m_hasOutput = true;
 }
 
 } // namespace warplens::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/engine/comparison.h"
+#include "ui/model/stage_choice.h"
 
 #include <QObject>
 #include <QUndoStack>
@@ -21,11 +22,38 @@ public:
     /// What to show. It is null until there is a source, and older than the document while there
     /// is a problem.
     [[nodiscard]] const std::shared_ptr<const Comparison>& shown() const { return m_shown; }
+    /// The same with all its stages, where `shown` stops after the chosen one.
+    [[nodiscard]] const std::shared_ptr<const Comparison>& whole() const { return m_whole; }
+    /// The name of the stage that `shown` stops after; empty if it is whole.
+    [[nodiscard]] const std::string& stoppedAfter() const { return m_stoppedAfter; }
+    /// What the source pane shows.
+    [[nodiscard]] const std::shared_ptr<const Job>& shownInput() const { return m_shownInput; }
+    /// As far as the chosen stage, if that has handles on the source pane; otherwise null.
+    [[nodiscard]] const Job* handled() const { return m_handled ? &*m_handled : nullptr; }
     /// False if the settings have never worked on this source; only the source is shown then.
     [[nodiscard]] bool hasOutput() const { return m_hasOutput; }
     [[nodiscard]] const std::optional<Error>& problem() const { return m_problem; }
     /// A file that does not fit the output is a problem too, but the output is shown without it.
     [[nodiscard]] bool stale() const { return m_problem && m_problem->field() != kCompareField; }
+
+    [[nodiscard]] const StageChoice& choice() const { return m_choice; }
+    void choose(const StageChoice& choice);
+    /// For an edit to call: the stage that is chosen once it is made.
+    void chooseAfterEdit(const StageChoice& choice) { m_nextChoice = choice; }
+    /// Whether the pictures stay at the pipeline's end, whichever stage is chosen.
+    [[nodiscard]] bool showsEnd() const { return m_showsEnd; }
+    void setShowsEnd(bool showsEnd);
+
+    /// For an edit to call: chooses a warp, a grid or a slice, adding one if there is none. If the
+    /// pipeline is only another of those, this takes its place, and that one's settings come back
+    /// with it.
+    template <class Kind>
+    Kind& useOperation(Document& document) {
+        return std::get<Kind>(useOperation(document, Stage{Kind{}}).kind);
+    }
+    Stage& useOperation(Document& document, const Stage& kind);
+    /// For an edit to call: makes it the chosen grid's theta, and otherwise a warp's matrix.
+    void setMatrix(Document& document, const Affine& matrix);
 
     /// Before the first source is open: the backend that the user asked for, which is no edit.
     void presetBackend(BackendChoice backend);
@@ -51,6 +79,7 @@ public:
     QUndoStack& history() { return m_history; }
 
 signals:
+    /// Also when another stage is chosen.
     void documentChanged();
     void problemChanged();
     void savedStateChanged();
@@ -61,11 +90,22 @@ private:
     class Step;
 
     void apply(const Document& document);
+    void compute();
+    void show(const Document& document);
 
     Document m_document;
     std::optional<Document> m_saved = Document{};
     Path m_sessionPath;
     std::shared_ptr<const Comparison> m_shown;
+    std::shared_ptr<const Comparison> m_whole;
+    std::string m_stoppedAfter;
+    std::shared_ptr<const Job> m_shownInput;
+    std::optional<Job> m_handled;
+    StageChoice m_choice;
+    std::optional<StageChoice> m_nextChoice;
+    bool m_showsEnd = false;
+    /// Operations that have made way for another, by their kind.
+    std::map<std::size_t, Stage> m_shelf;
     bool m_hasOutput = false;
     std::optional<Error> m_problem;
     int m_gesture = 0;

@@ -1,7 +1,7 @@
 #include "ui/plots/plot.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/theme.h"
 
 #include <QToolTip>
 #include <qcustomplot.h>

@@ -1,7 +1,7 @@
 #include "ui/plots/plot_contents.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/theme.h"
 
 #include <cmath>
 
@@ -55,7 +55,7 @@ PlotContent histogramOf(const DiffStatistics& statistics, bool sampled, bool who
 }
 
 PlotContent profileOf(const LineProfile& profile, std::optional<Pixel> probed) {
-    const Window& line = profile.line;
+    const Region& line = profile.line;
     PlotContent content{.xLabel = profile.vertical ? QString("y, in column %1").arg(line.x)
                                                    : QString("x, in row %1").arg(line.y),
                         .yLabel = QString("channel %1").arg(profile.channel)};

@@ -1,9 +1,9 @@
 #include "ui/plots/plot_panel.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/common/widgets.h"
 #include "ui/model/model.h"
+#include "ui/model/qt_text.h"
 #include "ui/plots/plot_contents.h"
+#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -14,12 +14,13 @@ namespace {
 
 constexpr Index kLargestTimedSide = 4096;
 
-bool holdsWholeNumbers(const Document& document) {
-    const auto whole = [](const InputFile& file) {
-        return !file.image || file.image->pixels.type() != PixelType::F32;
+bool holdsWholeNumbers(const Comparison& comparison) {
+    const auto isWhole = [&](int side) {
+        const FileSide* file = comparison.file(side);
+        return traitsOf(file ? file->type() : comparison.job(side).program().output().type)
+            .isInteger();
     };
-    return document.rounding != Rounding::None && whole(document.source) &&
-           whole(document.sides[0].file) && whole(document.sides[1].file);
+    return isWhole(0) && isWhole(1);
 }
 
 } // namespace
@@ -57,7 +58,7 @@ PlotPanel::PlotPanel(Model& model)
         if (std::exchange(seen.diff, results.diff) != results.diff)
             m_histogram->setContent(
                 results.diff ? histogramOf(results.diff->verdict.statistics, results.diff->sampled,
-                                           holdsWholeNumbers(m_model.document()))
+                                           holdsWholeNumbers(*m_model.workspace().shown()))
                              : PlotContent());
         if (std::exchange(seen.profile, results.profile) != results.profile)
             m_profile->setContent(results.profile

@@ -1,7 +1,7 @@
 // What several readers share.
 
 #include "app/io/formats/formats.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <libexif/exif-data.h>
 

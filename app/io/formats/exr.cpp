@@ -1,6 +1,6 @@
 #include "app/io/formats/formats.h"
 #include "app/io/stored_values.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <IexBaseExc.h>
 #include <ImfChannelList.h>
@@ -97,7 +97,7 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
     if (header.hasType() && Imf::isDeepData(header.type()))
         refuse(name, "it is a deep image, with any number of samples in a pixel, which cannot be "
                      "read; flatten it first");
-    const Imath::Box2i window = header.dataWindow();
+    const Imath::Box2i region = header.dataWindow();
     const std::vector<std::string> channels = channelsInOrder(header.channels());
     const StoredType stored = commonType(header.channels(), name);
     std::vector<Imf::PixelType> types(channels.size());
@@ -105,13 +105,13 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
         types[c] = stored.bytes == 2                                  ? Imf::HALF
                    : header.channels()[channels[c]].type == Imf::UINT ? Imf::UINT
                                                                       : Imf::FLOAT;
-    const Shape shape{count, std::ssize(channels), Index{window.max.y} - window.min.y + 1,
-                      Index{window.max.x} - window.min.x + 1};
+    const Shape shape{count, std::ssize(channels), Index{region.max.y} - region.min.y + 1,
+                      Index{region.max.x} - region.min.x + 1};
     const StoredArray values(stored, shape, name);
 
     for (Index item = 0; item < count; ++item) {
         Imf::InputPart part(parts, static_cast<int>(first + item));
-        if (part.header().dataWindow() != window ||
+        if (part.header().dataWindow() != region ||
             !(part.header().channels() == header.channels()))
             refuse(name, "its pages differ in size or channels, so they make no batch");
         if (!part.isComplete())
@@ -120,12 +120,12 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
         Imf::FrameBuffer frame;
         for (Index c = 0; c < shape.channels; ++c)
             frame.insert(channels[c],
-                         Imf::Slice::Make(types[c], values.address(item, c, 0, 0), window,
+                         Imf::Slice::Make(types[c], values.address(item, c, 0, 0), region,
                                           pixelBytes, pixelBytes * shape.width));
         part.setFrameBuffer(frame);
         // The row that the file holds last goes first, so that a cut is found at once.
-        part.readPixels(header.lineOrder() == Imf::DECREASING_Y ? window.min.y : window.max.y);
-        part.readPixels(window.min.y, window.max.y);
+        part.readPixels(header.lineOrder() == Imf::DECREASING_Y ? region.min.y : region.max.y);
+        part.readPixels(region.min.y, region.max.y);
     }
 
     if (stored.bytes == 8)
@@ -135,8 +135,8 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
     for (const std::string& channel : channels)
         listed += ' ' + printable(channel);
     FileFacts facts{.pages = parts.parts(), .bands = exrBands(channels), .notes = {listed}};
-    if (window != header.displayWindow())
-        facts.notes.push_back(concat("the data window, from ", window.min.x, ", ", window.min.y));
+    if (region != header.displayWindow())
+        facts.notes.push_back(concat("the data window, from ", region.min.x, ", ", region.min.y));
     return {values, facts};
 }
 

@@ -1,7 +1,7 @@
 // Middlebury's optical flow: a tag, the width, the height, and pairs of floats.
 
 #include "app/io/formats/formats.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <cmath>
 

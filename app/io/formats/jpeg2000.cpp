@@ -1,10 +1,11 @@
 // Through OpenJPEG: .jp2 files and bare codestreams.
 
 #include "app/io/formats/formats.h"
+#include "app/io/formats/gml.h"
 #include "app/io/formats/inks.h"
 #include "app/io/palette.h"
-#include "app/text/numbers.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 
 #include <openjpeg.h>
@@ -34,7 +35,7 @@ std::shared_ptr<const Palette> jp2Palette(std::string_view box) {
     return std::make_shared<const Palette>(std::move(palette));
 }
 
-/// What the library would not pass on: the palette, and GeoJP2's georeference.
+/// What the library would not pass on: the palette, and the georeference of GeoJP2 or GMLJP2.
 FileFacts walkBoxes(FileReader& file) {
     constexpr Index kMostBoxBytes = 1 << 20;
     FileFacts facts;
@@ -50,11 +51,13 @@ FileFacts walkBoxes(FileReader& file) {
             break;
         if (length > file.size() - at)
             refuse(file.name(), "the file is cut short");
-        if (type == "pclr" || type == "uuid") {
+        if (type == "pclr" || type == "uuid" || (type == "asoc" && !facts.georeference)) {
             const std::string contents =
                 file.readText(at + headBytes, std::min(length - headBytes, kMostBoxBytes));
             if (type == "pclr")
                 facts.palette = jp2Palette(contents);
+            else if (type == "asoc")
+                facts.georeference = georeferenceInGml(contents);
             else if (contents.starts_with(kGeoJp2Id))
                 facts.georeference = georeferenceInTiff(contents.substr(kGeoJp2Id.size()));
         }

@@ -2,7 +2,7 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/formats/npy.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <zip.h>
 

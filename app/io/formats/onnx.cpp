@@ -1,9 +1,8 @@
 // One ONNX TensorProto, as in the .pb files of ONNX's test data.
-//
-// It is walked in the file rather than parsed in memory, so that a large one that is cut short is
-// refused without being read. Protobuf's wire format needs only a few lines for that.
-
 #include "app/io/formats/formats.h"
+#include "gpu/core/memory_budget.h"
+
+#include <protozero/pbf_reader.hpp>
 
 #include <cstring>
 
@@ -21,7 +20,10 @@ enum ProtoField {
     kUint64s = 11,
     kExternalData = 13
 };
-enum WireType { kVarint = 0, kFixed64 = 1, kSized = 2, kFixed32 = 5 };
+enum WireType { kVarint = 0, kSized = 2 };
+
+/// Protobuf's own limit.
+constexpr Index kMostProtoBytes = INT32_MAX;
 
 std::optional<StoredType> onnxType(std::uint64_t code) {
     constexpr std::pair<std::uint64_t, StoredType> kTypes[] = {{1, {'f', 4}},
@@ -44,61 +46,16 @@ std::optional<StoredType> onnxType(std::uint64_t code) {
     return std::nullopt;
 }
 
-class ProtoReader {
-public:
-    explicit ProtoReader(FileReader& file) : m_file(file), m_stream(file.rewound()) {}
-
-    /// Calls `visit(field, wire type, end)` with the file at the value, which it may read. A single
-    /// varint is given an `end` just past its start.
-    template <class Visitor>
-    void forEachField(const Visitor& visit) {
-        while (m_at < m_file.size()) {
-            const std::uint64_t tag = varint();
-            const auto wire = static_cast<int>(tag & 7);
-            if (wire != kVarint && wire != kFixed64 && wire != kSized && wire != kFixed32)
-                refuse(m_file.name(), "the file is damaged: it is not a protobuf message");
-            const std::uint64_t length = wire == kSized     ? varint()
-                                         : wire == kFixed64 ? 8
-                                         : wire == kFixed32 ? 4
-                                                            : 1;
-            if (length > static_cast<std::uint64_t>(m_file.size() - m_at))
-                refuse(m_file.name(), "the file is cut short");
-            const Index end = m_at + static_cast<Index>(length);
-            visit(tag >> 3, wire, end);
-            if (m_at < end && wire == kVarint)
-                varint();
-            else if (m_at < end)
-                fseeko(m_stream, m_at = end, SEEK_SET);
-        }
-    }
-
-    std::uint64_t varint() {
-        std::uint64_t value = 0;
-        for (int shift = 0; shift < 64; shift += 7, ++m_at) {
-            const int byte = getc_unlocked(m_stream);
-            if (byte == EOF)
-                refuse(m_file.name(), "the file is cut short");
-            value |= std::uint64_t{static_cast<unsigned>(byte) & 0x7F} << shift;
-            if (byte < 0x80) {
-                ++m_at;
-                return value;
-            }
-        }
-        refuse(m_file.name(), "the file is damaged: a number in it has no end");
-    }
-
-    void read(std::span<std::byte> into) {
-        m_file.read(m_at, into);
-        m_at += std::ssize(into);
-    }
-
-    [[nodiscard]] Index position() const { return m_at; }
-
-private:
-    FileReader& m_file;
-    std::FILE* m_stream;
-    Index m_at = 0;
-};
+/// Calls `take` with each number of a repeated field, whether those are packed or not.
+template <class Take>
+void forEachVarint(protozero::pbf_reader& message, const Take& take) {
+    if (message.wire_type() == protozero::pbf_wire_type::varint)
+        return take(message.get_uint64());
+    if (message.wire_type() != protozero::pbf_wire_type::length_delimited)
+        return message.skip();
+    for (const std::uint64_t value : message.get_packed_uint64())
+        take(value);
+}
 
 bool holdsBytes(std::uint64_t field) {
     return field == kRawData || field == kFloats || field == kDoubles;
@@ -109,24 +66,66 @@ bool holdsVarints(std::uint64_t field) {
     return field == kInt32s || field == kInt64s || field == kUint64s;
 }
 
-void readProtoValues(FileReader& file, const StoredArray& values) {
+void readProtoValues(protozero::pbf_reader message, const StoredArray& values,
+                     const std::string& name) {
     std::span<std::byte> rest = values.bytes();
-    const auto take = [&](std::size_t bytes) {
-        if (bytes > rest.size())
-            refuse(file.name(), "the file is damaged: it holds more values than its shape");
-        return std::exchange(rest, rest.subspan(bytes)).first(bytes);
+    const auto append = [&](const void* bytes, std::size_t count) {
+        if (count > rest.size())
+            refuse(name, "the file is damaged: it holds more values than its shape");
+        std::copy_n(static_cast<const std::byte*>(bytes), count,
+                    std::exchange(rest, rest.subspan(count)).begin());
     };
-    ProtoReader reader(file);
-    reader.forEachField([&](std::uint64_t field, int wire, Index end) {
-        if (holdsBytes(field) && wire != kVarint)
-            reader.read(take(end - reader.position()));
-        while (holdsVarints(field) && reader.position() < end) {
-            const std::uint64_t value = reader.varint();
-            std::memcpy(take(values.type().bytes).data(), &value, values.type().bytes);
+    const auto appendNumber = [&](auto number) { append(&number, sizeof number); };
+    while (message.next()) {
+        using enum protozero::pbf_wire_type;
+        if (holdsVarints(message.tag())) {
+            forEachVarint(message,
+                          [&](std::uint64_t value) { append(&value, values.type().bytes); });
+        } else if (!holdsBytes(message.tag()) || message.wire_type() == varint) {
+            message.skip();
+        } else if (message.wire_type() == length_delimited) {
+            const protozero::data_view bytes = message.get_view();
+            append(bytes.data(), bytes.size());
+        } else if (message.wire_type() == fixed32) {
+            appendNumber(message.get_fixed32());
+        } else {
+            appendNumber(message.get_fixed64());
         }
-    });
+    }
     if (!rest.empty())
-        refuse(file.name(), "the file is cut short: it holds fewer values than its shape");
+        refuse(name, "the file is cut short: it holds fewer values than its shape");
+}
+
+Decoded readTensorProto(const std::string& bytes, const ReadOptions& options,
+                        const std::string& name) {
+    Dimensions dimensions;
+    std::uint64_t code = 0;
+    bool widened = false;
+    for (protozero::pbf_reader message(bytes); message.next();) {
+        widened = widened || holdsVarints(message.tag());
+        if (message.tag() == kExternalData)
+            refuse(name, "its values are in another file; save it without external data");
+        if (message.tag() == kDataType)
+            forEachVarint(message, [&](std::uint64_t value) { code = value; });
+        else if (message.tag() != kDims)
+            message.skip();
+        else
+            forEachVarint(message, [&](std::uint64_t length) {
+                if (dimensions.size() == 32)
+                    refuse(name, "the file is damaged: it has too many axes");
+                dimensions.push_back(static_cast<Index>(length));
+            });
+    }
+    const std::optional<StoredType> type = onnxType(code);
+    if (!type)
+        refuse(name, "its ONNX type ", code,
+               " is not bool, an integer or a real number of 16 bits or more");
+    // A varint can be as short as a byte.
+    requireBytes(widened ? StoredType{} : *type, dimensions, std::ssize(bytes), name);
+    const Layout layout = chosenLayout(dimensions, options, name);
+    const StoredArray values(*type, layout, shapeOf(dimensions, layout), name);
+    readProtoValues(protozero::pbf_reader(bytes), values, name);
+    return {values};
 }
 
 } // namespace
@@ -146,32 +145,17 @@ bool looksLikeOnnxTensor(std::string_view start) {
 
 Decoded readOnnxTensor(FileReader& file, const ReadOptions& options) {
     const std::string& name = file.name();
-    Dimensions dimensions;
-    std::uint64_t code = 0;
-    bool widened = false;
-    ProtoReader reader(file);
-    reader.forEachField([&](std::uint64_t field, int, Index end) {
-        while (field == kDims && reader.position() < end) {
-            if (dimensions.size() == 32)
-                refuse(name, "the file is damaged: it has too many axes");
-            dimensions.push_back(static_cast<Index>(reader.varint()));
-        }
-        if (field == kDataType)
-            code = reader.varint();
-        if (field == kExternalData)
-            refuse(name, "its values are in another file; save it without external data");
-        widened = widened || holdsVarints(field);
-    });
-    const std::optional<StoredType> type = onnxType(code);
-    if (!type)
-        refuse(name, "its ONNX type ", code,
-               " is not bool, an integer or a real number of 16 bits or more");
-    // A varint can be as short as a byte.
-    requireBytes(widened ? StoredType{} : *type, dimensions, file.size(), name);
-    const Layout layout = chosenLayout(dimensions, options, name);
-    const StoredArray values(*type, layout, shapeOf(dimensions, layout), name);
-    readProtoValues(file, values);
-    return {values};
+    if (file.size() > kMostProtoBytes)
+        refuse(name, "a protobuf message holds 2 GB at most, and this file has ",
+               describeBytes(static_cast<double>(file.size())));
+    requireMemory(2 * static_cast<double>(file.size()), name, "its values");
+    try {
+        return readTensorProto(file.readText(0, file.size()), options, name);
+    } catch (const protozero::end_of_buffer_exception&) {
+        refuse(name, "the file is cut short");
+    } catch (const protozero::exception&) {
+        refuse(name, "the file is damaged: it is not a protobuf message");
+    }
 }
 
 } // namespace warplens

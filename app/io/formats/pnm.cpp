@@ -1,7 +1,7 @@
 // Netpbm's PBM, PGM and PPM, as text or bytes, and PFM, which has the same header.
 
 #include "app/io/formats/formats.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <bit>
 #include <charconv>

@@ -1,7 +1,7 @@
 // A dump with no header, as cudaMemcpy and fwrite leave it.
 
 #include "app/io/formats/formats.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 

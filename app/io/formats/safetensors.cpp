@@ -1,7 +1,7 @@
 // A length, that many bytes of JSON that say where each tensor lies, and the tensors.
 
 #include "app/io/formats/formats.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <nlohmann/json.hpp>
 

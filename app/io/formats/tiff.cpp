@@ -7,7 +7,7 @@
 #include "app/io/nodata.h"
 #include "app/io/palette.h"
 #include "app/io/stored_values.h"
-#include "app/text/numbers.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-"""Affine warps, grid sampling and slicing, for NumPy, PyTorch and CuPy arrays.
+"""Pipelines, affine warps, grid sampling and slicing, for NumPy, PyTorch and CuPy arrays.
 
 CUDA arrays are not copied, and their work is queued on their library's current stream.
 """
@@ -7,10 +7,12 @@ from ._core import gpu_problem as _gpu_problem
 from ._core import version as __version__
 from ._diff import Diff, diff
 from ._operations import grid_sample, slice_image, warp_affine
+from ._pipeline import Pipeline
 from ._show import show
 
 __all__ = [
     "Diff",
+    "Pipeline",
     "__version__",
     "diff",
     "grid_sample",

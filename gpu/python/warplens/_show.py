@@ -53,7 +53,7 @@ def show(
     pixels, axes = arrays["image"]
     session: dict[str, Any] = {
         "format": "warplens-session",
-        "version": 1,
+        "version": 2,
         "source": _entry("image", axes),
     }
     if theirs is not None:
@@ -71,14 +71,9 @@ def show(
         if points.ndim == 4 and len(points) not in (1, batch):
             raise ValueError(f"grid: its batch is {len(points)}, but the image's is {batch}")
         arrays["grid"] = (points, "")
-        options = {
-            "mode": mode,
-            "padding": padding or "zeros",
-            "align_corners": bool(align_corners),
-        }
         grid_sample(pixel, np.zeros((1, 1, 1, 2)), mode, padding or "zeros")
-        session["operation"] = "grid"
-        session["grid"] = {"recipe": {"base": "file", "file": {"path": "grid.npy"}}, **options}
+        stage = f"sample grid.npy mode={mode} padding={padding or 'zeros'}"
+        stage += f" align-corners={str(bool(align_corners)).lower()}"
     else:
         numbers = [1.0, 0, 0, 0, 1, 0] if matrix is None else matrix_of(matrix)
         if padding == "reflection" and convention == "theta-aligned":
@@ -91,12 +86,11 @@ def show(
             "arithmetic": arithmetic,
         }
         warp_affine(pixel, numbers, layout="nchw", **warp)
-        warp["fill"] = [value if np.isfinite(value) else str(value) for value in warp["fill"]]
-        session["warp"] = {
-            "matrix": [numbers[:3], numbers[3:]],
-            "size": None if size is None else size_of(size, "size"),
-            **warp,
-        }
+        warp["fill"] = _listed(warp["fill"])
+        if size is not None:
+            warp["size"] = "{}x{}".format(*size_of(size, "size"))
+        stage = " ".join(["warp", _listed(numbers), *(f"{k}={v}" for k, v in warp.items())])
+    session["pipeline"] = [stage]
 
     folder = _fresh_folder()
     try:
@@ -108,6 +102,10 @@ def show(
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
+
+
+def _listed(numbers: Sequence[float]) -> str:
+    return ",".join(repr(float(number)) for number in numbers)
 
 
 def _entry(name: str, layout: str) -> dict[str, str]:

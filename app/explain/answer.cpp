@@ -1,0 +1,106 @@
+#include "app/explain/answer.h"
+
+#include "app/document/recipe_grid.h"
+#include "app/document/stored_numbers.h"
+#include "app/explain/description.h"
+
+namespace warplens::explain {
+namespace {
+
+std::vector<double> oneIfAlike(std::vector<double> values) {
+    if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end())
+        values.resize(1);
+    return values;
+}
+
+/// Without the last digits, which dividing and multiplying again leaves, and float32 drops.
+double tidied(double value) {
+    return toNumber(formatNumber(value, 9)).value();
+}
+
+Pipeline samplingStages(const Evidence& evidence, const Candidate& fit) {
+    const Rounding rounding = evidence.hasIntegerSource() ? fit.rounding : Rounding::Round;
+    const Fill fill = rounding == Rounding::None && !fit.fill.empty()
+                          ? oneIfAlike(fit.fill)
+                          : storableFill(evidence, fit.fill);
+    const Size output = evidence.outputSize;
+    if (const GridReading* grid = fit.sampling.grid())
+        return {
+            {stage::Sample{.units = grid->units, .options = grid->options, .rounding = rounding}}};
+    if (const PlacedResize* resize = fit.sampling.resize())
+        return resize->stages(evidence.source.size(), output, fill, rounding);
+    const Warp& warp = *fit.sampling.warp();
+    // As it is: a conversion could move a coordinate across one of OpenCV's steps.
+    return {{stage::Warp{warp.outputToSource, Convention::Inverse, output, warp.mode,
+                         fit.sampling.hardEdge ? WarpPadding::Constant : warp.padding, fill,
+                         warp.arithmetic, rounding}}};
+}
+
+/// In the form that people write: first to 0 to 1, if the gain is that small.
+stage::Normalize normalizeOf(const Evidence& evidence, const ValueMap& values) {
+    const double top = evidence.hasIntegerSource() ? evidence.ceiling() : 255;
+    const double divide = std::abs(values.gain.front()) * top < 20 ? top : 1;
+    stage::Normalize normalize{{divide}, {}, {}};
+    for (std::size_t channel = 0; channel < values.gain.size(); ++channel) {
+        const double deviation = 1 / (values.gain[channel] * divide);
+        normalize.deviation.push_back(tidied(deviation));
+        normalize.mean.push_back(tidied(-values.bias[channel] * deviation));
+    }
+    return {normalize.divide, oneIfAlike(normalize.mean), oneIfAlike(normalize.deviation)};
+}
+
+} // namespace
+
+Fill storableFill(const Evidence& evidence, Fill fill) {
+    for (double& value : fill)
+        value = evidence.hasIntegerSource() ? std::clamp(value, 0.0, evidence.ceiling()) : value;
+    return fill.empty() ? Fill{0} : oneIfAlike(fill);
+}
+
+Answer answerOf(const Evidence& evidence, const Candidate& fit) {
+    Pipeline pipeline = samplingStages(evidence, fit);
+    const ValueMap& values = fit.values;
+    if (values.reversed)
+        pipeline.push_back({stage::Channels{}});
+    if (const stage::Normalize normalize = normalizeOf(evidence, values);
+        normalize != stage::Normalize{})
+        pipeline.push_back({normalize});
+    return {pipeline, fit.sampling.matrix(), fillInOutputOrder(fit), values.gain, values.bias};
+}
+
+void fitToFiles(Answer& answer, const Question& question) {
+    Pipeline& pipeline = answer.pipeline;
+    if (auto* sample = pipeline.front().as<stage::Sample>(); sample && question.grid) {
+        GridRecipe recipe = *question.grid;
+        recipe.units = std::exchange(sample->units, std::nullopt).value_or(recipe.units);
+        if (recipe.base == GridBase::File)
+            recipe.size.reset();
+        setRecipe(*sample, recipe);
+    }
+    const Image& output = *question.output;
+    const Index ours = question.source->pixels.shape().channels;
+    if (ours != 3 && output.pixels.shape().channels == 3)
+        pipeline.insert(pipeline.begin(),
+                        {stage::Channels{stage::Channels::Action::Pick,
+                                         ours == 1 ? std::vector<Index>{0, 0, 0}
+                                                   : std::vector<Index>{0, 1, 2}}});
+
+    const TensorFormat made = lower(pipeline, factsOf(*question.source)).output();
+    stage::Cast cast;
+    if (const PixelType type = pixelTypeOf(numberTypeOf(output.storedType));
+        numberTypeOf(type) != made.type && numberTypeOf(output.storedType) != made.type)
+        cast.type = type;
+    if (output.layout != made.layout &&
+        (output.layout != Layout::HW || made.shape.batch * made.shape.channels == 1))
+        cast.layout = output.layout;
+    if (cast != stage::Cast{})
+        pipeline.push_back({cast});
+}
+
+void loadAnswer(Document& document, const Answer& answer, const InputFile& output) {
+    document.pipeline = answer.pipeline;
+    document.tolerance.reset();
+    document.sides = {Side{document.sides[0].backend}, Side{document.sides[1].backend, {}, output}};
+}
+
+} // namespace warplens::explain

@@ -1,0 +1,16 @@
+// fmt, with the project's own types.
+#pragma once
+
+#include "gpu/core/geometry.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+/// "640x480", as the command line reads it.
+template <>
+struct fmt::formatter<warplens::Size> : fmt::formatter<std::string_view> {
+    template <class Context>
+    auto format(warplens::Size size, Context& context) const {
+        return fmt::format_to(context.out(), "{}x{}", size.width, size.height);
+    }
+};

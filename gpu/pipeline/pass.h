@@ -1,0 +1,42 @@
+// What a backend is asked to do for one region of a pipeline's result.
+#pragma once
+
+#include "gpu/core/homography.h"
+#include "gpu/core/tensor.h"
+#include "gpu/pipeline/separable.h"
+#include "gpu/pipeline/value_change.h"
+#include "gpu/pipeline/yuv.h"
+
+namespace warplens {
+
+/// A warp by a homography, which stays finite all over the output.
+struct Perspective {
+    Homography outputToSource;
+    Size outputSize;
+    Interpolation mode = Interpolation::Bilinear;
+    WarpPadding padding = WarpPadding::Constant;
+    Fill fill{0};
+    bool operator==(const Perspective&) const = default;
+};
+
+/// Reads one item, which is all that the pass before it wrote, and writes one item.
+struct Pass {
+    std::variant<Operation, Perspective, YuvDecode, Separable, ValueChange> work;
+    /// Which pixels of the work's result to write.
+    Region region;
+    Index channels = 0;
+    PixelType type = PixelType::U8;
+    /// Keeps a grid sample's points alive.
+    Tensor grid{};
+    /// It is a warp from whole pixels to whole pixels, which stands for a crop, a flip or a turn.
+    bool onlyMoves = false;
+
+    [[nodiscard]] Shape shape() const { return Shape{1, channels}.withSize(region.size()); }
+};
+
+/// The packing of what lies between two passes: that of the input, unless it has but one channel.
+inline Packing packingAfter(const TensorView& input) {
+    return input.shape.channels == 1 ? Packing::Interleaved : input.packing();
+}
+
+} // namespace warplens

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "gpu/pipeline/setting.h"
+
+namespace warplens {
+
+/// Red and blue change places; a fourth channel is alpha and stays last.
+constexpr Index reversedChannel(Index channel, Index channels) {
+    const Index colours = channels == 4 ? 3 : channels;
+    return channel < colours ? colours - 1 - channel : channel;
+}
+
+} // namespace warplens
+
+namespace warplens::stage {
+
+struct Channels {
+    static constexpr std::string_view kName = "channels";
+    static constexpr std::string_view kSummary = "Swap red and blue, make grey, or pick channels";
+
+    enum class Action { Reverse, Grey, Pick };
+
+    Action action = Action::Reverse;
+    std::vector<Index> picked{};
+    bool operator==(const Channels&) const = default;
+
+    Settings settings() {
+        return {Setting{
+            "channels", "reverse, grey, or the input's channels by number, such as 2,1,0 or 0,0,0",
+            [this] { return actionText(); },
+            [this](std::string_view text) {
+                readAction(text);
+            }}.bare()};
+    }
+
+    void lower(Lowering& lowering) const {
+        if (action == Action::Grey)
+            return lowerGrey(lowering);
+        const Index channels = lowering.channels();
+        ValueChange change =
+            ValueChange::copying(action == Action::Pick ? std::ssize(picked) : channels);
+        for (ChannelRule& rule : change.channels) {
+            const Index from =
+                action == Action::Pick ? picked[rule.from] : reversedChannel(rule.from, channels);
+            if (from < 0 || from >= channels)
+                refuse("channels", "there is no channel ", from, ", as the input has ", channels,
+                       " and they count from 0");
+            rule.from = static_cast<int>(from);
+        }
+        lowering.changeValues(change, lowering.input().type);
+    }
+
+private:
+    static void lowerGrey(Lowering& lowering) {
+        const Index channels = lowering.channels();
+        if (channels == 1)
+            return;
+        if (channels != 3 && channels != 4)
+            refuse("channels", "grey is made from RGB or RGBA, and the input has ", channels,
+                   " channels");
+        const NumberType type = lowering.input().type;
+        lowering.changeValues({{ChannelRule{}}, ChannelMix::Grey, Finish::to(type)}, type);
+        if (lowering.input().layout == Layout::HWC)
+            lowering.setLayout(Layout::HW);
+    }
+
+    [[nodiscard]] std::string actionText() const {
+        if (action != Action::Pick)
+            return action == Action::Reverse ? "reverse" : "grey";
+        return textOf(std::vector<double>(picked.begin(), picked.end()));
+    }
+
+    void readAction(std::string_view text) {
+        const std::string word = plainWord(text);
+        if (word == "reverse")
+            *this = {Action::Reverse};
+        else if (word == "grey" || word == "gray")
+            *this = {Action::Grey};
+        else if (word.find_first_of("0123456789") == std::string::npos)
+            refuseChoice(text, {"reverse", "grey", "I,J,K"}, "channels");
+        else
+            *this = {Action::Pick, parseWholeList(text, "channels")};
+    }
+};
+
+} // namespace warplens::stage

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/engine/probe.h"
+#include "ui/canvas/output_marks.h"
+
+#include <QRectF>
+
+namespace warplens::ui {
+
+/// Draws the probe's taps, their weights and the sampled point. `firstCell` is where the first
+/// pixel of the probe's surround lies. With `overNumbers`, weights move up to leave the numbers
+/// clear.
+void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell,
+              bool overNumbers);
+
+/// On the source: where the probed pixel sampled, and the padding that its taps landed in.
+class ProbeTaps : public ModelOverlay {
+public:
+    using ModelOverlay::ModelOverlay;
+    void paint(QPainter& painter, const ImageView& view) override;
+};
+
+} // namespace warplens::ui

@@ -1,0 +1,38 @@
+#include "ui/services/file_places.h"
+
+#include "app/io/read.h"
+#include "ui/model/qt_text.h"
+
+#include <QDir>
+
+#include <cstring>
+
+namespace warplens::ui {
+
+QString imageFilter() {
+    QStringList patterns;
+    for (const std::string& extension : imageExtensions())
+        patterns << '*' + toQt(extension);
+    return "Images and arrays (" + patterns.join(' ') +
+           ");;Raw dumps (*.raw *.bin *.dat *.yuv *.nv12 *.nv21 *.i420 *.yuyv *.uyvy *.p010);;All "
+           "files (*)";
+}
+
+Path folderNear(const Path& file) {
+    return file.is_absolute() ? file.parent_path() : toPath(QDir::currentPath());
+}
+
+std::vector<Path> imagesIn(const Path& folder) {
+    std::vector<Path> files;
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+        if (hasImageExtension(entry.path()) && !entry.path().filename().string().starts_with('.') &&
+            entry.is_regular_file(unreadable))
+            files.push_back(entry.path());
+    }
+    std::sort(files.begin(), files.end(),
+              [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+    return files;
+}
+
+} // namespace warplens::ui

@@ -1,0 +1,224 @@
+#include "ui/shell/probe_panel.h"
+
+#include "gpu/core/number_text.h"
+
+#include "app/render/heatmap.h"
+#include "ui/canvas/drawing.h"
+#include "ui/canvas/probe_taps.h"
+#include "ui/model/model.h"
+#include "ui/model/qt_text.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
+
+#include <QGridLayout>
+
+#include <cmath>
+
+namespace warplens::ui {
+namespace {
+
+constexpr int kLoupeSide = 120;
+
+QString pairText(double x, double y) {
+    const auto coordinate = [](double value) {
+        return numberText(std::round(value * 1e5) / 1e5, 7);
+    };
+    return coordinate(x) + ", " + coordinate(y);
+}
+
+QString placeText(const PixelProbe& probe, bool pinned, const Job& job) {
+    const reference::Footprint& footprint = probe.footprint;
+    QString text = QString("Output %1, %2%3")
+                       .arg(probe.pixel.x)
+                       .arg(probe.pixel.y)
+                       .arg(pinned ? " (pinned)" : "");
+    if (const TileSheet* sheet = job.sheet()) {
+        const Size size = sheet->plan.tileSize();
+        text =
+            QString("Tile %1, at %2, %3%4")
+                .arg(sheet->plan.tileAt({probe.pixel.x / size.width, probe.pixel.y / size.height}))
+                .arg(probe.pixel.x % size.width)
+                .arg(probe.pixel.y % size.height)
+                .arg(pinned ? " (pinned)" : "");
+    }
+    if (!probe.hasTaps)
+        return text;
+    text += toQt(probe.hops.size() > 1 ? "\nRead by " + probe.sampler + " at" : "\nSource pixel") +
+            "\n    " + pairText(footprint.x.coordinate, footprint.y.coordinate);
+    if (!footprint.isNotANumber() && (footprint.x.padded != footprint.x.coordinate ||
+                                      footprint.y.padded != footprint.y.coordinate))
+        text += "\nPadded to\n    " + pairText(footprint.x.padded, footprint.y.padded);
+    if (probe.normalized)
+        text +=
+            QString("\nNormalised, %1\n    ").arg(probe.alignCorners ? "aligned" : "not aligned") +
+            pairText(probe.normalized->x, probe.normalized->y);
+    return text;
+}
+
+/// Empty, or a line to go under the rounded values.
+QString originalsText(std::span<const long double> values, std::optional<Index> channel) {
+    constexpr Index kMostShown = 6;
+    QStringList words;
+    for (Index c = 0; c < std::ssize(values) && words.size() < kMostShown; ++c) {
+        if (channel.value_or(c) == c)
+            words << toQt(formatStored(values[c]));
+    }
+    return words.isEmpty() ? "" : "\n    in the file: " + words.join(", ");
+}
+
+QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
+    QString text;
+    for (const int side : {0, 1}) {
+        std::span<const double> values = probe.values[side];
+        if (channel && *channel < std::ssize(values))
+            values = values.subspan(*channel, 1);
+        text += toQt(probe.labels[side]) + ": " + valuesText(values) +
+                originalsText(probe.originals[side], channel) + '\n';
+    }
+    text += "Class: " + toQt(nameOf(probe.difference.diffClass));
+    return probe.difference.error == 0
+               ? text
+               : text + ", off by " + numberText(probe.difference.error, 4) +
+                     "\nBound here: " + numberText(probe.bound, 3);
+}
+
+/// From the last stage back; nothing for a single stage, of which the rest says all.
+QString hopsText(const PixelProbe& probe, std::optional<Index> channel) {
+    QStringList lines;
+    for (const ProbeHop& hop : probe.hops) {
+        std::span<const double> values = hop.values;
+        if (channel && *channel < std::ssize(values))
+            values = values.subspan(*channel, 1);
+        QString line = QString("%1 at %2, %3: %4")
+                           .arg(toQt(hop.stage))
+                           .arg(hop.pixel.x)
+                           .arg(hop.pixel.y)
+                           .arg(valuesText(values));
+        if (!hop.from)
+            line += ", its fill";
+        else if (*hop.from !=
+                 Point{static_cast<double>(hop.pixel.x), static_cast<double>(hop.pixel.y)})
+            line += "\n    from " + pairText(hop.from->x, hop.from->y);
+        lines << line;
+    }
+    return lines.size() > 1 ? "Back through the stages, by the reference\n" + lines.join('\n') : "";
+}
+
+QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
+    if (!probe.hasTaps)
+        return {};
+    if (probe.footprint.isNotANumber())
+        return "The coordinate is not finite, so the result is NaN.";
+    if (const std::optional<Box>& reach = probe.widestReach)
+        return QString("It blends %1 pixels, from %2, %3 on.")
+            .arg(sizeText(reach->size()))
+            .arg(reach->x0)
+            .arg(reach->y0);
+    const Region& surround = probe.surround.region;
+    const TensorView values = probe.surround.values.view();
+    QStringList lines{probe.hops.size() > 1
+                          ? toQt("Weight × value, from a pixel before " + probe.sampler)
+                          : "Weight × value, from source pixel"};
+    for (const auto& row : probe.footprint.y) {
+        for (const auto& column : probe.footprint.x) {
+            std::vector<double> read;
+            for (Index c = 0; c < values.shape.channels; ++c) {
+                if (channel.value_or(c) == c)
+                    read.push_back(valueAt(values, 0, c, row.position - surround.y,
+                                           column.position - surround.x));
+            }
+            const bool isFill = reference::readsFill(column, row);
+            const bool moved = column.source != column.position || row.source != row.position;
+            QString place = QString("%1, %2").arg(column.position).arg(row.position);
+            if (isFill || moved)
+                place +=
+                    isFill ? " → fill" : QString(" → %1, %2").arg(column.source).arg(row.source);
+            lines << QString("%1 × (%2) from %3")
+                             .arg(QString::number(row.weight * column.weight + 0.0, 'f', 4),
+                                  valuesText(read), place) +
+                         originalsText(probe.tapOriginals.at(lines.size() - 1), channel);
+        }
+    }
+    return lines.join('\n');
+}
+
+} // namespace
+
+/// The taps up close, however far the source view is zoomed out.
+class ProbePanel::Loupe : public QWidget {
+public:
+    explicit Loupe(const std::shared_ptr<const PixelProbe>& probe) : m_probe(probe) {
+        setFixedSize(kLoupeSide, kLoupeSide);
+        setToolTip(
+            "The source around the taps, with their weights. The dot is the sampled point, and "
+            "hatched pixels are padding.");
+    }
+
+protected:
+    void paintEvent(QPaintEvent*) override {
+        QPainter painter(this);
+        painter.fillRect(rect(), kCanvasColour);
+        if (!m_probe || m_probe->surround.region.empty())
+            return;
+        const Region& region = m_probe->surround.region;
+        const double scale = kLoupeSide / 4.0;
+        // The surround has its taps in the middle; a single tap lies just before the middle.
+        const double margin = m_probe->footprint.x.count == 1 ? 1.5 : 2;
+        const QRectF firstCell(-margin * scale, -margin * scale, scale, scale);
+        for (int y = 0; y < region.height; ++y) {
+            for (int x = 0; x < region.width; ++x) {
+                const QRectF cell = firstCell.translated(x * scale, y * scale);
+                painter.fillRect(cell,
+                                 QColor::fromRgb(m_probe->surround.colours[y * region.width + x]));
+                if (!m_probe->sourceSize.contains({region.x + x, region.y + y}))
+                    painter.fillRect(cell, QBrush(QColor(140, 140, 140, 170), Qt::BDiagPattern));
+            }
+        }
+        drawTaps(painter, *m_probe, firstCell, false);
+    }
+
+private:
+    const std::shared_ptr<const PixelProbe>& m_probe;
+};
+
+ProbePanel::ProbePanel(Model& model)
+    : m_model(model), m_loupe(new Loupe(m_probe)), m_place(paragraph("probe.place")),
+      m_values(paragraph("probe.values")), m_hops(paragraph("probe.stages")),
+      m_taps(paragraph("probe.taps")) {
+    m_place->setAlignment(Qt::AlignTop);
+    setTone(m_taps, Tone::Quiet);
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(8, 4, 8, 4);
+    layout->addWidget(m_loupe, 0, 0, Qt::AlignTop);
+    layout->addWidget(m_place, 0, 1);
+    layout->addWidget(m_values, 1, 0, 1, 2);
+    layout->addWidget(m_hops, 2, 0, 1, 2);
+    layout->addWidget(m_taps, 3, 0, 1, 2);
+    layout->setRowStretch(4, 1);
+    connect(&model, &Model::resultsChanged, this, &ProbePanel::refresh);
+    connect(&model, &Model::viewChanged, this, &ProbePanel::refresh);
+    refresh();
+}
+
+void ProbePanel::refresh() {
+    const ViewOptions& view = m_model.view();
+    if (m_probe != m_model.results().probe)
+        m_loupe->update();
+    m_probe = m_model.results().probe;
+    if (!m_probe || !m_model.job()) {
+        m_place->setText(
+            "Point at an output pixel to see where it sampled.\n\nA click pins it, and W "
+            "goes to the worst one.");
+        m_values->clear();
+        m_hops->hide();
+        m_taps->clear();
+        return;
+    }
+    m_place->setText(placeText(*m_probe, view.pinned.has_value(), *m_model.job()));
+    m_values->setText(valuesOf(*m_probe, view.channel));
+    m_hops->setText(hopsText(*m_probe, view.channel));
+    m_hops->setVisible(!m_hops->text().isEmpty());
+    m_taps->setText(tapsText(*m_probe, view.channel));
+}
+
+} // namespace warplens::ui

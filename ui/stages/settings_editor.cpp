@@ -1,0 +1,41 @@
+#include "ui/stages/settings_editor.h"
+
+#include "gpu/core/number_text.h"
+
+namespace warplens::ui {
+
+SettingsEditor::SettingsEditor(Workspace& workspace, Stage kind)
+    : Form(workspace, kind, toQt(kind.name())) {
+    const Settings settings = kind.settings();
+    for (std::size_t i = 0; i < settings.size(); ++i) {
+        const auto settingOf = [i](const Chosen& chosen) { return chosen.stage().settings()[i]; };
+        showNextWhen([=](const Chosen& chosen) { return settingOf(chosen).onlyFor.empty(); });
+        const Field field{sentence(settings[i].name), std::string(settings[i].name),
+                          toQt(settings[i].help)};
+        const auto get = [=](const Chosen& chosen) { return settingOf(chosen).text(); };
+        const auto set = [=](const Chosen& chosen, const std::string& text) {
+            settingOf(chosen).set(trimmed(text));
+        };
+
+        const std::vector<std::string>& choices = settings[i].choices;
+        if (choices.empty()) {
+            addText(field, {get, set});
+        } else if (choices == choicesFor(true)) {
+            addCheck(field, {[=](const Chosen& chosen) { return get(chosen) == textOf(true); },
+                             [=](const Chosen& chosen, bool on) { set(chosen, textOf(on)); }});
+        } else {
+            QStringList names;
+            for (const std::string& choice : choices)
+                names << (choice.empty() ? "as the input" : toQt(choice));
+            addIndexChoice(
+                field, names,
+                {[=](const Chosen& chosen) {
+                     return static_cast<int>(
+                         std::find(choices.begin(), choices.end(), get(chosen)) - choices.begin());
+                 },
+                 [=](const Chosen& chosen, int index) { set(chosen, choices.at(index)); }});
+        }
+    }
+}
+
+} // namespace warplens::ui

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/services/opener.h"
+
+#include <QWidget>
+
+class QMenu;
+
+namespace warplens::ui {
+
+/// The pipelines under the pictures: the document's, and those of the sides that have their own.
+class StageStrip : public QWidget {
+    Q_OBJECT
+
+public:
+    StageStrip(Model& model, Opener& opener);
+
+    /// These act on the chosen stage's pipeline.
+    void showAddMenu();
+    void editAsText();
+
+signals:
+    void copied(const QString& message);
+
+private:
+    QWidget* makeButtons();
+    QMenu* makeAddMenu();
+    QMenu* makeCopyMenu();
+
+    Model& m_model;
+    Opener& m_opener;
+};
+
+} // namespace warplens::ui

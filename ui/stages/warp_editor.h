@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/stages/form.h"
+
+namespace warplens::ui {
+
+/// The fields, the sliders and the handles on the canvas are all views of the one matrix.
+class WarpEditor : public Form {
+public:
+    explicit WarpEditor(Workspace& workspace);
+
+private:
+    void addPerspective();
+    void addConvention();
+    void addButtons();
+    void addSliders();
+    void addReadings();
+};
+
+/// Puts matrix text into the warp, or into the grid's theta while a grid is being edited.
+void pasteMatrix(Workspace& workspace, const QString& text);
+
+} // namespace warplens::ui

@@ -1,0 +1,90 @@
+#include "ui/widgets/widgets.h"
+
+#include "ui/model/qt_text.h"
+
+#include <QHBoxLayout>
+#include <QPainter>
+#include <QPushButton>
+#include <QScrollArea>
+
+namespace warplens::ui {
+
+QLabel* plainLabel(const QString& text, const QString& name) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    label->setObjectName(name);
+    return label;
+}
+
+QLabel* paragraph(const QString& name) {
+    QLabel* label = plainLabel({}, name);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    // A long word, such as a path, must not widen the window.
+    label->setMinimumWidth(1);
+    return label;
+}
+
+QPushButton* button(const QString& text, const QString& name, const QString& toolTip,
+                    const std::function<void()>& onClick) {
+    auto* made = described(new QPushButton(text), name, toolTip);
+    if (onClick)
+        QObject::connect(made, &QPushButton::clicked, made, onClick);
+    return made;
+}
+
+QWidget* rowOf(std::initializer_list<QWidget*> widgets) {
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins(0, 0, 0, 0);
+    for (QWidget* widget : widgets) {
+        if (widget)
+            layout->addWidget(widget);
+        else
+            layout->addStretch();
+    }
+    return row;
+}
+
+QWidget* scrolling(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setMinimumWidth(area->fontMetrics().averageCharWidth() * 47);
+    return area;
+}
+
+void setBold(QWidget* widget) {
+    QFont font = widget->font();
+    font.setBold(true);
+    widget->setFont(font);
+}
+
+ElidedLabel::ElidedLabel(const QString& name) {
+    setObjectName(name);
+    setTextFormat(Qt::PlainText);
+}
+
+void ElidedLabel::setFullText(const QString& full) {
+    if (full == text())
+        return;
+    setText(full);
+    setToolTip(full.isEmpty() ? full : literalToolTip(full));
+}
+
+QSize ElidedLabel::minimumSizeHint() const {
+    return {0, fontMetrics().height()};
+}
+
+void ElidedLabel::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    painter.setPen(palette().color(foregroundRole()));
+    painter.drawText(contentsRect(), static_cast<int>(alignment()),
+                     fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width() + 1));
+}
+
+} // namespace warplens::ui

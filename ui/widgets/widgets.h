@@ -1,0 +1,49 @@
+// Small pieces that every panel uses.
+#pragma once
+
+#include <QLabel>
+
+#include <functional>
+
+class QPushButton;
+
+namespace warplens::ui {
+
+/// Names a control for tests and screen readers, and gives it its tooltip.
+template <class Widget>
+Widget* described(Widget* widget, const QString& name, const QString& toolTip) {
+    widget->setObjectName(name);
+    widget->setToolTip(toolTip);
+    widget->setAccessibleName(toolTip);
+    return widget;
+}
+
+/// Never reads its text as markup.
+QLabel* plainLabel(const QString& text = {}, const QString& name = {});
+/// The same, wrapped and selectable.
+QLabel* paragraph(const QString& name = {});
+
+QPushButton* button(const QString& text, const QString& name, const QString& toolTip,
+                    const std::function<void()>& onClick = {});
+
+/// Side by side, with no margin. A null widget is a stretch.
+QWidget* rowOf(std::initializer_list<QWidget*> widgets);
+
+/// Scrolls up and down only, and is wide enough for a form.
+QWidget* scrolling(QWidget* content);
+
+void setBold(QWidget* widget);
+
+/// One line of plain text that gives way when there is no room; its tooltip has all of it.
+class ElidedLabel : public QLabel {
+public:
+    explicit ElidedLabel(const QString& name = {});
+
+    void setFullText(const QString& full);
+    [[nodiscard]] QSize minimumSizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+} // namespace warplens::ui
