@@ -1,6 +1,7 @@
 // Each function works on the default stream, and returns a negative number if it fails.
 
 #include "gpu/cuda/diff/diff.h"
+#include "gpu/cuda/dispatch/cuda.h"
 #include "tests/bench/bridge.h"
 
 namespace warplens::bench {

@@ -104,15 +104,15 @@ TEST(Validation, NamesTheFieldAndTheCause) {
     EXPECT_THAT(check(TileBatch{planSlices({5, 5}, {{2, 2}})}), HasSubstr("the plan is for"));
 }
 
-TEST(Validation, KeepsTheWindowInsideTheResult) {
+TEST(Validation, KeepsTheRegionInsideTheResult) {
     const Tensor source(PixelType::U8, {1, 1, 4, 4}, Packing::Planar);
     const Tensor output(PixelType::U8, {1, 1, 2, 2}, Packing::Planar);
     const auto check = [&](const Region& region) {
         return refusal([&] { validate(source.view(), Warp{{}, {4, 4}}, region, output.view()); });
     };
     EXPECT_EQ(check({0, 0, 2, 2, 3}), "");
-    EXPECT_THAT(check({1, 0, 2, 2, 3}), HasSubstr("window:"));
-    EXPECT_THAT(check({0, 0, 2, 2, 0}), HasSubstr("window:"));
+    EXPECT_THAT(check({1, 0, 2, 2, 3}), HasSubstr("region:"));
+    EXPECT_THAT(check({0, 0, 2, 2, 0}), HasSubstr("region:"));
     EXPECT_THAT(check({0, 0, 3, 2, 1}), HasSubstr("output: it must be uint8 1x1x2x3"));
 }
 

@@ -240,7 +240,9 @@ def test_a_mask_of_valid_pixels_moves_with_them(cli):
             assert np.array_equal(tile.dataset_mask(), valid[part])
     cli("warp a.tif --matrix 1,0,3.2,0,1,0 -o out.tif")
     with rasterio.open("out.tif") as result:
-        assert np.array_equal(result.dataset_mask(), np.pad(valid, ((0, 0), (3, 0)))[:, :-3])
+        # Each pixel blends those three and four to its left, and is valid only if both are.
+        moved = np.pad(valid, ((0, 0), (4, 0)))
+        assert np.array_equal(result.dataset_mask(), moved[:, :-4] & moved[:, 1:-3])
 
 
 def test_control_points_and_camera_models_move_with_a_tile(cli):

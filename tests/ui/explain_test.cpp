@@ -47,7 +47,7 @@ private slots:
         VERIFY_CONTAINS(text("explain.summary"), "not rounded, channels reversed, scaled to ±1");
 
         click("explain.load");
-        QCOMPARE(text("second.title"), "Output · theirs.npy · in source units");
+        QCOMPARE(text("second.title"), "Output · theirs.npy");
         VERIFY_CONTAINS(text("verdict"), "✓");
         QVERIFY(colourAt("difference", {30, 20}).lightness() < 40);
         press(QKeySequence::Undo);

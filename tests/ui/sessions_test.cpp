@@ -121,10 +121,8 @@ private slots:
         type("warp.matrix2", "1");
         press(Qt::CTRL | Qt::SHIFT | Qt::Key_C);
         QCOMPARE(QApplication::clipboard()->text(),
-                 ui::toQt("warplens-cli warp " + *folder / "source.npy" +
-                          " --matrix '[[1, 0, 1], [0, 1, 0]]' --convention forward --mode bilinear "
-                          "--padding constant "
-                          "--fill=0 -o source_warped.npy"));
+                 ui::toQt("warplens-cli apply " + *folder / "source.npy" +
+                          " --pipeline 'warp 1,0,1,0,1,0' -o source_warped.npy"));
     }
 };
 

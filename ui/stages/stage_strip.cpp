@@ -73,6 +73,7 @@ QWidget* StageStrip::makeButtons() {
     Workspace& workspace = m_model.workspace();
     const auto withMenu = [](QToolButton* made, QMenu* menu) {
         menu->setToolTipsVisible(true);
+        menu->setParent(made, menu->windowFlags());
         made->setMenu(menu);
         made->setPopupMode(QToolButton::InstantPopup);
         return made;
