@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/engine/progress.h"
+#include "app/text/format.h"
 
 #include <CLI/CLI.hpp>
 
@@ -171,7 +172,8 @@ private:
         Arguments& a = m_arguments;
         command("warp", "Apply an affine matrix", cli::warp);
         source()->required();
-        option("--matrix", "M", a.matrix, concat(kMatrixHelp, " (required, or --like)").c_str());
+        option("--matrix", "M", a.matrix,
+               fmt::format("{} (required, or --like)", kMatrixHelp).c_str());
         option("--convention", "C", a.convention, kConventions);
         option("--size", "WxH", a.size, "The output's size (default: the source's)");
         addMode();

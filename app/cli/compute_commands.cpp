@@ -9,6 +9,7 @@
 #include "app/export/tiles.h"
 #include "app/io/nodata.h"
 #include "app/io/write.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "gpu/pipeline/text.h"
 
@@ -124,7 +125,7 @@ Path unusedName(const Path& wanted, std::set<Path>& used) {
     const std::string extension = formatByExtension(wanted) ? wanted.extension().string() : "";
     const std::string stem = wanted.string().substr(0, wanted.string().size() - extension.size());
     for (int copy = 2; !used.insert(name).second; ++copy)
-        name = concat(stem, '_', copy, extension);
+        name = fmt::format("{}_{}{}", stem, copy, extension);
     return name;
 }
 
@@ -138,7 +139,7 @@ ExitStatus runOnEach(const Context& context, Document document, std::span<const 
     std::error_code failure;
     std::filesystem::create_directories(folder, failure);
     if (failure)
-        throw Error(ErrorKind::Write, concat(folder.string(), ": ", failure.message()));
+        throw Error(ErrorKind::Write, fmt::format("{}: {}", folder.string(), failure.message()));
 
     const InputFile original = document.source;
     ExitStatus worst = kDone;

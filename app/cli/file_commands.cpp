@@ -3,6 +3,7 @@
 #include "app/cli/reading.h"
 #include "app/io/stored_array.h"
 #include "app/io/write.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::cli {
@@ -44,9 +45,10 @@ ExitStatus info(const Context& context) {
     out << "shape   " << formatDimensions(dimensions) << ", " << nameOf(image->layout) << '\n'
         << "type    " << image->storedType.name() << '\n'
         << "values  "
-        << (hasRange ? concat(formatStored(values.lowest), " to ", formatStored(values.highest))
-                     : "none finite")
-        << (values.notFinite > 0 ? concat(", and ", values.notFinite, " NaN or infinite") : "")
+        << (hasRange
+                ? fmt::format("{} to {}", formatStored(values.lowest), formatStored(values.highest))
+                : "none finite")
+        << (values.notFinite > 0 ? fmt::format(", and {} NaN or infinite", values.notFinite) : "")
         << '\n';
     if (!image->storedType.isComputedAsStored())
         out << "note    blended in float32, which "

@@ -2,6 +2,7 @@
 
 #include "app/engine/sweep.h"
 #include "app/render/heatmap.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -70,7 +71,7 @@ ExitStatus reportVerdict(const Context& context, const Verdict& verdict,
         << (notFinite > 0 ? " among finite values\n" : "\n");
     if (statistics.worstCell.diffClass != DiffClass::Equal)
         out << "worst at x " << worst.pixel.x << ", y " << worst.pixel.y << ", channel "
-            << worst.channel << (worst.item > 0 ? concat(", item ", worst.item) : "") << " ("
+            << worst.channel << (worst.item > 0 ? fmt::format(", item {}", worst.item) : "") << " ("
             << nameOf(statistics.worstCell.diffClass) << "), where the bound is "
             << formatNumber(verdict.boundAtWorst) << '\n';
     out << "compared: " << sides[0] << " with " << sides[1] << "\nbound: " << verdict.bound << '\n';

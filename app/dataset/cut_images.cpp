@@ -2,6 +2,7 @@
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/image_cutter.h"
 #include "app/io/read.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 
@@ -65,8 +66,8 @@ void validateLabels(const LabelSet& set, const ExportSettings& settings) {
         if (!settings.skipsBadLabels && issue.isNotUnderstood &&
             (understoodNone || issue.kind == "no-labels"))
             throw Error(ErrorKind::Input,
-                        concat(set.origin.string(), ": it has labels that are not understood (",
-                               issue.text(), ')'),
+                        fmt::format("{}: it has labels that are not understood ({})",
+                                    set.origin.string(), issue.text()),
                         "bad-labels");
     }
     if (settings.task == Task::Pose && contents.keypoints == 0)
@@ -83,10 +84,10 @@ void validatePlaces(const LabelSet& set, const std::vector<Path>& files, const P
     if (std::none_of(files.begin(), files.end(),
                      [&](const Path& file) { return fs::exists(file, missing); }))
         throw Error(ErrorKind::Input,
-                    concat(set.origin.string(), files.empty()
-                                                    ? ": it lists no images"
-                                                    : ": none of its images was found, such as " +
-                                                          files.front().string()),
+                    fmt::format("{}{}", set.origin.string(),
+                                files.empty() ? ": it lists no images"
+                                              : ": none of its images was found, such as " +
+                                                    files.front().string()),
                     "images");
     const auto real = [&](const Path& path) { return fs::weakly_canonical(tidied(path), missing); };
     const Path target = real(folder);
@@ -151,7 +152,7 @@ CutSummary cutImages(const LabelSet& set, const ExportSettings& settings, Shard 
         if (cutter.isDone())
             ++resumed;
         else if (const auto failure = cutter.cut(keepGoing))
-            failures[slot] = concat(files[i].string(), ": ", *failure);
+            failures[slot] = fmt::format("{}: {}", files[i].string(), *failure);
         ++done;
     });
     std::erase(failures, "");

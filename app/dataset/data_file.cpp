@@ -2,6 +2,7 @@
 
 #include "app/dataset/cut_label.h"
 #include "app/io/files.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <yaml-cpp/yaml.h>
@@ -138,7 +139,7 @@ std::string formatDataFile(const std::set<std::string>& splits, const Json& fiel
     for (Index number = 0; number < std::ssize(categories); ++number)
         yaml << number << YAML::DoubleQuoted << categoryName(categories, number);
     yaml << YAML::EndMap << YAML::EndMap;
-    return concat(yaml.c_str(), '\n');
+    return fmt::format("{}\n", yaml.c_str());
 }
 
 bool hasYamlExtension(const Path& path) {
@@ -159,7 +160,7 @@ bool isYoloDataFile(const Path& path) {
 
 void nameClass(LabelSet& set, Index number, const std::string& name) {
     for (auto next = static_cast<Index>(set.categories.size()); next <= number; ++next)
-        set.categories.push_back({{"id", next}, {"name", concat(next)}});
+        set.categories.push_back({{"id", next}, {"name", fmt::to_string(next)}});
     if (!name.empty())
         set.categories[number]["name"] = name;
 }

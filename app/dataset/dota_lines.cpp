@@ -1,6 +1,7 @@
 #include "app/dataset/data_file.h"
 #include "app/dataset/label_lines.h"
 #include "app/dataset/oriented_box.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/validate.h"
 
@@ -118,7 +119,7 @@ void DotaReader::read(std::string_view text, LabelledImage& image) {
         }
         std::string name;
         for (auto word = words.begin() + kCornerNumbers; word != nameEnd; ++word)
-            name += concat(name.empty() ? "" : "-", *word);
+            name += fmt::format("{}{}", name.empty() ? "" : "-", *word);
         label.category = classNamed(name);
         return label;
     });

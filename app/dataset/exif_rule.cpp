@@ -2,6 +2,7 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/read.h"
+#include "app/text/format.h"
 
 namespace warplens::dataset {
 namespace {
@@ -58,9 +59,9 @@ ExifRule::Choice ExifRule::choose(const LabelledImage& labelled, const Image& up
         swapsSides(upright.facts.orientation) ? shownBySize(labelled, size) : std::nullopt;
     if (shown == Orientation::Stored)
         return {Orientation::Stored, "size-mismatch",
-                concat("the labels say ", labelled.size, ", and the image is ", size,
-                       " once its EXIF rotation is applied; it was cut as it is stored, to match "
-                       "them")};
+                fmt::format("the labels say {}, and the image is {} once its EXIF rotation is "
+                            "applied; it was cut as it is stored, to match them",
+                            labelled.size, size)};
     if (shown || m_set.orientation)
         return {shown ? *shown : *m_set.orientation};
     if (labelled.labels.empty() && labelled.mask.empty())

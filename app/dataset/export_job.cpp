@@ -1,6 +1,7 @@
 #include "app/dataset/export_job.h"
 
 #include "app/dataset/export_layout.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ std::string fingerprintOf(std::span<const LabelledImage> images) {
                       hash);
     };
     for (const LabelledImage& image : images) {
-        addValues(concat(image.name, image.size, compactJson(image.fields)));
+        addValues(fmt::format("{}{}{}", image.name, image.size, compactJson(image.fields)));
         for (const Label& label : image.labels) {
             addValues(std::array{label.bounds.x0, label.bounds.y0, label.bounds.x1, label.bounds.y1,
                                  static_cast<double>(label.category)});
@@ -33,7 +34,7 @@ std::string fingerprintOf(std::span<const LabelledImage> images) {
                 addValues(polygon.front());
         }
     }
-    return concat(std::hex, hash);
+    return fmt::format("{:x}", hash);
 }
 
 Json issuesOfReading(const LabelSet& set, const std::vector<Path>& files) {
@@ -71,7 +72,7 @@ std::string tileStemOf(const LabelSet& set, Index image) {
         '_');
     if (stem.starts_with('.'))
         stem[0] = '_';
-    return concat(stem, '_', image);
+    return fmt::format("{}_{}", stem, image);
 }
 
 std::vector<std::string> splitsOf(const LabelSet& set, const ExportSettings& settings) {

@@ -1,5 +1,7 @@
 #include "app/dataset/export_layout.h"
 
+#include "app/text/format.h"
+
 #include <fstream>
 
 namespace warplens::dataset {
@@ -70,7 +72,7 @@ std::string digestOf(const Path& file) {
     std::uint64_t hash = 1;
     while (stream.read(block.data(), std::ssize(block)).gcount() > 0)
         hash = hashOf(std::string_view(block).substr(0, stream.gcount()), hash);
-    return concat(std::hex, hash);
+    return fmt::format("{:x}", hash);
 }
 
 std::string compactJson(const Json& json) {

@@ -5,6 +5,7 @@
 #include "app/dataset/semantic_mask.h"
 #include "app/io/read.h"
 #include "app/io/tile.h"
+#include "app/text/format.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
@@ -21,8 +22,8 @@ constexpr double kBytesPerEntry = 700;
 Json stampOf(const Path& file) {
     try {
         FileReader reader(file);
-        return concat(reader.size(), '-', std::hex,
-                      hashOf(reader.readText(reader.size() / 2, 4096), 1));
+        return fmt::format("{}-{:x}", reader.size(),
+                           hashOf(reader.readText(reader.size() / 2, 4096), 1));
     } catch (const Error&) {
         return {};
     }
@@ -146,8 +147,9 @@ Image ImageCutter::load() {
     }
     if (const Size found = image.pixels.size(); m_image.sizeIsGiven && found != m_image.size)
         report("size-mismatch", {},
-               concat("the labels say ", m_image.size, ", and the image is ", found,
-                      "; it was cut at its real size, with the labels as they are"));
+               fmt::format("the labels say {}, and the image is {}; it was cut at its real size, "
+                           "with the labels as they are",
+                           m_image.size, found));
     if (image.pixels.shape().batch > 1)
         refuse(file.string(), "it holds a batch of images");
     requireNoPageIsLost(file, image, reading);
@@ -215,7 +217,7 @@ std::vector<Json> ImageCutter::cutLabels(const SlicePlan& plan) {
             report("bad-label", label.id, "it lies wholly outside the image");
         else if (!kept)
             report("dropped-label", label.id,
-                   concat("no tile holds ", m_settings.minAreaRatio, " of its area"));
+                   fmt::format("no tile holds {} of its area", m_settings.minAreaRatio));
     }
     return tiles;
 }

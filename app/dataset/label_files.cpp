@@ -4,6 +4,7 @@
 #include "app/dataset/label_lines.h"
 #include "app/io/files.h"
 #include "app/io/read.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -183,11 +184,12 @@ void LabelFiles::reportOthers(const Path& root, const std::vector<Path>& unpaire
             {"no-labels",
              {},
              {},
-             concat(printable(unread.front().lexically_relative(root).string()),
-                    unread.size() > 1
-                        ? concat(" and ", countOf(std::ssize(unread) - 1, "more file"))
-                        : "",
-                    " cannot be read as the COCO, YOLO or DOTA labels or the mask of an image"),
+             fmt::format(
+                 "{}{} cannot be read as the COCO, YOLO or DOTA labels or the mask of an image",
+                 printable(unread.front().lexically_relative(root).string()),
+                 unread.size() > 1
+                     ? fmt::format(" and {}", countOf(std::ssize(unread) - 1, "more file"))
+                     : ""),
              true});
 }
 

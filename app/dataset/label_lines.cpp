@@ -1,6 +1,7 @@
 #include "app/dataset/label_lines.h"
 
 #include "app/io/files.h"
+#include "app/text/format.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/number_text.h"
 
@@ -45,7 +46,7 @@ void addLabelLines(std::string_view text, LabelSet& set, LabelledImage& image,
             std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
         if (words.empty() || words.front().starts_with('#'))
             continue;
-        const std::string id = concat("on line ", number);
+        const std::string id = fmt::format("on line {}", number);
         try {
             std::optional<Label> label = parse(words);
             if (!label)
@@ -61,7 +62,7 @@ void addLabelLines(std::string_view text, LabelSet& set, LabelledImage& image,
                 {"bad-label",
                  image.name,
                  {},
-                 concat("most of its lines are bad, so none after line ", number, " was read"),
+                 fmt::format("most of its lines are bad, so none after line {} was read", number),
                  true});
             return;
         }

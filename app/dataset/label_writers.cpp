@@ -1,5 +1,7 @@
 #include "app/dataset/label_writers.h"
 
+#include "app/text/format.h"
+
 namespace warplens::dataset {
 
 Path labelFileFor(LabelFormat format, const char* kind, const Json& record, const Json& tile) {
@@ -15,7 +17,7 @@ JsonListFile::JsonListFile(const Path& path, const Json& head, const std::string
     : m_file(path, Overwrite::Allow) {
     std::string text = asciiJson(head);
     text.back() = ',';
-    m_file.write(concat(text, "\n\"", listName, "\":["));
+    m_file.write(fmt::format("{}\n\"{}\":[", text, listName));
 }
 
 void JsonListFile::add(const Json& item) {
@@ -24,7 +26,7 @@ void JsonListFile::add(const Json& item) {
 
 void JsonListFile::commit(const std::string& lastName, const std::vector<std::string>& lastItems) {
     if (!lastName.empty())
-        m_file.write(concat("\n],\n\"", lastName, "\":["));
+        m_file.write(fmt::format("\n],\n\"{}\":[", lastName));
     m_separator = "\n";
     for (const std::string& item : lastItems)
         m_file.write(std::exchange(m_separator, ",\n") + item);

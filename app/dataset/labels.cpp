@@ -2,6 +2,7 @@
 
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/polygons.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -42,13 +43,13 @@ Bounds Bounds::cutTo(const Bounds& other) const {
 
 std::string Issue::text() const {
     const std::string where = printable(Path(image).filename().string());
-    return concat(where, where.empty() ? "" : ": ",
-                  label.empty() ? "" : "label " + printable(label) + ": ", reason);
+    return fmt::format("{}{}{}{}", where, where.empty() ? "" : ": ",
+                       label.empty() ? "" : "label " + printable(label) + ": ", reason);
 }
 
 std::string categoryName(const Json& categories, Index position) {
     const Json name = categories[position].value("name", Json());
-    return name.is_string() ? name.get<std::string>() : concat("class ", position);
+    return name.is_string() ? name.get<std::string>() : fmt::format("class {}", position);
 }
 
 void addLabel(LabelSet& set, LabelledImage& image, Label label) {

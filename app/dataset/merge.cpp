@@ -1,5 +1,6 @@
 #include "app/dataset/export_job.h"
 #include "app/dataset/label_writers.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::dataset {
@@ -28,13 +29,16 @@ void writeReport(const OutputFolder& folder, const ExportSummary& summary) {
 } // namespace
 
 std::string ExportSummary::text() const {
-    return concat(
-        countOf(tiles, "tile"), " with ", masks > 0 && labels == 0 ? "" : countOf(labels, "label"),
-        masks > 0 && labels > 0 ? " and " : "", masks > 0 ? countOf(masks, "mask") : "", " from ",
+    return fmt::format(
+        "{} with {}{}{} from {}{}{}{}", countOf(tiles, "tile"),
+        masks > 0 && labels == 0 ? "" : countOf(labels, "label"),
+        masks > 0 && labels > 0 ? " and " : "", masks > 0 ? countOf(masks, "mask") : "",
         countOf(images - failedImages, "image"),
-        failedImages > 0 ? concat("; ", countOf(failedImages, "image"), " failed") : "",
+        failedImages > 0 ? fmt::format("; {} failed", countOf(failedImages, "image")) : "",
         labelsNotUnderstood > 0 ? "; labels that are not understood were left out" : "",
-        issues.empty() ? "" : concat("; report.json lists ", countOf(std::ssize(issues), "issue")));
+        issues.empty()
+            ? ""
+            : fmt::format("; report.json lists {}", countOf(std::ssize(issues), "issue")));
 }
 
 ExportSummary mergeRecords(const Path& folder, const Progress& progress) {
@@ -106,11 +110,12 @@ ExportSummary mergeRecords(const OutputFolder& output, const Progress& progress)
     for (Issue& loss : writer->finish())
         summary.issues.push_back(std::move(loss));
     if (crowds > 0)
-        summary.issues.push_back({"not-in-format",
-                                  {},
-                                  {},
-                                  concat("crowds were left out, as only COCO can mark them (",
-                                         countOf(crowds, "label"), ')')});
+        summary.issues.push_back(
+            {"not-in-format",
+             {},
+             {},
+             fmt::format("crowds were left out, as only COCO can mark them ({})",
+                         countOf(crowds, "label"))});
     writeReport(output, summary);
     std::vector<std::string> written;
     for (const std::string& name : setFileNames(format, splits))

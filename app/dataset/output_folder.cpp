@@ -3,6 +3,7 @@
 #include "app/dataset/earlier_export.h"
 #include "app/dataset/export_job.h"
 #include "app/dataset/folder_listing.h"
+#include "app/text/format.h"
 
 #include <fcntl.h>
 #include <fstream>
@@ -18,7 +19,7 @@ Path jobPath() {
 }
 
 Path recordPath(Index image) {
-    return Path(kRecordsName) / concat(image, ".json");
+    return Path(kRecordsName) / fmt::format("{}.json", image);
 }
 
 /// Null if it is missing or damaged.
@@ -148,8 +149,8 @@ void OutputFolder::makeFolder(const Path& relative) const {
     std::error_code failure;
     fs::create_directories(m_root / relative, failure);
     if (failure)
-        throw Error(ErrorKind::Write, concat((m_root / relative).string(),
-                                             ": the folder cannot be made: ", failure.message()));
+        throw Error(ErrorKind::Write, fmt::format("{}: the folder cannot be made: {}",
+                                                  (m_root / relative).string(), failure.message()));
 }
 
 void OutputFolder::writeText(const Path& relative, std::string_view text) const {

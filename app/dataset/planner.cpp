@@ -1,6 +1,7 @@
 #include "app/dataset/planner.h"
 
 #include "app/dataset/polygons.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 
@@ -130,18 +131,19 @@ std::string describe(const PlanCounts& counts, const LabelSet& set) {
                           static_cast<double>(std::max<Index>(counts.imagePixels, 1));
     const Contents contents = contentsOf(set);
     std::string text =
-        concat(countOf(std::ssize(set.images), "image"), " → ", countOf(counts.tiles, "tile"), ", ",
-               contents.masks > 0 ? "" : formatCount(counts.emptyTiles) + " of them empty, ",
-               "with ", formatCount(std::llround(100 * growth)), "% of the pixels.");
+        fmt::format("{} → {}, {}with {}% of the pixels.", countOf(std::ssize(set.images), "image"),
+                    countOf(counts.tiles, "tile"),
+                    contents.masks > 0 ? "" : formatCount(counts.emptyTiles) + " of them empty, ",
+                    formatCount(std::llround(100 * growth)));
     if (set.labelCount > contents.masks || contents.masks == 0)
-        text += concat(
-            '\n', countOf(set.labelCount - contents.masks, "label"),
+        text += fmt::format(
+            "\n{}{}{} never whole in a tile{}", countOf(set.labelCount - contents.masks, "label"),
             contents.orientedBoxes > 0 && contents.outlines == 0 ? " as oriented boxes: " : ": ",
-            formatCount(counts.neverWhole), " never whole in a tile",
-            counts.dropped > 0 ? concat(", ", formatCount(counts.dropped), " of those dropped.")
+            formatCount(counts.neverWhole),
+            counts.dropped > 0 ? fmt::format(", {} of those dropped.", formatCount(counts.dropped))
                                : ".");
     if (contents.masks > 0)
-        text += concat('\n', countOf(contents.masks, "mask"), ", cut into the same tiles.");
+        text += fmt::format("\n{}, cut into the same tiles.", countOf(contents.masks, "mask"));
     return text;
 }
 

@@ -2,6 +2,7 @@
 #include "app/dataset/oriented_box.h"
 #include "app/dataset/polygons.h"
 #include "app/dataset/read_labels.h"
+#include "app/text/format.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/validate.h"
@@ -185,7 +186,7 @@ private:
         if (!entry.is_object())
             entry = Json::object();
         const Json id = take(entry, "id");
-        Label label{id.is_null() ? concat("number ", m_set.labelCount) : keyOf(id), 0, {}};
+        Label label{id.is_null() ? fmt::format("number {}", m_set.labelCount) : keyOf(id), 0, {}};
         const std::string imageId = keyOf(take(entry, "image_id"));
         const auto found = m_images.find(imageId);
         if (found == m_images.end()) {

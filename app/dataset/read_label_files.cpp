@@ -5,6 +5,7 @@
 #include "app/dataset/read_labels.h"
 #include "app/dataset/semantic_mask.h"
 #include "app/io/read.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -60,8 +61,9 @@ void reportUnnamedClasses(Index named, LabelSet& set) {
             if (label.category >= named && reported.insert(label.category).second)
                 set.issues.push_back(
                     {"unlisted-category", image.name, label.id,
-                     concat("its class is ", label.category, ", and the names end at class ",
-                            named - 1, "; the classes after that are named by their numbers")});
+                     fmt::format("its class is {}, and the names end at class {}; the classes "
+                                 "after that are named by their numbers",
+                                 label.category, named - 1)});
         }
     }
 }
@@ -77,10 +79,11 @@ void addMask(const Path& mask, LabelSet& set, LabelledImage& image) {
             image.size = size;
             image.sizeIsGiven = true;
         } else if (image.size != Size{}) {
-            set.issues.push_back({"size-mismatch",
-                                  image.name,
-                                  {},
-                                  concat("its mask is ", size, ", and the image is ", image.size)});
+            set.issues.push_back(
+                {"size-mismatch",
+                 image.name,
+                 {},
+                 fmt::format("its mask is {}, and the image is {}", size, image.size)});
         }
     } catch (const Error& error) {
         set.issues.push_back({"unknown-size", image.name, {}, error.what()});

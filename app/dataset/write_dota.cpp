@@ -1,6 +1,7 @@
 #include "app/dataset/cut_label.h"
 #include "app/dataset/label_lines.h"
 #include "app/dataset/label_writers.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <cmath>
@@ -22,9 +23,9 @@ public:
             for (const double pixels : label.at(kCornersKey))
                 text += formatNumber(std::round(pixels * 1e4) / 1e4 + 0.0, 13) + ' ';
             const Json difficult = label.value("difficult", Json());
-            text += concat(
-                m_names[label["category_id"].get<std::size_t>()], ' ',
-                difficult.is_number() || difficult.is_boolean() ? difficult.get<int>() : 0, '\n');
+            text += fmt::format(
+                "{} {}\n", m_names[label["category_id"].get<std::size_t>()],
+                difficult.is_number() || difficult.is_boolean() ? difficult.get<int>() : 0);
             m_labelsWithKeypoints += label.value("num_keypoints", Json(0)) != 0 ? 1 : 0;
         }
         const Path name = labelFileFor(LabelFormat::Dota, "labelTxt", record, tile);
@@ -42,8 +43,8 @@ public:
         return {{"not-in-format",
                  {},
                  {},
-                 concat("DOTA's text cannot hold keypoints (",
-                        countOf(m_labelsWithKeypoints, "label"), ')')}};
+                 fmt::format("DOTA's text cannot hold keypoints ({})",
+                             countOf(m_labelsWithKeypoints, "label"))}};
     }
 
 private:

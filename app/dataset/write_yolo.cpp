@@ -4,6 +4,7 @@
 #include "app/dataset/label_writers.h"
 #include "app/dataset/polygons.h"
 #include "app/dataset/semantic_mask.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -64,7 +65,7 @@ public:
         m_tileSize = {box[2] - box[0], box[3] - box[1]};
         std::string text;
         for (const Json& label : tile["labels"])
-            text += concat(label["category_id"].get<Index>(), shapeText(label), '\n');
+            text += fmt::format("{}{}\n", label["category_id"].get<Index>(), shapeText(label));
         const Path name = labelFileFor(LabelFormat::Yolo, "labels", record, tile);
         m_folder.writeText(name, text);
         entry["labels_file"] = name.string();
@@ -74,14 +75,12 @@ public:
         m_folder.writeText("data.yaml", formatDataFile(m_splits, fields(), m_job["categories"]));
         if (m_keypointsLeftOut == 0 || m_job["settings"].contains("task"))
             return {};
-        return {
-            {"not-in-format",
-             {},
-             {},
-             concat(
-                 "YOLO's text holds outlines or keypoints, and the outlines were written; --task "
-                 "pose writes the keypoints (",
-                 countOf(m_keypointsLeftOut, "label"), ')')}};
+        return {{"not-in-format",
+                 {},
+                 {},
+                 fmt::format("YOLO's text holds outlines or keypoints, and the outlines were "
+                             "written; --task pose writes the keypoints ({})",
+                             countOf(m_keypointsLeftOut, "label"))}};
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/label_files.h"
 #include "app/dataset/label_lines.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -94,7 +95,7 @@ std::vector<YoloImage> imagesListedBy(const DataFile& data, const Path& images, 
                 {"missing-split",
                  {},
                  {},
-                 concat(split, ": ", tidied(bases.front() / name).string(), " is not there")});
+                 fmt::format("{}: {} is not there", split, tidied(bases.front() / name).string())});
         std::vector<Path> listBases{part.parent_path()};
         listBases.insert(listBases.end(), bases.begin(), bases.end());
         const std::string lines = isFile(part) ? labelTextOf(part) : "";
@@ -112,8 +113,9 @@ std::vector<YoloImage> imagesListedBy(const DataFile& data, const Path& images, 
     }
     if (found.empty())
         throw Error(ErrorKind::Input,
-                    concat(data.path.string(), ": none of the images that it names was found",
-                           set.issues.empty() ? "" : " (" + set.issues.front().reason + ')'),
+                    fmt::format("{}: none of the images that it names was found{}",
+                                data.path.string(),
+                                set.issues.empty() ? "" : " (" + set.issues.front().reason + ')'),
                     "images");
     Path common = found.front().file.parent_path();
     for (const YoloImage& image : found) {

@@ -5,6 +5,7 @@
 #include "app/document/json_text.h"
 #include "app/document/recipe_grid.h"
 #include "app/io/samples.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "gpu/pipeline/text.h"
 
@@ -114,7 +115,7 @@ struct Reader {
     template <class T>
     void operator()(const char* key, T& value, const T& /*usual*/ = {}) const {
         if (object->contains(key))
-            Reader{folder, concat(place, ": ", key)}.read(object->at(key), value);
+            Reader{folder, fmt::format("{}: {}", place, key)}.read(object->at(key), value);
     }
 
     void expect(bool met, const char* what) const {

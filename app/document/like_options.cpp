@@ -1,5 +1,7 @@
 #include "app/document/like_options.h"
 
+#include "app/text/format.h"
+
 namespace warplens {
 namespace {
 
@@ -22,7 +24,8 @@ std::optional<Mirroring> parseMirroring(std::string_view text, const std::string
     std::vector<std::string> names{"none"};
     for (const bool comesFirst : {false, true}) {
         for (const FlipAxes axes : choicesOf<FlipAxes>()) {
-            if (text == names.emplace_back(concat(nameOf(axes), comesFirst ? kFirst : "")))
+            if (text ==
+                names.emplace_back(fmt::format("{}{}", nameOf(axes), comesFirst ? kFirst : "")))
                 return Mirroring{axes, comesFirst};
         }
     }

@@ -1,6 +1,7 @@
 #include "app/engine/backends.h"
 
 #include "app/engine/lane.h"
+#include "app/text/format.h"
 
 #include <future>
 
@@ -86,7 +87,7 @@ std::string Backends::whyUnavailable(BackendKind kind) {
 Backend& Backends::require(BackendChoice choice) {
     if (const std::string problem = choice ? whyUnavailable(*choice) : ""; !problem.empty())
         throw Error(ErrorKind::Device,
-                    concat("the ", nameOf(choice), " backend is not available: ", problem));
+                    fmt::format("the {} backend is not available: {}", nameOf(choice), problem));
     return nearest(choice);
 }
 

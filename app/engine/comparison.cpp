@@ -2,6 +2,7 @@
 
 #include "app/document/moved_values.h"
 #include "app/engine/side_tolerance.h"
+#include "app/text/format.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/number_text.h"
 
@@ -9,8 +10,9 @@ namespace warplens {
 namespace {
 
 std::string describe(const Shape& shape) {
-    return concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "", shape.size(), " with ",
-                  countOf(shape.channels, "channel"));
+    return fmt::format("{}{} with {}",
+                       shape.batch > 1 ? fmt::format("{} images of ", shape.batch) : "",
+                       shape.size(), countOf(shape.channels, "channel"));
 }
 
 /// With the stored values too, if the job only moves them and float32 would not keep them.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/text/format.h"
 #include "gpu/core/error.h"
 
 #include <chrono>
@@ -21,9 +22,9 @@ public:
         if (elapsed < 1 || share <= m_first->second || share >= 1)
             return {};
         const double seconds = elapsed * (1 - share) / (share - m_first->second);
-        return seconds < 90     ? concat(std::ceil(seconds), " s left")
-               : seconds < 5400 ? concat(std::round(seconds / 60), " min left")
-                                : concat(std::round(seconds / 360) / 10, " h left");
+        return seconds < 90     ? fmt::format("{} s left", std::ceil(seconds))
+               : seconds < 5400 ? fmt::format("{} min left", std::round(seconds / 60))
+                                : fmt::format("{} h left", std::round(seconds / 360) / 10);
     }
 
 private:

@@ -3,6 +3,7 @@
 #include "app/document/job.h"
 #include "app/document/recipe_grid.h"
 #include "app/document/stored_numbers.h"
+#include "app/text/format.h"
 #include "gpu/backend/run_steps.h"
 #include "gpu/core/memory_budget.h"
 
@@ -50,7 +51,7 @@ std::string subjectOf(const Pipeline& pipeline) {
                                  : sample ? nameOf(sample->options.mode) + ' '
                                           : "";
         if (stage.isOn)
-            subject += concat(subject.empty() ? "" : ", ", mode, stage.name());
+            subject += fmt::format("{}{}{}", subject.empty() ? "" : ", ", mode, stage.name());
     }
     return subject.empty() ? "a copy" : subject;
 }
@@ -99,7 +100,7 @@ TimingSurvey surveyTimings(const Document& document, Backends& backends, Index l
     const auto* yuv = firstOn<stage::Yuv>(pipeline);
     TimingSurvey survey;
     survey.subject =
-        concat(subjectOf(pipeline), " of ", nameOf(like.type()), "; CPU: ", cpu.device());
+        fmt::format("{} of {}; CPU: {}", subjectOf(pipeline), nameOf(like.type()), cpu.device());
     for (Index side = 32; side <= largestSide; side *= 2) {
         if (bytesOf(like.type(), like.item(0).shape().withSize({side, side})) > kMaxSourceBytes)
             break;

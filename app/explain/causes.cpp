@@ -3,6 +3,7 @@
 #include "app/explain/description.h"
 #include "app/explain/mistakes.h"
 #include "app/export/code.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::explain {
@@ -22,11 +23,11 @@ std::string directionText(Point shift) {
     const auto part = [](double by, const char* less, const char* more) {
         return std::abs(by) < 0.005
                    ? ""
-                   : concat(pixelsText(std::abs(by)), " px ", by < 0 ? less : more);
+                   : fmt::format("{} px {}", pixelsText(std::abs(by)), by < 0 ? less : more);
     };
     const std::string across = part(shift.x, "left", "right");
     const std::string down = part(shift.y, "up", "down");
-    return concat(across, across.empty() || down.empty() ? "" : " and ", down);
+    return fmt::format("{}{}{}", across, across.empty() || down.empty() ? "" : " and ", down);
 }
 
 struct Displacement {
@@ -42,10 +43,11 @@ struct Displacement {
                                   output) < kSameMatrix / 2) {}
 
     [[nodiscard]] std::string text() const {
-        return uniform ? concat("Every sample is taken ", directionText(atCentre),
-                                " of its place in the source.")
-                       : concat("Samples are taken up to ", pixelsText(largest),
-                                " px from their place in the source.");
+        return uniform
+                   ? fmt::format("Every sample is taken {} of its place in the source.",
+                                 directionText(atCentre))
+                   : fmt::format("Samples are taken up to {} px from their place in the source.",
+                                 pixelsText(largest));
     }
 };
 
@@ -70,9 +72,11 @@ void addMatrixCauses(const Evidence& evidence, const stage::Warp& meant, const M
     for (const Mistake& mistake : mistakesOf(meant, source, output)) {
         const bool named = findings.size() > before && findings.back().cause == mistake.cause;
         if (!named && wasApplied(mistake.outputToSource))
-            findings.push_back({concat(findings.size() > before ? "Or, with the same pixels: " : "",
-                                       mistake.text, ' ', off.text()),
-                                mistake.cause, mistake.fix});
+            findings.push_back(
+                {fmt::format("{}{} {}",
+                             findings.size() > before ? "Or, with the same pixels: " : "",
+                             mistake.text, off.text()),
+                 mistake.cause, mistake.fix});
     }
     if (findings.size() > before)
         return;
@@ -101,10 +105,12 @@ void addAnchoringNote(const Evidence& evidence, const Match& match,
                            outputToSourceOf(*resize, Anchoring::Centres), evidence.outputSize);
     const bool corners = anchoring == Anchoring::Corners;
     findings.push_back(
-        {concat(corners ? "The corner pixels are aligned, which cv::resize and Pillow never do. "
-                        : "This nearest takes floor(x × scale), and not the pixel under the centre "
-                          "as Pillow's does. ",
-                off.text()),
+        {fmt::format(
+             "{}{}",
+             corners ? "The corner pixels are aligned, which cv::resize and Pillow never do. "
+                     : "This nearest takes floor(x × scale), and not the pixel under the centre "
+                       "as Pillow's does. ",
+             off.text()),
          {},
          resizeCall(resizeNamed(corners ? "torch-bilinear" : "torch-nearest-exact"),
                     resize->to.size())});
@@ -118,8 +124,8 @@ void addGridCauses(const GridRecipe& given, const Match& match, std::vector<Find
     if (std::none_of(match.fits.begin(), match.fits.end(), [&](const Candidate& fit) {
             return fit.sampling.grid()->units == given.units;
         }))
-        findings.push_back({concat("The grid is read as ", nameOf(reading.units), ", not as ",
-                                   nameOf(given.units), '.'),
+        findings.push_back({fmt::format("The grid is read as {}, not as {}.", nameOf(reading.units),
+                                        nameOf(given.units)),
                             "grid-units",
                             "grid = (2 * pixels + 1) / pixels.new_tensor([width, height]) - 1  # "
                             "what grid_sample takes"});
@@ -141,12 +147,13 @@ void addValueCauses(const Match& match, std::vector<Finding>& findings) {
         std::count(fill.begin(), fill.end(), 0.0) == std::ssize(fill) - 1) {
         const std::string value =
             formatNumber(*std::find_if(fill.begin(), fill.end(), [](double v) { return v != 0; }));
-        findings.push_back({concat("The fill ", value,
-                                   " is in one channel only, and 0 in the others. OpenCV takes a "
-                                   "single number as the first channel's alone."),
-                            "fill-one-channel",
-                            concat("borderValue=(", value, ", ", value, ", ", value,
-                                   ")  # cv::Scalar::all(", value, ") in C++")});
+        findings.push_back(
+            {fmt::format("The fill {} is in one channel only, and 0 in the others. OpenCV takes a "
+                         "single number as the first channel's alone.",
+                         value),
+             "fill-one-channel",
+             fmt::format("borderValue=({}, {}, {})  # cv::Scalar::all({}) in C++", value, value,
+                         value, value)});
     }
 }
 
@@ -171,11 +178,12 @@ void addAliasingCause(const Evidence& evidence, const Match& match,
     const Size size =
         resize ? resize->to.size()
                : Size{shrunk(source.width, matrix->m[0]), shrunk(source.height, matrix->m[4])};
-    findings.push_back(
-        {concat("There is no antialiasing: the image shrinks ", formatNumber(shrink, 3),
-                " times, and the filter does not widen to match. That is a fault if training "
-                "resized with Pillow or torchvision, which antialias."),
-         "missing-antialiasing", resizeCall(resizeNamed("torch-bilinear-antialias"), size)});
+    findings.push_back({fmt::format("There is no antialiasing: the image shrinks {} times, and the "
+                                    "filter does not widen to match. That is a fault if training "
+                                    "resized with Pillow or torchvision, which antialias.",
+                                    formatNumber(shrink, 3)),
+                        "missing-antialiasing",
+                        resizeCall(resizeNamed("torch-bilinear-antialias"), size)});
 }
 
 } // namespace
@@ -191,8 +199,9 @@ std::vector<Finding> causesOf(const Evidence& evidence, const Question& question
         addAnchoringNote(evidence, match, findings);
     for (const Box& box : match.defects)
         findings.push_back(
-            {concat("Local damage: the block of ", box.size(), " from (", box.x0, ", ", box.y0,
-                    ") does not follow the rest. Check the kernel's bounds and launch size there."),
+            {fmt::format("Local damage: the block of {} from ({}, {}) does not follow the rest. "
+                         "Check the kernel's bounds and launch size there.",
+                         box.size(), box.x0, box.y0),
              "defect"});
     addValueCauses(match, findings);
     addAliasingCause(evidence, match, findings);

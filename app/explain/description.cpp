@@ -4,6 +4,7 @@
 #include "app/explain/residual_hints.h"
 #include "app/explain/value_fit.h"
 #include "app/export/code.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::explain {
@@ -110,7 +111,7 @@ std::string recipeText(const Evidence& evidence, const Candidate& fit, const Tie
     if (ties.arithmetic == Words{"opencv4"})
         parts.front() += " as OpenCV 4 computes it";
     if (const PlacedResize* resize = fit.sampling.resize(); resize && resize->flip)
-        parts.push_back(concat("flipped ", flipText(resize->flip->axes)));
+        parts.push_back(fmt::format("flipped {}", flipText(resize->flip->axes)));
     if (ties.alignCorners.size() == 1)
         parts.push_back("align_corners " + ties.alignCorners.front());
     const std::string fill = fit.fill.empty() ? "" : numbersText(fillInOutputOrder(fit));
@@ -130,18 +131,18 @@ std::string recipeText(const Evidence& evidence, const Candidate& fit, const Tie
     if (ties.channelOrder == Words{"reversed"})
         parts.emplace_back("channels reversed");
     if (const auto known = knownNormalisation(evidence, fit.values, 0.05); !known)
-        parts.push_back(
-            concat("times ", numbersText(fit.values.gain), " plus ", numbersText(fit.values.bias)));
+        parts.push_back(fmt::format("times {} plus {}", numbersText(fit.values.gain),
+                                    numbersText(fit.values.bias)));
     else if (!known->name.empty())
         parts.push_back(known->name);
     return joined(parts, ", ");
 }
 
 std::string stepsText(const PlacedResize& resize) {
-    std::string resized = concat("resized to ", resize.to.size());
+    std::string resized = fmt::format("resized to {}", resize.to.size());
     if (!resize.flip)
         return resized;
-    const std::string flipped = concat("flipped ", flipText(resize.flip->axes));
+    const std::string flipped = fmt::format("flipped {}", flipText(resize.flip->axes));
     return resize.flip->comesFirst ? flipped + ", then " + resized : resized + ", then " + flipped;
 }
 
@@ -164,14 +165,15 @@ void addGeometry(const Evidence& evidence, const Candidate& fit, const Ties& tie
         const Box& to = resize->to;
         const bool whole = resize->from == Box::whole(evidence.source.size());
         findings.push_back(
-            {concat(whole ? "The source"
-                          : concat("The source's ", resize->from.size(), " pixels from (",
-                                   resize->from.x0, ", ", resize->from.y0, ')'),
-                    whole ? " is" : " are", ' ', stepsText(*resize),
-                    to == Box::whole(evidence.outputSize)
-                        ? ""
-                        : concat(" and put at (", to.x0, ", ", to.y0, ')'),
-                    ", as by ", joined(ties.behaviours), '.'),
+            {fmt::format("{}{} {}{}, as by {}.",
+                         whole ? "The source"
+                               : fmt::format("The source's {} pixels from ({}, {})",
+                                             resize->from.size(), resize->from.x0, resize->from.y0),
+                         whole ? " is" : " are", stepsText(*resize),
+                         to == Box::whole(evidence.outputSize)
+                             ? ""
+                             : fmt::format(" and put at ({}, {})", to.x0, to.y0),
+                         joined(ties.behaviours)),
              {},
              whole && to == Box::whole(evidence.outputSize) && !resize->flip
                  ? resizeCall(*resize->spec, to.size())
@@ -186,17 +188,18 @@ void addGeometry(const Evidence& evidence, const Candidate& fit, const Ties& tie
                 return formatNumber(std::round(warp->outputToSource.m[first + k] * 1e8) / 1e8 + 0.0,
                                     8);
             };
-            return concat('[', at(0), ", ", at(1), ", ", at(2), ']');
+            return fmt::format("[{}, {}, {}]", at(0), at(1), at(2));
         };
         findings.push_back(
-            {concat("The matrix that is applied, from output to source pixels",
-                    fit.sampling.estimated
-                        ? concat(", estimated to ", formatNumber(fit.sampling.slack, 1), " px")
-                        : "",
-                    ties.behaviours.empty() ? ":"
-                                            : concat(", as in ", joined(ties.behaviours), ':')),
+            {fmt::format(
+                 "The matrix that is applied, from output to source pixels{}{}",
+                 fit.sampling.estimated
+                     ? fmt::format(", estimated to {} px", formatNumber(fit.sampling.slack, 1))
+                     : "",
+                 ties.behaviours.empty() ? ":"
+                                         : fmt::format(", as in {}:", joined(ties.behaviours))),
              {},
-             concat("inverse = [", row(0), ", ", row(3), ']')});
+             fmt::format("inverse = [{}, {}]", row(0), row(3))});
         if (warp->outputToSource.determinant() < 0)
             findings.push_back({"The picture is mirrored, as by a flip or a transposition."});
     }
@@ -255,9 +258,10 @@ Explanation describeMatch(const Evidence& evidence, const Match& match) {
     Residual residual = residualOf(evidence, match.fits.front());
     Explanation result = described(evidence, Conclusion::Explained, match.fits, residual);
     result.defects = match.defects;
-    result.summary = concat(match.defects.empty() ? "Explained, on every pixel: "
-                                                  : "Explained, apart from local damage: ",
-                            result.summary, '.');
+    result.summary = fmt::format("{}{}.",
+                                 match.defects.empty() ? "Explained, on every pixel: "
+                                                       : "Explained, apart from local damage: ",
+                                 result.summary);
     addTies(evidence, match.fits.front(), result.ties, result.findings);
     return result;
 }
@@ -269,10 +273,12 @@ Explanation describeNearest(const Evidence& evidence, const Candidate& nearest) 
     const auto levels = [&](double error) { return formatNumber(error / evidence.level, 3); };
     const std::string largest = levels(result.largestError);
     result.findings.insert(result.findings.begin(), hints.begin(), hints.end());
-    result.findings.insert(result.findings.begin(),
-                           {concat("The nearest fit is ", result.summary, ". It is off by up to ",
-                                   largest, largest == "1" ? " level" : " levels", ", and by ",
-                                   levels(result.rmsError), " in the root mean square.")});
+    result.findings.insert(
+        result.findings.begin(),
+        {fmt::format(
+            "The nearest fit is {}. It is off by up to {}{}, and by {} in the root mean square.",
+            result.summary, largest, largest == "1" ? " level" : " levels",
+            levels(result.rmsError))});
     result.summary = "Not explained: nothing that Warplens knows gives these pixels.";
     return result;
 }

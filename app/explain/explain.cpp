@@ -7,6 +7,7 @@
 #include "app/explain/memory_mistakes.h"
 #include "app/explain/search.h"
 #include "app/explain/value_fit.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::explain {
@@ -152,9 +153,10 @@ private:
     Explanation search() {
         if (m_source.shape().channels != m_output.shape().channels)
             return {Conclusion::Unexplained,
-                    concat("Not explained: the source has ",
-                           countOf(m_source.shape().channels, "channel"), " and the output has ",
-                           m_output.shape().channels, ", and no known step does that."),
+                    fmt::format("Not explained: the source has {} and the output has {}, and no "
+                                "known step does that.",
+                                countOf(m_source.shape().channels, "channel"),
+                                m_output.shape().channels),
                     {{"If the output's axes were read in the wrong order, say its layout."}}};
         if (isFlat(m_source))
             return uninformative("the source is flat, so every way of sampling it gives the same");
@@ -162,8 +164,8 @@ private:
             return uninformative("the output is flat, as if it was never written or was sampled "
                                  "wholly outside the source");
         if (std::min(m_source.size().area(), m_output.size().area()) < kFewestPixels)
-            return uninformative(
-                concat("with fewer than ", kFewestPixels, " pixels, too much would fit by chance"));
+            return uninformative(fmt::format(
+                "with fewer than {} pixels, too much would fit by chance", kFewestPixels));
 
         if (const auto reread = m_question.grid ? std::nullopt : rereadOutput(m_output)) {
             Evidence evidence(m_source, reread->pixels, *m_question.output, m_cpu);

@@ -1,6 +1,7 @@
 #include "app/explain/memory_mistakes.h"
 
 #include "app/explain/value_map.h"
+#include "app/text/format.h"
 
 #include <algorithm>
 #include <cmath>
@@ -51,10 +52,10 @@ Strides pitched(const Shape& shape, Packing packing, Index row) {
 }
 
 std::string layoutText(const char* buffer, Packing written) {
-    return concat("The ", buffer, " holds ",
-                  written == Packing::Planar
-                      ? "planar data (CHW) that is read as interleaved (HWC)."
-                      : "interleaved data (HWC) that is read as planar (CHW).");
+    return fmt::format("The {} holds {}", buffer,
+                       written == Packing::Planar
+                           ? "planar data (CHW) that is read as interleaved (HWC)."
+                           : "interleaved data (HWC) that is read as planar (CHW).");
 }
 
 std::string indexCode(Packing packing) {
@@ -98,13 +99,13 @@ std::optional<Rereading> rereadOutput(const Tensor& output) {
         least < kFarSmoother * down ? restrided(packed, pitched(shape, packing, pitch)) : Tensor();
     if (rows.empty())
         return std::nullopt;
-    return Rereading{rows, "wrong-pitch",
-                     concat("A wrong row pitch: the output's rows were written ", pitch * bytes,
-                            " bytes apart, and are read ", asRead.row * bytes,
-                            " apart. Only its top ", rows.shape().height,
-                            " rows are in the file, and those were checked."),
-                     concat("cudaMemcpy2D(host, ", asRead.row * bytes, ", device, ", pitch * bytes,
-                            ", ", asRead.row * bytes, ", rows, cudaMemcpyDeviceToHost);")};
+    return Rereading{
+        rows, "wrong-pitch",
+        fmt::format("A wrong row pitch: the output's rows were written {} bytes apart, and are "
+                    "read {} apart. Only its top {} rows are in the file, and those were checked.",
+                    pitch * bytes, asRead.row * bytes, rows.shape().height),
+        fmt::format("cudaMemcpy2D(host, {}, device, {}, {}, rows, cudaMemcpyDeviceToHost);",
+                    asRead.row * bytes, pitch * bytes, asRead.row * bytes)};
 }
 
 std::optional<Rereading> rereadSource(const Tensor& source, int which) {
@@ -135,11 +136,14 @@ std::optional<Rereading> rereadSource(const Tensor& source, int which) {
                                  pitched(shape, Packing::Interleaved, pitch / bytes)};
     };
     copyValues(source.view(), over(written));
-    return Rereading{Tensor::copyOf(over(read), Packing::Interleaved), "wrong-pitch",
-                     concat("A wrong row pitch: the source's rows lie ", written,
-                            " bytes apart, and are read ", read, " apart."),
-                     concat("const auto* row = (const char*)source + y * ", written,
-                            "; // the buffer's own pitch, in bytes")};
+    return Rereading{
+        Tensor::copyOf(over(read), Packing::Interleaved), "wrong-pitch",
+        fmt::format(
+            "A wrong row pitch: the source's rows lie {} bytes apart, and are read {} apart.",
+            written, read),
+        fmt::format(
+            "const auto* row = (const char*)source + y * {}; // the buffer's own pitch, in bytes",
+            written)};
 }
 
 } // namespace warplens::explain

@@ -1,6 +1,7 @@
 #include "app/explain/mistakes.h"
 
 #include "app/explain/placement.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <cmath>
@@ -20,11 +21,11 @@ public:
             return {};
         auto m = fromOutputToSource(outputToSource, m_meant.convention, m_source, m_output).m;
         const auto row = [&](int first) {
-            return concat('[', formatNumber(m[first] + 0.0, 9), ", ",
-                          formatNumber(m[first + 1] + 0.0, 9), ", ",
-                          formatNumber(m[first + 2] + 0.0, 9), ']');
+            return fmt::format("[{}, {}, {}]", formatNumber(m[first] + 0.0, 9),
+                               formatNumber(m[first + 1] + 0.0, 9),
+                               formatNumber(m[first + 2] + 0.0, 9));
         };
-        return concat("matrix = [", row(0), ", ", row(3), "]  # ", nameOf(m_meant.convention));
+        return fmt::format("matrix = [{}, {}]  # {}", row(0), row(3), nameOf(m_meant.convention));
     }
 
     void addInversions() {
@@ -47,20 +48,20 @@ public:
     void addHalfPixels() {
         const auto by = [](double half) { return Affine::translation(half, half); };
         const auto term = [](const char* name, double half) {
-            return concat(name, half > 0 ? " + 0.5" : half < 0 ? " - 0.5" : "");
+            return fmt::format("{}{}", name, half > 0 ? " + 0.5" : half < 0 ? " - 0.5" : "");
         };
         for (const auto& [before, after] :
              {std::pair(0.5, -0.5), {-0.5, 0.5}, {0.0, -0.5}, {0.0, 0.5}, {0.5, 0.0}, {-0.5, 0.0}})
             add("half-pixel", by(after) * m_right * by(before),
-                concat("A half-pixel offset: the code samples ",
-                       term(before == 0  ? "M(x)"
-                            : before > 0 ? "M(x + 0.5)"
-                                         : "M(x - 0.5)",
-                            after),
-                       " where the matrix means M(x), with pixel centres on whole numbers."),
-                concat("# Either ", before * after == 0 ? "drop the half" : "drop both halves",
-                       " in the code, or leave it and pass:\n",
-                       passing(by(-after) * m_right * by(-before))));
+                fmt::format("A half-pixel offset: the code samples {} where the matrix means M(x), "
+                            "with pixel centres on whole numbers.",
+                            term(before == 0  ? "M(x)"
+                                 : before > 0 ? "M(x + 0.5)"
+                                              : "M(x - 0.5)",
+                                 after)),
+                fmt::format("# Either {} in the code, or leave it and pass:\n{}",
+                            before * after == 0 ? "drop the half" : "drop both halves",
+                            passing(by(-after) * m_right * by(-before))));
     }
 
     void addAlignments() {
@@ -73,21 +74,22 @@ public:
                 add("align-corners",
                     normalizedToPixels(m_source, sampler) * thetaOf(made) *
                         pixelsToNormalized(m_output, grid),
-                    concat("align_corners is mixed up: theta was made for ", flag(made), ", but ",
-                           grid == sampler ? "affine_grid and grid_sample have "
-                           : grid == made  ? "grid_sample has "
-                                           : "affine_grid has ",
-                           flag(!made), '.'),
-                    concat("grid = F.affine_grid(theta, size, align_corners=", flag(made),
-                           ")\noutput = F.grid_sample(image, grid, align_corners=", flag(made),
-                           ')'));
+                    fmt::format("align_corners is mixed up: theta was made for {}, but {}{}.",
+                                flag(made),
+                                grid == sampler ? "affine_grid and grid_sample have "
+                                : grid == made  ? "grid_sample has "
+                                                : "affine_grid has ",
+                                flag(!made)),
+                    fmt::format("grid = F.affine_grid(theta, size, align_corners={})\noutput = "
+                                "F.grid_sample(image, grid, align_corners={})",
+                                flag(made), flag(made)));
         }
     }
 
     void addSwaps() {
         const Affine swap{{0, 1, 0, 1, 0, 0}};
         const auto addSwap = [&](const Affine& applied, const char* where) {
-            add("swapped-axes", applied, concat("x and y are swapped ", where, '.'),
+            add("swapped-axes", applied, fmt::format("x and y are swapped {}.", where),
                 "# x is the column and comes first. Swap them back in the code, or pass:\n" +
                     passing(applied));
         };
@@ -100,9 +102,9 @@ public:
         for (const FlipAxes flip : {FlipAxes::Horizontal, FlipAxes::Vertical}) {
             const auto addFlip = [&](const Affine& applied, const char* what) {
                 add("flipped", applied,
-                    concat("The ", what, " is flipped ", flipText(flip),
-                           flip == FlipAxes::Vertical ? ", as when rows are stored bottom up."
-                                                      : ", as when augmentation is left on."),
+                    fmt::format("The {} is flipped {}{}", what, flipText(flip),
+                                flip == FlipAxes::Vertical ? ", as when rows are stored bottom up."
+                                                           : ", as when augmentation is left on."),
                     "# Take the flip out of the code, or pass:\n" + passing(applied));
             };
             addFlip(m_right * flipMatrix(flip, Box::whole(m_output)), "output");

@@ -1,5 +1,7 @@
 #include "app/explain/residual_hints.h"
 
+#include "app/text/format.h"
+
 namespace warplens::explain {
 namespace {
 
@@ -17,8 +19,9 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
         const ValueRange own =
             finiteRange(residual.predicted.view().channels(fit.values.partnerOf(one), 1));
         if (values.lowest == values.highest && own.lowest < own.highest)
-            return {{concat("Channel ", one, " of the output is ", values.lowest,
-                            " everywhere, as if it was never written.")}};
+            return {{fmt::format(
+                "Channel {} of the output is {:g} everywhere, as if it was never written.", one,
+                values.lowest)}};
     }
     const Region region = spreadOver(size, 20000);
     const Zones zones(fit.sampling, evidence.source.size());

@@ -1,5 +1,7 @@
 #include "app/explain/value_fit.h"
 
+#include "app/text/format.h"
+
 namespace warplens::explain {
 namespace {
 
@@ -88,7 +90,7 @@ std::vector<Normalisation> wellKnown(const Evidence& evidence, bool reversed) {
     };
     std::vector<Normalisation> known{
         {"", uniform(1, 0)},
-        {concat("divided by ", top), uniform(1 / top, 0)},
+        {fmt::format("divided by {}", top), uniform(1 / top, 0)},
         {"multiplied by 255", uniform(255, 0)},
         {"scaled to ±1", uniform(2 / top, -1)},
         {"less 128", uniform(1, -128)},
@@ -105,14 +107,14 @@ std::vector<Normalisation> wellKnown(const Evidence& evidence, bool reversed) {
                 map.bias[channel] = -mean[colour] / deviation[colour];
             }
             known.push_back(
-                {concat("normalised with ", owner, " mean and deviation",
-                        blueFirst == reversed ? "" : ", red's on blue and blue's on red"),
+                {fmt::format("normalised with {} mean and deviation{}", owner,
+                             blueFirst == reversed ? "" : ", red's on blue and blue's on red"),
                  map});
             for (double& gain : map.gain)
                 gain *= top;
             if (top > 1)
                 known.push_back(
-                    {concat(known.back().name, ", but not divided by ", top, " first"), map});
+                    {fmt::format("{}, but not divided by {} first", known.back().name, top), map});
         }
     };
     addStatistics("ImageNet's", {0.485, 0.456, 0.406}, {0.229, 0.224, 0.225});

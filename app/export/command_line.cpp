@@ -1,6 +1,7 @@
 #include "app/export/command_line.h"
 
 #include "app/export/export.h"
+#include "app/text/format.h"
 #include "gpu/pipeline/text.h"
 
 namespace warplens {
@@ -31,14 +32,15 @@ Words readingOptions(const ReadOptions& reading) {
     const RawFormat raw = reading.raw.value_or(RawFormat{});
     addIf(reading.layout.has_value(), {"--layout", nameOf(reading.layout.value_or(Layout::HW))});
     addIf(reading.key.has_value(), {"--key=" + reading.key.value_or("")});
-    addIf(reading.page != 1,
-          {"--page", reading.page == ReadOptions::kAllPages ? "all" : concat(reading.page)});
+    addIf(
+        reading.page != 1,
+        {"--page", reading.page == ReadOptions::kAllPages ? "all" : fmt::to_string(reading.page)});
     addIf(reading.ignoresOrientation, {"--ignore-orientation"});
     addIf(reading.paletteIndices, {"--palette-indices"});
     addIf(reading.raw.has_value(),
           {"--raw-type", raw.type.name(), "--raw-shape", formatShape(raw.dimensions)});
-    addIf(raw.rowPitch > 0, {"--raw-pitch", concat(raw.rowPitch)});
-    addIf(raw.offset > 0, {"--raw-offset", concat(raw.offset)});
+    addIf(raw.rowPitch > 0, {"--raw-pitch", fmt::to_string(raw.rowPitch)});
+    addIf(raw.offset > 0, {"--raw-offset", fmt::to_string(raw.offset)});
     addIf(raw.bgr, {"--bgr"});
     return words;
 }

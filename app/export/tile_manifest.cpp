@@ -1,5 +1,7 @@
 #include "app/export/tile_manifest.h"
 
+#include "app/text/format.h"
+
 #include <fstream>
 #include <map>
 
@@ -62,14 +64,14 @@ void writeManifest(AtomicFile& file, const Path& source, const Json& settings,
     const std::string text = formatJson(head);
     file.write(std::string_view(text).substr(0, text.rfind("\n}")));
     const auto writeList = [&](const char* key, const auto& textOf) {
-        file.write(concat(",\n  \"", key, "\": ["));
+        file.write(fmt::format(",\n  \"{}\": [", key));
         for (Index tile = 0; tile < files.plan.count(); ++tile)
             file.write((tile == 0 ? "\n    " : ",\n    ") + textOf(tile));
         file.write("\n  ]");
     };
     writeList("tiles", [&](Index tile) {
         const Box box = files.plan.box(tile);
-        return concat('[', box.x0, ", ", box.y0, ", ", box.x1, ", ", box.y1, ']');
+        return fmt::format("[{}, {}, {}, {}]", box.x0, box.y0, box.x1, box.y1);
     });
     writeList("files", [&](Index tile) { return asJsonText(files.name(tile)); });
     writeList("bytes", [&](Index tile) { return std::to_string(bytes[tile]); });

@@ -1,5 +1,6 @@
 #include "app/export/warp_code.h"
 
+#include "app/text/format.h"
 #include "app/text/matrix_text.h"
 
 namespace warplens {
@@ -9,29 +10,30 @@ std::string openCvCode(const Job& job, const stage::Warp& given, const Warp& war
     const bool forward = given.convention == Convention::Forward;
     const Affine& matrix = forward ? given.matrix : warp.outputToSource;
     const char* cv = python ? "cv2." : "cv::";
-    const std::string flags =
-        concat(cv, openCvName(warp.mode), forward ? "" : concat(" | ", cv, "WARP_INVERSE_MAP"));
-    const std::string border = concat(cv, openCvName(warp.padding));
-    const std::string size = concat('(', warp.outputSize.width, ", ", warp.outputSize.height, ')');
+    const std::string flags = fmt::format("{}{}{}", cv, openCvName(warp.mode),
+                                          forward ? "" : fmt::format(" | {}WARP_INVERSE_MAP", cv));
+    const std::string border = fmt::format("{}{}", cv, openCvName(warp.padding));
+    const std::string size = fmt::format("({}, {})", warp.outputSize.width, warp.outputSize.height);
     // Spelt out, because OpenCV takes a single number as the first channel's alone.
     const Index channels = std::min<Index>(job.outputShape().channels, 4);
     const char* comment = python ? "# " : "// ";
-    const std::string note = concat(
-        comment, "image is height x width x channels. The fill is in RGB order.\n", comment,
+    const std::string note = fmt::format(
+        "{}image is height x width x channels. The fill is in RGB order.\n{}{}", comment, comment,
         warp.arithmetic == Arithmetic::OpenCv4
             ? "OpenCV 5 no longer rounds coordinates, and may differ by a few levels.\n"
             : "OpenCV 4 rounds coordinates to 1/32 pixel, and may differ by a few levels.\n");
 
     if (python)
-        return concat("import cv2\nimport numpy as np\n\n", note, "matrix = np.array(",
-                      formatMatrix(matrix), ", dtype=np.float64)\n",
-                      "output = cv2.warpAffine(image, matrix, ", size, ", flags=", flags,
-                      ",\n                        borderMode=", border, ", borderValue=(",
-                      fillList(warp.fill, channels, "np.nan"), channels == 1 ? ",))\n" : "))\n");
-    return concat(note, "const cv::Matx23d matrix(", formatList(matrix.m, ", "),
-                  ");\ncv::Mat output;\ncv::warpAffine(image, output, matrix, cv::Size", size, ", ",
-                  flags, ",\n               ", border, ", cv::Scalar(",
-                  fillList(warp.fill, channels, "NAN"), "));\n");
+        return fmt::format("import cv2\nimport numpy as np\n\n{}matrix = np.array({}, "
+                           "dtype=np.float64)\noutput = cv2.warpAffine(image, matrix, {}, "
+                           "flags={},\n                        borderMode={}, borderValue=({}{}",
+                           note, formatMatrix(matrix), size, flags, border,
+                           fillList(warp.fill, channels, "np.nan"),
+                           channels == 1 ? ",))\n" : "))\n");
+    return fmt::format("{}const cv::Matx23d matrix({});\ncv::Mat output;\ncv::warpAffine(image, "
+                       "output, matrix, cv::Size{}, {},\n               {}, cv::Scalar({}));\n",
+                       note, formatList(matrix.m, ", "), size, flags, border,
+                       fillList(warp.fill, channels, "NAN"));
 }
 
 std::string pyTorchCode(const Job& job, const stage::Warp& given, const Warp& warp) {
@@ -46,34 +48,34 @@ std::string pyTorchCode(const Job& job, const stage::Warp& given, const Warp& wa
         given.matrixAs(aligned ? Convention::ThetaAligned : Convention::Theta, source);
     const char* alignment = aligned ? "align_corners=True" : "align_corners=False";
     const auto sample = [&](const char* image, const char* padding) {
-        return concat("F.grid_sample(", image, ", grid, mode=\"", nameOf(warp.mode),
-                      "\", padding_mode=\"", padding, "\", ", alignment, ')');
+        return fmt::format("F.grid_sample({}, grid, mode=\"{}\", padding_mode=\"{}\", {})", image,
+                           nameOf(warp.mode), padding, alignment);
     };
 
-    const std::string code = concat(
-        "import torch\nimport torch.nn.functional as F\n\n"
-        "# image is a float tensor: batch x channels x height x width.\n",
+    const std::string code = fmt::format(
+        "import torch\nimport torch.nn.functional as F\n\n# image is a float tensor: batch x "
+        "channels x height x width.\n{}theta = image.new_tensor({}).expand(len(image), 2, 3)\ngrid "
+        "= F.affine_grid(theta, [*image.shape[:2], {}, {}], {})\n",
         warp.mode == Interpolation::Nearest
             ? "# Exactly between two pixels, PyTorch takes the even one and Warplens the next.\n"
             : "",
-        "theta = image.new_tensor(", formatMatrix(theta), ").expand(len(image), 2, 3)\n",
-        "grid = F.affine_grid(theta, [*image.shape[:2], ", warp.outputSize.height, ", ",
-        warp.outputSize.width, "], ", alignment, ")\n");
+        formatMatrix(theta), warp.outputSize.height, warp.outputSize.width, alignment);
     if (warp.padding == WarpPadding::Wrap)
-        return concat(
-            code, "# PyTorch cannot wrap, so fold the grid and wrap two pixels by hand.\n",
-            "size = image.new_tensor([", source.width, ", ", source.height, "])\n",
-            "grid = (torch.remainder(grid + 1, 2) - 1) * size / (size + 4)\n",
-            "output = ", sample("F.pad(image, (2, 2, 2, 2), \"circular\")", "border"), '\n');
+        return fmt::format("{}# PyTorch cannot wrap, so fold the grid and wrap two pixels by "
+                           "hand.\nsize = image.new_tensor([{}, {}])\ngrid = (torch.remainder(grid "
+                           "+ 1, 2) - 1) * size / (size + 4)\noutput = {}\n",
+                           code, source.width, source.height,
+                           sample("F.pad(image, (2, 2, 2, 2), \"circular\")", "border"));
     if (warp.padding != WarpPadding::Constant)
-        return concat(
-            code, "output = ",
-            sample("image", warp.padding == WarpPadding::Border ? "border" : "reflection"), '\n');
+        return fmt::format(
+            "{}output = {}\n", code,
+            sample("image", warp.padding == WarpPadding::Border ? "border" : "reflection"));
     if (std::all_of(warp.fill.begin(), warp.fill.end(), [](double value) { return value == 0; }))
-        return concat(code, "output = ", sample("image", "zeros"), '\n');
-    return concat(code, "# PyTorch fills with zeros only, so take the fill out and put it back.\n",
-                  "fill = image.new_tensor([", fillList(warp.fill, channels, "torch.nan"),
-                  "]).view(1, -1, 1, 1)\noutput = ", sample("image - fill", "zeros"), " + fill\n");
+        return fmt::format("{}output = {}\n", code, sample("image", "zeros"));
+    return fmt::format(
+        "{}# PyTorch fills with zeros only, so take the fill out and put it back.\nfill = "
+        "image.new_tensor([{}]).view(1, -1, 1, 1)\noutput = {} + fill\n",
+        code, fillList(warp.fill, channels, "torch.nan"), sample("image - fill", "zeros"));
 }
 
 } // namespace

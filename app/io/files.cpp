@@ -1,5 +1,6 @@
 #include "app/io/files.h"
 
+#include "app/text/format.h"
 #include "gpu/core/error.h"
 #include "gpu/core/memory_budget.h"
 
@@ -29,7 +30,7 @@ Path folderOf(const Path& path) {
 /// Short, so that it fits wherever the final name does.
 Path partialNameIn(const Path& folder) {
     thread_local std::mt19937_64 random(std::random_device{}());
-    return folder / concat(".warplens-", std::hex, random(), getpid(), ".partial");
+    return folder / fmt::format(".warplens-{:x}{:x}.partial", random(), getpid());
 }
 
 void moveInto(const Path& from, const Path& to) {
@@ -59,7 +60,7 @@ Path withLinksFollowed(const Path& path) {
 }
 
 std::string pathOfDescriptor(int descriptor) {
-    return concat("/proc/self/fd/", descriptor);
+    return fmt::format("/proc/self/fd/{}", descriptor);
 }
 
 } // namespace
@@ -127,7 +128,7 @@ void requireWritable(const Path& path, Overwrite overwrite) {
 
 void failWrite(const Path& path) {
     throw Error(ErrorKind::Write,
-                concat(path.string(), ": it cannot be written: ", lastSystemError()),
+                fmt::format("{}: it cannot be written: {}", path.string(), lastSystemError()),
                 path.string());
 }
 

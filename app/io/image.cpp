@@ -1,5 +1,6 @@
 #include "app/io/image.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens {
@@ -19,7 +20,7 @@ std::string StoredType::name() const {
         return "bool";
     if (*this == bfloat16())
         return "bfloat16";
-    return concat(kind == 'f' ? "float" : kind == 'u' ? "uint" : "int", bytes * 8);
+    return fmt::format("{}{}", kind == 'f' ? "float" : kind == 'u' ? "uint" : "int", bytes * 8);
 }
 
 std::vector<StoredType> storedTypes() {
@@ -36,7 +37,7 @@ StoredType parseStoredType(std::string_view name, const std::string& field) {
     for (const StoredType type : storedTypes()) {
         if (type.name() == usual)
             return type;
-        choices += concat(choices.empty() ? "" : ", ", type.name());
+        choices += fmt::format("{}{}", choices.empty() ? "" : ", ", type.name());
     }
     refuse(field, '"', printable(name), "\" is not one of ", choices);
 }
@@ -77,10 +78,11 @@ std::vector<Band> pictureBands(Index channels) {
 std::string Image::describe() const {
     const Shape& shape = pixels.shape();
     const bool converted = storedType != StoredType::of(pixels.type());
-    std::string text = concat(shape.batch > 1 ? concat(shape.batch, " images of ") : "",
-                              shape.size(), ", ", countOf(shape.channels, "channel"), ", ",
-                              storedType.name(), converted ? " as " + nameOf(pixels.type()) : "",
-                              original ? " (rounded)" : "", ", ", nameOf(layout));
+    std::string text = fmt::format(
+        "{}{}, {}, {}{}{}, {}", shape.batch > 1 ? fmt::format("{} images of ", shape.batch) : "",
+        shape.size(), countOf(shape.channels, "channel"), storedType.name(),
+        converted ? " as " + nameOf(pixels.type()) : "", original ? " (rounded)" : "",
+        nameOf(layout));
     for (const std::string& note : facts.notes)
         text += ", " + note;
     return text;
@@ -89,7 +91,7 @@ std::string Image::describe() const {
 std::string formatShape(const Dimensions& dimensions) {
     std::string text;
     for (const Index length : dimensions)
-        text += concat(text.empty() ? "" : "x", length);
+        text += fmt::format("{}{}", text.empty() ? "" : "x", length);
     return text;
 }
 
@@ -106,8 +108,8 @@ Dimensions parseShape(std::string_view text, const std::string& field) {
 std::string formatDimensions(const Dimensions& dimensions) {
     std::string text;
     for (const Index length : dimensions)
-        text += concat(text.empty() ? "" : ", ", length);
-    return concat('(', text, dimensions.size() == 1 ? ",)" : ")");
+        text += fmt::format("{}{}", text.empty() ? "" : ", ", length);
+    return fmt::format("({}{}", text, dimensions.size() == 1 ? ",)" : ")");
 }
 
 Layout withChannelsSwapped(Layout layout) {

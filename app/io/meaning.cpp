@@ -1,6 +1,7 @@
 #include "app/io/meaning.h"
 
 #include "app/io/palette.h"
+#include "app/text/format.h"
 
 #include <algorithm>
 
@@ -109,7 +110,7 @@ std::vector<std::string> meaningLostIn(FileFormat format, const Image& image) {
 }
 
 std::string describeLoss(const Path& file, const std::vector<std::string>& lost) {
-    std::string text = concat("a ", file.extension().string(), " file does not keep the ");
+    std::string text = fmt::format("a {} file does not keep the ", file.extension().string());
     for (std::size_t i = 0; i < lost.size(); ++i)
         text += (i == 0 ? "" : i + 1 < lost.size() ? ", the " : " or the ") + lost[i];
     return text;

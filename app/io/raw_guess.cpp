@@ -2,6 +2,7 @@
 
 #include "app/io/stored_values.h"
 #include "app/io/yuv_guess.h"
+#include "app/text/format.h"
 
 #include <algorithm>
 #include <cmath>
@@ -157,11 +158,12 @@ std::vector<ReadOptions> guessRawReadings(FileReader& file, StoredType type, Ind
 std::string describeRawShape(const ReadOptions& reading) {
     const RawFormat raw = reading.raw.value_or(RawFormat{});
     if (raw.yuv && reading.layout)
-        return concat(formatShape(raw.dimensions), ", ", nameOf(*raw.yuv), " of ",
-                      pictureSizeOf(*raw.yuv, shapeOf(raw.dimensions, *reading.layout)),
-                      raw.rowPitch > 0 ? concat(", row pitch ", raw.rowPitch) : "");
-    return concat(formatShape(raw.dimensions), reading.layout ? ' ' + nameOf(*reading.layout) : "",
-                  raw.rowPitch > 0 ? concat(", row pitch ", raw.rowPitch) : "");
+        return fmt::format("{}, {} of {}{}", formatShape(raw.dimensions), nameOf(*raw.yuv),
+                           pictureSizeOf(*raw.yuv, shapeOf(raw.dimensions, *reading.layout)),
+                           raw.rowPitch > 0 ? fmt::format(", row pitch {}", raw.rowPitch) : "");
+    return fmt::format("{}{}{}", formatShape(raw.dimensions),
+                       reading.layout ? ' ' + nameOf(*reading.layout) : "",
+                       raw.rowPitch > 0 ? fmt::format(", row pitch {}", raw.rowPitch) : "");
 }
 
 } // namespace warplens

@@ -4,6 +4,7 @@
 #include "app/io/formats/npy.h"
 #include "app/io/georeference.h"
 #include "app/io/palette.h"
+#include "app/text/format.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 #include "gpu/core/number_text.h"
@@ -96,7 +97,7 @@ const KnownFormat* sniff(FileReader& file) {
                " file, which cannot be read; save it as PNG, TIFF or npy");
     std::string names;
     for (const KnownFormat& format : kKnownFormats)
-        names += concat(names.empty() ? "" : ", ", format.name);
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", format.name);
     askFor("raw", file.name(), "it is in none of the known formats (" + names + ')');
 }
 
@@ -142,15 +143,15 @@ Decoded decode(FileReader& file, const ReadOptions& options) {
     if (facts.pages > 1)
         facts.notes.push_back(options.page == ReadOptions::kAllPages
                                   ? "all pages"
-                                  : concat("page ", options.page, " of ", facts.pages));
+                                  : fmt::format("page {} of {}", options.page, facts.pages));
     if (facts.keys.size() > 1)
         facts.notes.push_back(
-            concat("array \"", printable(facts.key), "\" of ", facts.keys.size()));
+            fmt::format("array \"{}\" of {}", printable(facts.key), facts.keys.size()));
     facts.hasPalette = facts.palette != nullptr;
     if (facts.hasPalette)
         facts.notes.emplace_back(options.paletteIndices ? "palette indices" : "palette colours");
     if (facts.bits > 0)
-        facts.notes.push_back(concat(facts.bits, "-bit values"));
+        facts.notes.push_back(fmt::format("{}-bit values", facts.bits));
     if (facts.nodata)
         facts.notes.push_back("nodata " + printable(facts.nodataText));
     if (facts.mask)
@@ -158,8 +159,8 @@ Decoded decode(FileReader& file, const ReadOptions& options) {
     if (facts.georeference)
         facts.notes.emplace_back("georeferenced");
     if (facts.orientation > 1)
-        facts.notes.push_back(concat("orientation ", facts.orientation,
-                                     options.ignoresOrientation ? " ignored" : " applied"));
+        facts.notes.push_back(fmt::format("orientation {}{}", facts.orientation,
+                                          options.ignoresOrientation ? " ignored" : " applied"));
     if (facts.orientation > 1 && !options.ignoresOrientation)
         turnUpright(decoded, file.name());
     return decoded;

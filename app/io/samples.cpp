@@ -1,5 +1,6 @@
 #include "app/io/samples.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <opencv2/imgproc.hpp>
@@ -52,7 +53,7 @@ Tensor chart() {
     };
     for (int row = 0; row < kRows; ++row) {
         for (int column = 0; column < kColumns; ++column)
-            label(concat(static_cast<char>('A' + row), column + 1),
+            label(fmt::format("{}{}", static_cast<char>('A' + row), column + 1),
                   {column * kCell + 12, row * kCell + 48}, 0.9);
     }
 
@@ -104,7 +105,7 @@ Tensor pixelsOf(Sample sample) {
 } // namespace
 
 Path pathOf(Sample sample) {
-    return concat(kPrefix, nameOf(sample));
+    return fmt::format("{}{}", kPrefix, nameOf(sample));
 }
 
 std::optional<Sample> sampleNamedBy(const Path& path) {
@@ -119,7 +120,7 @@ Image makeSample(Sample sample) {
 }
 
 Path standInPath(const std::string& name, Size size) {
-    return concat(kStandInPrefix, size, '/', name);
+    return fmt::format("{}{}/{}", kStandInPrefix, size, name);
 }
 
 bool isStandIn(const Path& path) {

@@ -3,6 +3,7 @@
 #include "app/io/formats/formats.h"
 #include "app/io/formats/npy.h"
 #include "app/io/meaning.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -63,7 +64,7 @@ std::string losslessExtension(const Image& image, std::optional<Size> size) {
 }
 
 std::string tileFileName(const std::string& stem, const Box& box, const std::string& extension) {
-    return concat(stem, '_', box.x0, '_', box.y0, '_', box.x1, '_', box.y1, extension);
+    return fmt::format("{}_{}_{}_{}_{}{}", stem, box.x0, box.y0, box.x1, box.y1, extension);
 }
 
 void requireFormatFits(const Path& path, PixelType type, const Shape& shape) {
@@ -74,12 +75,13 @@ void requireFormatFits(const Path& path, PixelType type, const Shape& shape) {
         return;
     const std::string lossless = losslessExtension(type, shape);
     throw Error(ErrorKind::Input,
-                concat(path.string(), ": a ", path.extension().string(), " file cannot hold ",
-                       shape.batch > 1
-                           ? concat("a batch of ", shape.batch, " images")
-                           : concat(shape.size(), " pixels with ",
-                                    countOf(shape.channels, "channel"), " of ", nameOf(type)),
-                       "; use ", lossless, lossless == ".npy" ? "" : " or .npy"),
+                fmt::format("{}: a {} file cannot hold {}; use {}{}", path.string(),
+                            path.extension().string(),
+                            shape.batch > 1
+                                ? fmt::format("a batch of {} images", shape.batch)
+                                : fmt::format("{} pixels with {} of {}", shape.size(),
+                                              countOf(shape.channels, "channel"), nameOf(type)),
+                            lossless, lossless == ".npy" ? "" : " or .npy"),
                 holds(*format, PixelType::U8, shape) ? "8 bits" : path.string());
 }
 

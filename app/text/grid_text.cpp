@@ -1,5 +1,6 @@
 #include "app/text/grid_text.h"
 
+#include "app/text/format.h"
 #include "gpu/core/error.h"
 #include "gpu/core/number_text.h"
 
@@ -21,7 +22,7 @@ bool isTitle(std::string_view line) {
 bool countsColumns(std::string_view line) {
     const auto words = splitAny(line, " \t,;");
     for (std::size_t i = 0; i < words.size(); ++i) {
-        if (words[i] != concat(i))
+        if (words[i] != fmt::to_string(i))
             return false;
     }
     return true;
@@ -64,7 +65,7 @@ GridText parseGridText(std::string_view text, const std::string& name) {
         ++number;
         if (splitAny(line, " \t,;").empty() || (grid.points.empty() && isTitle(line)))
             continue;
-        const std::string place = concat(name, ", line ", number);
+        const std::string place = fmt::format("{}, line {}", name, number);
         if (grid.points.empty() && countsColumns(line))
             refuse(
                 place,

@@ -1,5 +1,6 @@
 #include "app/text/matrix_text.h"
 
+#include "app/text/format.h"
 #include "gpu/core/error.h"
 #include "gpu/core/number_text.h"
 
@@ -166,8 +167,8 @@ Affine parseMatrix(std::string_view text, const std::string& field) {
 
 std::string formatMatrix(const Affine& matrix) {
     const std::span<const double> values(matrix.m);
-    return concat("[[", formatList(values.first(3), ", "), "], [", formatList(values.last(3), ", "),
-                  "]]");
+    return fmt::format("[[{}], [{}]]", formatList(values.first(3), ", "),
+                       formatList(values.last(3), ", "));
 }
 
 } // namespace warplens

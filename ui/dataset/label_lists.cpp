@@ -1,5 +1,6 @@
 #include "ui/dataset/label_lists.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "ui/model/label_model.h"
 #include "ui/model/model.h"
@@ -85,11 +86,12 @@ void LabelLists::showCutObjects() {
         const dataset::LabelledImage& image = located->set.images[position];
         const dataset::Label& label = image.labels[number];
         return toQt(
-            concat(printable(dataset::categoryName(located->set.categories, label.category)), ", ",
-                   std::llround(label.bounds.x1 - label.bounds.x0), " × ",
-                   std::llround(label.bounds.y1 - label.bounds.y0),
-                   fate == dataset::Fate::Dropped ? ", dropped" : "", "  ·  ",
-                   Path(image.name).filename().string()));
+            fmt::format("{}, {} × {}{}  ·  {}",
+                        printable(dataset::categoryName(located->set.categories, label.category)),
+                        std::llround(label.bounds.x1 - label.bounds.x0),
+                        std::llround(label.bounds.y1 - label.bounds.y0),
+                        fate == dataset::Fate::Dropped ? ", dropped" : "",
+                        Path(image.name).filename().string()));
     });
     setTabText(0, toQt("Never whole (" + formatCount(static_cast<Index>(count)) + ')'));
 }

@@ -1,5 +1,6 @@
 #include "ui/dataset/planner_chart.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "ui/model/label_model.h"
 #include "ui/model/model.h"
@@ -44,11 +45,12 @@ QMap<double, QString> ticksOver(double lowest, double highest, double mostDecade
 
 QString hintOf(const dataset::SweepPoint& point) {
     const dataset::PlanCounts& counts = point.counts;
-    return toQt(concat(point.tile, " × ", point.tile, " at overlap ", point.overlap, '\n',
-                       countOf(counts.tiles, "tile"), ", ", formatCount(counts.emptyTiles),
-                       " of them empty\n",
-                       formatNumber(static_cast<double>(counts.pixels) / 1e6, 4), " megapixels\n",
-                       countOf(counts.neverWhole, "object"), " never whole\nClick to apply it"));
+    return toQt(fmt::format("{} × {} at overlap {}\n{}, {} of them empty\n{} megapixels\n{} never "
+                            "whole\nClick to apply it",
+                            point.tile, point.tile, point.overlap, countOf(counts.tiles, "tile"),
+                            formatCount(counts.emptyTiles),
+                            formatNumber(static_cast<double>(counts.pixels) / 1e6, 4),
+                            countOf(counts.neverWhole, "object")));
 }
 
 } // namespace

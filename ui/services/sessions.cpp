@@ -1,6 +1,7 @@
 #include "ui/services/sessions.h"
 
 #include "app/document/session.h"
+#include "app/text/format.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
 #include "ui/services/preferences.h"
@@ -100,9 +101,10 @@ bool Sessions::save() {
 
 bool Sessions::saveAs() {
     const InputFile& source = m_workspace.document().source;
-    const Path suggestion = m_workspace.sessionPath().empty()
-                                ? folderNear(source.path) / concat(source.stem(), kSessionExtension)
-                                : m_workspace.sessionPath();
+    const Path suggestion =
+        m_workspace.sessionPath().empty()
+            ? folderNear(source.path) / fmt::format("{}{}", source.stem(), kSessionExtension)
+            : m_workspace.sessionPath();
     const auto path =
         m_questions.fileToSave("Save the session", {"Warplens session (*.warplens)"}, suggestion);
     return path && saveTo(*path);

@@ -1,5 +1,6 @@
 #include "ui/shell/verdict_bar.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
@@ -20,13 +21,13 @@ std::pair<QString, Tone> verdictOf(const DiffPreview& diff, bool ownTolerance,
         return {toQt("✗ Biased: " + bias->describe(sides[0], sides[1])), Tone::Bad};
     if (statistics.mismatches() > 0) {
         const Index notFinite = statistics.count(DiffClass::NonFiniteMismatch);
-        return {
-            toQt(concat("✗ ", formatCount(statistics.mismatches()), " of ",
-                        countOf(statistics.pixels(), unit),
-                        statistics.mismatches() == 1 ? " mismatches" : " mismatch",
-                        notFinite > 0 ? concat(", ", formatCount(notFinite), " by NaN or infinity")
-                                      : "")),
-            Tone::Bad};
+        return {toQt(fmt::format(
+                    "✗ {} of {}{}{}", formatCount(statistics.mismatches()),
+                    countOf(statistics.pixels(), unit),
+                    statistics.mismatches() == 1 ? " mismatches" : " mismatch",
+                    notFinite > 0 ? fmt::format(", {} by NaN or infinity", formatCount(notFinite))
+                                  : "")),
+                Tone::Bad};
     }
     QString text = statistics.count(DiffClass::Equal) == statistics.pixels() ? "Identical"
                    : ownTolerance ? "Within the tolerance"

@@ -1,5 +1,6 @@
 #include "ui/stages/form.h"
 
+#include "app/text/format.h"
 #include "app/text/matrix_text.h"
 #include "gpu/core/number_text.h"
 #include "ui/widgets/controls.h"
@@ -203,7 +204,7 @@ void Form::addSize(const Binding<std::optional<Size>>& binding) {
     TextField* text =
         makeText(field, {[=](const Chosen& chosen) {
                              const auto size = binding.get(chosen);
-                             return size ? concat(*size) : "";
+                             return size ? fmt::to_string(*size) : "";
                          },
                          [=](const Chosen& chosen, const std::string& typed) {
                              binding.set(chosen, trimmed(typed).empty()
@@ -211,7 +212,7 @@ void Form::addSize(const Binding<std::optional<Size>>& binding) {
                                                      : std::optional(parseSize(typed, "size")));
                          }});
     onRefresh([text](const Chosen& chosen) {
-        text->setPlaceholderText(toQt(concat(chosen.input(), ", as the input")));
+        text->setPlaceholderText(toQt(fmt::format("{}, as the input", chosen.input())));
     });
     addRow(field, text);
 }

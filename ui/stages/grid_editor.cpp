@@ -1,5 +1,6 @@
 #include "ui/stages/grid_editor.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "ui/stages/grid_table.h"
 #include "ui/widgets/controls.h"
@@ -27,10 +28,9 @@ QString findingsText(const Results& results) {
     if (!results.sweep)
         return "Touching padding: …\nFolded over: …\nNot finite: …";
     const GridCounts& counts = results.sweep->gridCounts;
-    return toQt(concat("Touching padding: ", formatCount(counts.touchingPadding), " of ",
-                       formatCount(counts.points),
-                       "\nFolded over: ", formatCount(counts.foldedOver),
-                       "\nNot finite: ", formatCount(counts.notFinite)));
+    return toQt(fmt::format("Touching padding: {} of {}\nFolded over: {}\nNot finite: {}",
+                            formatCount(counts.touchingPadding), formatCount(counts.points),
+                            formatCount(counts.foldedOver), formatCount(counts.notFinite)));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "app/document/matrix_parts.h"
 #include "app/export/code.h"
+#include "app/text/format.h"
 #include "app/text/matrix_text.h"
 #include "gpu/core/number_text.h"
 #include "ui/widgets/controls.h"
@@ -229,7 +230,7 @@ void WarpEditor::addReadings() {
         std::array<QLabel*, 3> columns{};
         for (int column = 0; column < 3; ++column) {
             columns[column] =
-                plainLabel("\n", nameFor(concat("as.", nameOf(convention), '.', column)));
+                plainLabel("\n", nameFor(fmt::format("as.{}.{}", nameOf(convention), column)));
             columns[column]->setAlignment(Qt::AlignRight);
             columns[column]->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
             onRefresh([=, numbers = columns[column]](const Chosen& chosen) {

@@ -5,6 +5,7 @@
 #include "app/io/read.h"
 #include "app/io/yuv_guess.h"
 #include "app/render/picture.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/worker.h"
@@ -226,10 +227,10 @@ private:
             work([this, reading = typed()](const Progress&) {
                 const auto image = std::make_shared<const Image>(readImage(m_file, reading));
                 const auto yuv = reading.raw ? reading.raw->yuv : std::nullopt;
-                const std::string text = yuv ? concat(nameOf(*yuv), " frame of ",
-                                                      pictureSizeOf(*yuv, image->pixels.shape()),
-                                                      ", which a yuv stage decodes")
-                                             : image->describe();
+                const std::string text =
+                    yuv ? fmt::format("{} frame of {}, which a yuv stage decodes", nameOf(*yuv),
+                                      pictureSizeOf(*yuv, image->pixels.shape()))
+                        : image->describe();
                 return
                     [this, reading, picture = previewOf(image, yuv), text, facts = image->facts] {
                         m_previewed = reading;

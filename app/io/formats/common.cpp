@@ -1,6 +1,7 @@
 // What several readers share.
 
 #include "app/io/formats/formats.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <libexif/exif-data.h>
@@ -10,7 +11,7 @@
 namespace warplens {
 
 void askFor(const std::string& field, const std::string& file, const std::string& why) {
-    throw Error(ErrorKind::Input, concat(file, ": ", why), field);
+    throw Error(ErrorKind::Input, fmt::format("{}: {}", file, why), field);
 }
 
 Index bigEndianAt(std::string_view bytes, Index at, int length) {
@@ -28,7 +29,7 @@ Index littleEndianAt(std::string_view bytes, Index at, int length) {
 int exifOrientation(std::string_view block) {
     using namespace std::string_view_literals;
     constexpr std::string_view kPrefix = "Exif\0\0"sv;
-    const std::string whole = concat(block.starts_with(kPrefix) ? "" : kPrefix, block);
+    const std::string whole = fmt::format("{}{}", block.starts_with(kPrefix) ? "" : kPrefix, block);
     const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
         exif_data_new_from_data(reinterpret_cast<const unsigned char*>(whole.data()),
                                 static_cast<unsigned>(whole.size())),
@@ -61,12 +62,14 @@ std::string chosenKey(const ReadOptions& options, const std::vector<std::string>
         return *options.key;
     std::string listed;
     for (std::size_t i = 0; i < std::min(keys.size(), kMostListed); ++i)
-        listed += concat(i == 0 ? "" : ", ", '"', printable(keys[i]), '"');
+        listed += fmt::format("{}\"{}\"", i == 0 ? "" : ", ", printable(keys[i]));
     askFor("key", file,
-           concat(options.key ? concat("it has no array \"", printable(*options.key), "\", but ")
-                              : "it holds ",
-                  countOf(std::ssize(keys), "array"), ": ", listed,
-                  keys.size() > kMostListed ? " and more" : ""));
+           fmt::format("{}{}: {}{}",
+                       options.key
+                           ? fmt::format("it has no array \"{}\", but ", printable(*options.key))
+                           : "it holds ",
+                       countOf(std::ssize(keys), "array"), listed,
+                       keys.size() > kMostListed ? " and more" : ""));
 }
 
 Layout chosenLayout(const Dimensions& dimensions, const ReadOptions& options,
@@ -83,8 +86,8 @@ Layout chosenLayout(const Dimensions& dimensions, const ReadOptions& options,
                                                   : guessLayout(dimensions);
     if (!layout)
         askFor("layout", file,
-               concat("its shape ", shape, " could have the channels first (", rank == 4 ? "n" : "",
-                      "chw) or last (", rank == 4 ? "n" : "", "hwc)"));
+               fmt::format("its shape {} could have the channels first ({}chw) or last ({}hwc)",
+                           shape, rank == 4 ? "n" : "", rank == 4 ? "n" : ""));
     return *layout;
 }
 

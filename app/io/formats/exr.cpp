@@ -1,5 +1,6 @@
 #include "app/io/formats/formats.h"
 #include "app/io/stored_values.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <IexBaseExc.h>
@@ -136,7 +137,8 @@ Decoded readParts(const std::string& name, const ReadOptions& options) {
         listed += ' ' + printable(channel);
     FileFacts facts{.pages = parts.parts(), .bands = exrBands(channels), .notes = {listed}};
     if (region != header.displayWindow())
-        facts.notes.push_back(concat("the data window, from ", region.min.x, ", ", region.min.y));
+        facts.notes.push_back(
+            fmt::format("the data window, from {}, {}", region.min.x, region.min.y));
     return {values, facts};
 }
 

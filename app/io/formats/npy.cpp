@@ -2,6 +2,7 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/stored_values.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -119,12 +120,14 @@ void writeNpyHeader(AtomicFile& file, StoredType type, const Dimensions& dimensi
     type = forNumPy(type);
     constexpr std::size_t kPrefixBytes = 10;
     constexpr std::size_t kAlignment = 64;
-    std::string text =
-        concat("{'descr': '", type.bytes == 1 ? '|' : '<', type.kind, type.bytes,
-               "', 'fortran_order': False, 'shape': ", formatDimensions(dimensions), ", }");
+    std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                   type.bytes == 1 ? '|' : '<', type.kind, type.bytes,
+                                   formatDimensions(dimensions));
     text.append(kAlignment - 1 - (kPrefixBytes + text.size()) % kAlignment, ' ').push_back('\n');
-    file.write(concat(kNpyMagic, '\1', '\0', static_cast<char>(text.size() % 256),
-                      static_cast<char>(text.size() / 256), text));
+    constexpr std::string_view kVersionOne("\1\0", 2);
+    file.write(fmt::format("{}{}{}{}{}", kNpyMagic, kVersionOne,
+                           static_cast<char>(text.size() % 256),
+                           static_cast<char>(text.size() / 256), text));
 }
 
 void writeNpyValues(AtomicFile& file, StoredType type, const TensorView& pixels, Packing packing) {

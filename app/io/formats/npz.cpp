@@ -2,6 +2,7 @@
 
 #include "app/io/formats/formats.h"
 #include "app/io/formats/npy.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <zip.h>
@@ -70,9 +71,9 @@ Decoded readNpz(FileReader& file, const ReadOptions& options) {
     const ZipArchive archive = openArchive(file);
     const std::vector<std::string> keys = keysIn(archive, file);
     const std::string key = chosenKey(options, keys, file.name());
-    const std::string name = concat(file.name(), " (", printable(key), ')');
+    const std::string name = fmt::format("{} ({})", file.name(), printable(key));
     zip_stat_t entry;
-    if (zip_stat(archive.get(), concat(key, kEntrySuffix).c_str(), 0, &entry) != 0 ||
+    if (zip_stat(archive.get(), fmt::format("{}{}", key, kEntrySuffix).c_str(), 0, &entry) != 0 ||
         static_cast<double>(entry.size) > kMostDeflateRatio * static_cast<double>(file.size()))
         refuse(name, "the file is damaged: it is far too short for this array");
     ZipEntry source(archive.get(), entry, name);

@@ -1,6 +1,7 @@
 // A dump with no header, as cudaMemcpy and fwrite leave it.
 
 #include "app/io/formats/formats.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -14,8 +15,8 @@ Decoded readRaw(FileReader& file, const RawFormat& raw, const ReadOptions& optio
     const Index held = file.size() - raw.offset;
     const auto refuseShort = [&](double needed) {
         refuse(name, formatDimensions(raw.dimensions), " of ", raw.type.name(),
-               raw.rowPitch > 0 ? concat(" with a row pitch of ", raw.rowPitch) : "", " needs ",
-               formatNumber(needed, 15), " bytes, and it has ", held,
+               raw.rowPitch > 0 ? fmt::format(" with a row pitch of {}", raw.rowPitch) : "",
+               " needs ", formatNumber(needed, 15), " bytes, and it has ", held,
                raw.offset > 0 ? " after the offset" : "");
     };
     if (std::any_of(raw.dimensions.begin(), raw.dimensions.end(),

@@ -1,6 +1,7 @@
 // A length, that many bytes of JSON that say where each tensor lies, and the tensors.
 
 #include "app/io/formats/formats.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <nlohmann/json.hpp>
@@ -37,7 +38,7 @@ std::optional<StoredType> safetensorsType(const nlohmann::json& name) {
         return name == "BOOL" ? StoredType{'b', 1} : StoredType::bfloat16();
     for (const StoredType type : storedTypes()) {
         if (type.kind != 'b' &&
-            name == concat(static_cast<char>(type.kind - 'a' + 'A'), 8 * type.bytes))
+            name == fmt::format("{}{}", static_cast<char>(type.kind - 'a' + 'A'), 8 * type.bytes))
             return type;
     }
     return std::nullopt;
@@ -79,7 +80,7 @@ Decoded readSafetensors(FileReader& file, const ReadOptions& options) {
     const nlohmann::json list = readTensorList(file, length);
     const std::vector<std::string> keys = keysOf(list);
     const std::string key = chosenKey(options, keys, file.name());
-    const std::string name = concat(file.name(), " (", printable(key), ')');
+    const std::string name = fmt::format("{} ({})", file.name(), printable(key));
     const nlohmann::json& tensor = list[key];
     const Dimensions dimensions = wholeNumbers(tensor, "shape", name);
     const Dimensions offsets = wholeNumbers(tensor, "data_offsets", name);

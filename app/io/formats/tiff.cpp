@@ -7,6 +7,7 @@
 #include "app/io/nodata.h"
 #include "app/io/palette.h"
 #include "app/io/stored_values.h"
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -263,7 +264,7 @@ void describePage(const Tiff& tiff, const TiffPage& page, const std::string& nam
             description.starts_with("ImageJ") && at != std::string_view::npos)
             std::from_chars(text + at + 8, text + description.size(), planes);
     }
-    noteIf(planes > 1, concat("only the first of ", planes, " planes"));
+    noteIf(planes > 1, fmt::format("only the first of {} planes", planes));
 }
 
 TiffPage turnToPage(const Tiff& tiff, Index number, const FileReader& file) {
@@ -366,10 +367,10 @@ Decoded readTiff(FileReader& file, const ReadOptions& options) {
     if (first == 0 && count == 1)
         facts.mask = readMask(tiff, page.size, facts.pages, file);
     if (missing > 0)
-        facts.notes.push_back(
-            concat(countOf(missing, "empty block"), " as ", facts.nodata ? "nodata" : "0"));
+        facts.notes.push_back(fmt::format("{} as {}", countOf(missing, "empty block"),
+                                          facts.nodata ? "nodata" : "0"));
     if (facts.bandsArePages) {
-        facts.notes.push_back(concat(std::exchange(facts.pages, 1), " pages as channels"));
+        facts.notes.push_back(fmt::format("{} pages as channels", std::exchange(facts.pages, 1)));
         facts.bands.resize(count, Band::Other);
     }
     return {page.hasInks() ? inksToRgb(values, false, name) : values, facts};
