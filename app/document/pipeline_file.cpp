@@ -34,7 +34,8 @@ Pipeline readPipeline(const Path& given) {
     const Path folder = fs::absolute(path).parent_path();
     const bool isJson = trimmed(text).starts_with('{');
     const Json json = isJson ? parseJson(text, path.string()) : Json();
-    if (isJson && json.contains("format"))
+    // DETR's preprocessor files have a "format" too, which is that of its labels.
+    if (isJson && json.value("format", Json()) == kSessionFormat)
         return firstSideOf(path);
     try {
         const auto modelConfig = [&] {

@@ -112,7 +112,8 @@ public:
         if (isOn("do_resize"))
             stages.push_back(resizing());
         if (isOn("do_center_crop"))
-            stages.push_back("center-crop " + sizeAt("crop_size"));
+            stages.push_back("center-crop " + sizeAt("crop_size") +
+                             (m_usesPillow ? "" : " offset=truncate"));
         if (isOn("do_rescale") || isOn("do_normalize"))
             stages.push_back(normalising());
         // Without a size it pads to the largest of a batch, and so leaves one image as it is.

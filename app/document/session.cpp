@@ -6,7 +6,6 @@
 namespace warplens {
 namespace {
 
-constexpr std::string_view kFormatName = "warplens-session";
 constexpr Index kMaxSessionBytes = 16'000'000;
 
 Path absoluteFolderOf(const Path& file) {
@@ -16,14 +15,14 @@ Path absoluteFolderOf(const Path& file) {
 } // namespace
 
 std::string formatSession(const Document& document, const Path& folder) {
-    Json json{{"format", kFormatName}, {"version", kSessionVersion}};
+    Json json{{"format", kSessionFormat}, {"version", kSessionVersion}};
     json.update(archive::Writer{folder}.write(document));
     return formatJson(json);
 }
 
 Document parseSession(std::string_view text, const Path& folder, const std::string& name) {
     const Json json = parseJson(text, name);
-    if (!json.is_object() || json.value("format", Json()) != kFormatName)
+    if (!json.is_object() || json.value("format", Json()) != kSessionFormat)
         refuse(name, "it is not a Warplens session");
     const Json version = json.value("version", Json());
     if (!version.is_number_integer() || version < 1)

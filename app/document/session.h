@@ -7,6 +7,7 @@
 
 namespace warplens {
 
+constexpr std::string_view kSessionFormat = "warplens-session";
 constexpr int kSessionVersion = 2;
 constexpr std::string_view kSessionExtension = ".warplens";
 

@@ -117,8 +117,10 @@ float onnxCoordinate(const AxisResize& axis, Index position) {
     switch (axis.onnx.coordinates) {
     case OnnxCoordinates::HalfPixel: break;
     case OnnxCoordinates::HalfPixelSymmetric:
-        return single(axis.from) / 2 * (1 - single(axis.to) / (scale * single(axis.from))) +
-               halfPixel;
+        // ONNX Runtime takes this one sum in float64.
+        return static_cast<float>(single(axis.from) / 2 *
+                                      (1 - single(axis.to) / (scale * single(axis.from))) +
+                                  (at + 0.5) / scale - 0.5);
     case OnnxCoordinates::PytorchHalfPixel: return axis.to > 1 ? halfPixel : 0;
     case OnnxCoordinates::AlignCorners:
         return axis.to > 1 ? at * single(axis.from - 1) / single(axis.to - 1) : 0;
@@ -255,10 +257,12 @@ void pillowNearest(const AxisResize& axis, Index position, ResizeTaps& taps) {
 }
 
 void onnxNearest(const AxisResize& axis, Index position, ResizeTaps& taps) {
+    // ONNX Runtime takes a coordinate that is this near to a half as a tie.
+    constexpr double kHalf = 0.5 + 1e-6;
     const double coordinate = onnxCoordinate(axis, position);
     switch (axis.onnx.nearest) {
-    case OnnxNearest::RoundPreferFloor: return pick(axis, -floorOf(0.5 - coordinate), taps);
-    case OnnxNearest::RoundPreferCeil: return pick(axis, floorOf(coordinate + 0.5), taps);
+    case OnnxNearest::RoundPreferFloor: return pick(axis, -floorOf(kHalf - coordinate), taps);
+    case OnnxNearest::RoundPreferCeil: return pick(axis, floorOf(coordinate + kHalf), taps);
     case OnnxNearest::Floor: return pick(axis, floorOf(coordinate), taps);
     case OnnxNearest::Ceil: return pick(axis, -floorOf(-coordinate), taps);
     }

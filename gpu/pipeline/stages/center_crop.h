@@ -6,12 +6,13 @@
 
 namespace warplens {
 
-enum class CropOffset { Floor, Round };
+enum class CropOffset { Floor, Round, Truncate };
 
 template <>
 struct Names<CropOffset> {
     static constexpr Named<CropOffset> all[] = {{CropOffset::Floor, "floor"},
-                                                {CropOffset::Round, "round"}};
+                                                {CropOffset::Round, "round"},
+                                                {CropOffset::Truncate, "truncate"}};
 };
 
 } // namespace warplens
@@ -28,12 +29,11 @@ struct CenterCrop {
     bool operator==(const CenterCrop&) const = default;
 
     Settings settings() {
-        return {
-            setting("size", size, "Width and height, such as 224x224").bare(),
-            setting(
-                "offset", offset,
-                "Of an odd margin: transformers takes the floor, and torchvision rounds to even"),
-            fillSetting(fill)};
+        return {setting("size", size, "Width and height, such as 224x224").bare(),
+                setting("offset", offset,
+                        "Of an odd margin: transformers takes the floor, and torchvision rounds to "
+                        "even. Where transformers pads a tensor, it truncates."),
+                fillSetting(fill)};
     }
 
     void lower(Lowering& lowering) const {
@@ -41,6 +41,8 @@ struct CenterCrop {
             const double half = static_cast<double>(length - kept) / 2;
             if (offset == CropOffset::Floor)
                 return static_cast<Index>(std::floor(half));
+            if (offset == CropOffset::Truncate)
+                return static_cast<Index>(half);
             // When torchvision pads, the odd pixel goes last.
             return static_cast<Index>(half < 0 ? std::ceil(half) : std::nearbyint(half));
         };
