@@ -90,6 +90,7 @@ constexpr ResizeSpec kCatalogue[] = {
 
     {"torchvision-bilinear", Torchvision, "InterpolationMode.BILINEAR", Antialias, Centres, taps::antialiased, kTriangle, kTorchvision},
     {"torchvision-bicubic", Torchvision, "InterpolationMode.BICUBIC", Antialias, Centres, taps::antialiased, kCatmullRom, kTorchvision},
+    {"torchvision-lanczos", Torchvision, "InterpolationMode.LANCZOS", Antialias, Centres, taps::antialiased, kLanczos3, kTorchvision},
 
     {"onnx-nearest", Onnx, "nearest", Nearest, Centres, taps::onnxNearest},
     {"onnx-linear", Onnx, "linear", Bilinear, Centres, taps::onnxInterpolated, kTriangle},

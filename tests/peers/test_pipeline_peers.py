@@ -37,7 +37,7 @@ def pixels(tensor):
     return tensor[0].permute(1, 2, 0).numpy()
 
 
-@pytest.mark.parametrize("mode", ["bilinear", "bicubic"])
+@pytest.mark.parametrize("mode", ["bilinear", "bicubic", "lanczos"])
 def test_torchvision_resizes(mode):
     for image, (width, height) in seeded(60):
         resize = v2.Resize((height, width), getattr(v2.InterpolationMode, mode.upper()))
