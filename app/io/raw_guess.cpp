@@ -94,15 +94,23 @@ void addYuvGuesses(FileReader& file, StoredType type, Index offset, std::vector<
     std::vector<Guess> all;
     auto certain = all.size();
     for (const Guess& guess : guesses) {
-        Guess frame = guess;
-        // Two pixels of 4:2:2 are smoothest when they are taken for one of four channels.
-        if (guess.layout == Layout::HWC && guess.shape.channels == 4)
-            frame.shape = {1, 2, guess.shape.height, 2 * guess.shape.width};
-        frame.yuv =
-            guessYuvFormat(file, {type, offset, guess.rowPitch, frame.shape, guess.layout}, named);
-        if (frame.yuv)
-            all.insert(named ? all.begin() + static_cast<std::ptrdiff_t>(certain++) : all.end(),
-                       frame);
+        // Samples that take turns are smoothest when they are taken for channels, so a frame is
+        // often found as two or four of those.
+        const auto [batch, channels, height, width] = guess.shape;
+        std::vector<Guess> frames{guess};
+        if (guess.layout == Layout::HWC && channels % 2 == 0)
+            frames = {{{1, 1, height, channels * width}, Layout::HW, guess.rowPitch},
+                      {{1, 2, height, channels / 2 * width}, Layout::HWC, guess.rowPitch}};
+        for (Guess& frame : frames) {
+            frame.yuv = guessYuvFormat(
+                file, {type, offset, frame.rowPitch, frame.shape, frame.layout}, named);
+            const auto isSame = [&](const Guess& other) {
+                return other.yuv == frame.yuv && other.shape == frame.shape;
+            };
+            if (frame.yuv && std::none_of(all.begin(), all.end(), isSame))
+                all.insert(named ? all.begin() + static_cast<std::ptrdiff_t>(certain++) : all.end(),
+                           frame);
+        }
         all.push_back(guess);
     }
     guesses = all;

@@ -79,10 +79,13 @@ std::optional<YuvFormat> guessYuvFormat(FileReader& file, const DumpShape& dump,
     }
     const Index lumaRows = shape.height / 3 * 2;
     const SampleStatistics chroma = statisticsOf(file, dump, lumaRows, shape.height, 0, 1);
-    // Where U and V take turns, a sample is more like the next but one than like the next. No grey
-    // picture is clearly so, which tells NV12 even when its colours are vivid.
-    const bool clearlyAlternates = 2 * chroma.steps[1] < chroma.steps[0];
-    if (!clearlyAlternates && !looksLikeChroma(chroma, statisticsOf(file, dump, 0, lumaRows, 0, 1)))
+    const SampleStatistics luma = statisticsOf(file, dump, 0, lumaRows, 0, 1);
+    // Where U and V take turns, a sample is more like the next but one than like the next. If only
+    // the last third is clearly so, it is NV12 even when its colours are vivid.
+    const auto alternates = [](const SampleStatistics& part) {
+        return 2 * part.steps[1] < part.steps[0];
+    };
+    if (alternates(luma) || !(alternates(chroma) || looksLikeChroma(chroma, luma)))
         return std::nullopt;
     return isDeep                               ? YuvFormat::P010
            : chroma.steps[1] <= chroma.steps[0] ? YuvFormat::Nv12

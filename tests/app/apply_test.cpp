@@ -51,6 +51,9 @@ TEST_F(Applying, ReadsAPreprocessorWithTheModelsTypeBesideIt) {
     folder.write("config.json", R"({"model_type": "vit"})");
     EXPECT_THAT(formatPipeline(readPipeline(file)),
                 AllOf(HasSubstr("resize 32x32 like=torchvision-bilinear"), HasSubstr("nchw")));
+    folder.write("preprocessor_config.json",
+                 R"({"image_processor_type": "DetrImageProcessor", "format": "coco_detection"})");
+    EXPECT_THAT(formatPipeline(readPipeline(file)), HasSubstr("short=800 max=1333"));
     folder.write("preprocessor_config.json", R"({"image_processor_type": "DonutImageProcessor"})");
     EXPECT_THAT(refusal([&] { readPipeline(file); }), HasSubstr("DonutImageProcessor"));
 }

@@ -39,6 +39,8 @@ TEST_P(Stages, CentreACropAsEachLibraryDoes) {
     EXPECT_EQ(valuesAfter("center-crop 1x1", row), Values{2});
     EXPECT_EQ(valuesAfter("center-crop 1x1 offset=round", row), Values{3});
     EXPECT_EQ(valuesAfter("center-crop 3x1 offset=round", row), (Values{1, 2, 3}));
+    EXPECT_EQ(valuesAfter("center-crop 5x1", row), (Values{0, 1, 2, 3, 4}));
+    EXPECT_EQ(valuesAfter("center-crop 5x1 offset=truncate", row), (Values{1, 2, 3, 4, 0}));
     EXPECT_EQ(valuesAfter("center-crop 5x1 offset=round", row), (Values{1, 2, 3, 4, 0}));
 }
 
