@@ -20,6 +20,10 @@ add_folder(warplens_reference gpu/reference
     SOURCES footprint.cpp opencv4.cpp passes.cpp reference.cpp
     USES warplens_pipeline)
 
+# It makes its tables by the reference's definitions.
+add_folder(warplens_fusion gpu/fusion SOURCES batch_plan.cpp fuse.cpp plain_taps.cpp
+    USES warplens_reference)
+
 add_folder(warplens_compare gpu/compare
     SOURCES bias.cpp diff.cpp error_map.cpp expecting_rule.cpp operation_tolerance.cpp
             pipeline_tolerance.cpp sample.cpp tap_spread.cpp two_results.cpp value_estimate.cpp
@@ -31,13 +35,13 @@ endforeach()
 # Most of its time goes to the stages' headers, which joined sources read only once.
 set_target_properties(warplens_pipeline PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 
-add_folder(warplens_backend gpu/backend SOURCES backend.cpp run_steps.cpp USES warplens_reference)
+add_folder(warplens_backend gpu/backend SOURCES backend.cpp run_steps.cpp USES warplens_fusion)
 
 if(hwy_FOUND)
     add_folder(warplens_cpu gpu/cpu
-        SOURCES byte_warp.cpp cpu.cpp opencv4_warp.cpp perspective.cpp sampling.cpp separable.cpp
-                slicing.cpp values.cpp yuv.cpp
-        USES warplens_pipeline hwy::hwy)
+        SOURCES byte_resize.cpp byte_resize_taps.cpp byte_warp.cpp cpu.cpp fused.cpp opencv4_warp.cpp
+                perspective.cpp row_source.cpp sampling.cpp separable.cpp slicing.cpp values.cpp yuv.cpp
+        USES warplens_fusion hwy::hwy)
     target_compile_options(warplens_cpu PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.
     target_compile_definitions(warplens_cpu PUBLIC WARPLENS_WITH_HIGHWAY

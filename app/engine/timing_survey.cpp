@@ -80,6 +80,32 @@ Timing timeOf(const Image& image, const Pipeline& pipeline, Backend& backend) {
     return runs[kRuns / 2];
 }
 
+/// The median of the kernels' time, if there is more than one stage to run by itself.
+std::optional<double> timeApart(const Image& image, const Pipeline& pipeline, Backend& backend) {
+    const Program program = lower(pipeline, factsOf(image));
+    const std::span steps(program.steps);
+    if (steps.empty() || steps.front().stage == steps.back().stage)
+        return std::nullopt;
+    std::array<double, kRuns> runs{};
+    Tensor input = image.pixels;
+    for (auto first = steps.begin(); first != steps.end();) {
+        const auto end = std::find_if(first, steps.end(),
+                                      [&](const Step& step) { return step.stage != first->stage; });
+        const TensorFormat& format = program.formats[first->stage + 1];
+        Tensor output(pixelTypeOf(format.type), format.shape, packingOf(format.layout));
+        for (double& run : runs) {
+            for (Index item = 0; item < format.shape.batch; ++item)
+                run += runSteps(backend, input, {first, end}, item, Region::whole(output.size()),
+                                output.mutableView().items(item, 1))
+                           .timing.kernelMs;
+        }
+        input = output;
+        first = end;
+    }
+    std::sort(runs.begin(), runs.end());
+    return runs[kRuns / 2];
+}
+
 } // namespace
 
 std::optional<Index> TimingSurvey::breakEvenSide() const {
@@ -115,8 +141,11 @@ TimingSurvey surveyTimings(const Document& document, Backends& backends, Index l
         }
         TimingPoint& point =
             survey.points.emplace_back(TimingPoint{side, timeOf(image, scaled, cpu).kernelMs});
-        if (fastest.kind() == BackendKind::Cuda)
+        point.cpuApartMs = timeApart(image, scaled, cpu);
+        if (fastest.kind() == BackendKind::Cuda) {
             point.gpu = timeOf(image, scaled, fastest);
+            point.apartMs = timeApart(image, scaled, fastest);
+        }
     }
     return survey;
 }

@@ -11,6 +11,9 @@ struct TimingPoint {
     double cpuMs = 0;
     /// With a fresh upload each time; nothing without a GPU.
     std::optional<Timing> gpu{};
+    /// Of the kernels if each stage writes a whole image for the next; nothing for a single stage.
+    std::optional<double> apartMs{};
+    std::optional<double> cpuApartMs{};
 };
 
 struct TimingSurvey {

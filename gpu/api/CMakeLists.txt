@@ -1,7 +1,8 @@
-add_folder(warplens_api gpu/api SOURCES dispatch.cpp slicer.cpp
+add_folder(warplens_api gpu/api
+    SOURCES dispatch.cpp pipeline_inputs.cpp pipeline_runner.cpp slicer.cpp staging.cpp
     USES warplens_backend warplens_compare warplens_cuda_runtime ${CMAKE_DL_LIBS})
 if(WARPLENS_WITH_CUDA)
-    target_sources(warplens_api PRIVATE cuda_device.cpp)
+    target_sources(warplens_api PRIVATE cuda_device.cpp gpu_pipeline.cpp)
 else()
     target_sources(warplens_api PRIVATE no_device.cpp)
 endif()

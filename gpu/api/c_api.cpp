@@ -1,3 +1,4 @@
+#include "gpu/api/pipeline_runner.h"
 #include "gpu/api/slicer.h"
 
 #include <warplens/warplens.h>
@@ -10,11 +11,16 @@ struct warplens_slicer : warplens::api::Slicer {
     using Slicer::Slicer;
 };
 
+struct warplens_pipeline : warplens::api::PipelineRunner {
+    using PipelineRunner::PipelineRunner;
+};
+
 namespace warplens::api {
 namespace {
 
 // In the order of the header's numbers.
-constexpr std::array kTypes{PixelType::F32, PixelType::U8, PixelType::U16};
+constexpr std::array kTypes{PixelType::F32, PixelType::U8,   PixelType::U16,
+                            PixelType::F16, PixelType::BF16, PixelType::I8};
 constexpr std::array kModes{Interpolation::Bilinear, Interpolation::Nearest,
                             Interpolation::Bicubic};
 constexpr std::array kGridPaddings{GridPadding::Zeros, GridPadding::Border,
@@ -106,7 +112,7 @@ warplens_tensor tensorOf(const MutableTensorView& view) {
 }
 
 Index bytesOf(std::int32_t type) {
-    return type == WARPLENS_UINT8 ? 1 : type == WARPLENS_UINT16 ? 2 : 4;
+    return type >= 0 && type < std::ssize(kTypes) ? bytesPerValue(kTypes[type]) : 1;
 }
 
 Fill fillOf(const double* values, std::int32_t count, double usual) {
@@ -129,6 +135,45 @@ Slicing slicingOf(const warplens_slicing* given) {
 GridOptions gridOptionsOf(std::int32_t mode, std::int32_t padding, std::int32_t alignCorners) {
     return {decoded(kModes, mode, "mode"), decoded(kGridPaddings, padding, "padding"),
             alignCorners != 0};
+}
+
+SourceFrame frameOf(const warplens_frame& given) {
+    const Array array = arrayOf(&given.pixels, "frame");
+    const TensorView& pixels = array.view;
+    SourceFrame frame{pixels, pixels.packing() == Packing::Planar ? Layout::NCHW : Layout::NHWC,
+                      array.device};
+    // One channel says nothing of an order, and a decoded frame is interleaved.
+    if (pixels.shape.channels == 1)
+        frame.layout = Layout::NHWC;
+    const Index width = pixels.shape.width / (given.chroma[1] ? 2 : 1);
+    for (int i = 0; i < 2 && given.chroma[i]; ++i) {
+        const warplens_tensor plane = warplens_interleaved(
+            given.chroma[i], given.pixels.type, 1, ceilDiv(pixels.shape.height, 2),
+            std::max<Index>(width, 1), 1, given.chroma_pitch[i]);
+        const Array chroma = arrayOf(&plane, "chroma");
+        if (chroma.device != frame.device)
+            refuse("chroma", "it must be in the same memory as the luma");
+        frame.chroma[i] = chroma.view;
+    }
+    return frame;
+}
+
+std::vector<SourceFrame> framesOf(const warplens_frame* given, std::int64_t count) {
+    std::vector<SourceFrame> frames;
+    for (Index i = 0; i < count; ++i)
+        frames.push_back(frameOf((&required(given, "frames"))[i]));
+    return frames;
+}
+
+std::optional<GivenMatrices> matricesOf(const warplens_matrices* given) {
+    if (!given)
+        return std::nullopt;
+    if (given->rows != 2 && given->rows != 3)
+        refuse("matrices", "each has 2 or 3 rows, not ", given->rows);
+    if (given->count > 0 && !given->data)
+        refuse("matrices", "their data is null");
+    return GivenMatrices{given->data, given->count, 3 * given->rows, given->is_double != 0,
+                         given->data ? gpu().holding(given->data) : kHost};
 }
 
 /// Host pointers are served on the CPU if there is no GPU, but not if there is one that fails.
@@ -248,6 +293,60 @@ warplens_status warplens_slicer_run(warplens_slicer* slicer, const warplens_tens
 
 void warplens_slicer_destroy(warplens_slicer* slicer) {
     delete slicer;
+}
+
+warplens_status warplens_pipeline_create(const char* text, warplens_pipeline** pipeline) {
+    return guarded([&] {
+        required(pipeline, "pipeline") = nullptr;
+        *pipeline = new warplens_pipeline(&required(text, "text"));
+    });
+}
+
+warplens_status warplens_pipeline_describe(warplens_pipeline* pipeline,
+                                           const warplens_frame* frames, int64_t frame_count,
+                                           const warplens_matrices* matrices,
+                                           warplens_tensor* output) {
+    return guarded([&] {
+        const auto [shape, type, layout] =
+            required(pipeline, "pipeline")
+                .describe(framesOf(frames, frame_count),
+                          matrices ? std::optional(matrices->count) : std::nullopt);
+        required(output, "output") = tensorOf(
+            MutableTensorView::packed(nullptr, pixelTypeOf(type), shape, packingOf(layout)));
+    });
+}
+
+warplens_status warplens_pipeline_run(warplens_pipeline* pipeline, const warplens_frame* frames,
+                                      int64_t frame_count, const warplens_matrices* matrices,
+                                      const warplens_tensor* output, int32_t backend,
+                                      warplens_stream stream) {
+    return guarded([&] {
+        // As when a detector has found nothing.
+        if (matrices && matrices->count == 0)
+            return;
+        required(pipeline, "pipeline")
+            .run(framesOf(frames, frame_count), matricesOf(matrices), arrayOf(output, "output"),
+                 {decoded(kBackends, backend, "backend"), stream}, false);
+    });
+}
+
+warplens_status warplens_pipeline_origins(warplens_pipeline* pipeline, const warplens_frame* frames,
+                                          int64_t frame_count, int32_t* origins, int64_t capacity) {
+    return guarded([&] {
+        const std::vector<Pixel> corners =
+            required(pipeline, "pipeline").origins(framesOf(frames, frame_count));
+        if (capacity < std::ssize(corners))
+            refuse("origins", "there is room for ", capacity, " of ", corners.size());
+        int32_t* next = &required(origins, "origins");
+        for (const Pixel corner : corners) {
+            *next++ = static_cast<int32_t>(corner.x);
+            *next++ = static_cast<int32_t>(corner.y);
+        }
+    });
+}
+
+void warplens_pipeline_destroy(warplens_pipeline* pipeline) {
+    delete pipeline;
 }
 
 const char* warplens_last_error() {

@@ -1,4 +1,4 @@
-#include "gpu/api/device.h"
+#include "gpu/api/gpu_pipeline.h"
 #include "gpu/core/error.h"
 
 namespace warplens::api {
@@ -31,6 +31,18 @@ private:
 };
 
 } // namespace
+
+std::shared_ptr<const LoadedPlan> loadPlan(BatchPlan) {
+    throw Error(ErrorKind::Device, gpu().problem());
+}
+
+void runOnGpu(const GpuWork&) {
+    throw Error(ErrorKind::Device, gpu().problem());
+}
+
+bool graphIsCapturing(Stream) {
+    return false;
+}
 
 Device& gpu() {
     static auto* const kDevice = new NoDevice;

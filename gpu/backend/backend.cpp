@@ -2,21 +2,26 @@
 
 #include "gpu/backend/cuda_backend.h"
 #include "gpu/core/parallel.h"
-#include "gpu/cpu/cpu.h"
 #include "gpu/reference/reference.h"
 
 #include <chrono>
 
+#ifdef WARPLENS_WITH_HIGHWAY
+#include "gpu/cpu/cpu.h"
+#endif
+
 namespace warplens {
 namespace {
+
+using PassesFunction = void (*)(const TensorView&, std::span<const Pass>, const MutableTensorView&);
 
 class HostBackend final : public Backend {
 public:
     HostBackend(BackendKind kind, const std::string& arithmetic, HostFunction function,
-                PassFunction runPass)
+                PassesFunction runPasses)
         : m_kind(kind), m_device(concat(arithmetic, ", ", cpuThreadCount(),
                                         cpuThreadCount() == 1 ? " thread" : " threads")),
-          m_function(function), m_runPass(runPass) {}
+          m_function(function), m_runPasses(runPasses) {}
 
     [[nodiscard]] BackendKind kind() const override { return m_kind; }
     [[nodiscard]] std::string device() const override { return m_device; }
@@ -28,7 +33,7 @@ public:
 
     Timing runPasses(const Tensor& input, std::span<const Pass> passes,
                      const MutableTensorView& output) override {
-        return timed([&] { runPassesWith(m_runPass, input.view(), passes, output); });
+        return timed([&] { m_runPasses(input.view(), passes, output); });
     }
 
 private:
@@ -44,7 +49,7 @@ private:
     BackendKind m_kind;
     std::string m_device;
     HostFunction m_function;
-    PassFunction m_runPass;
+    PassesFunction m_runPasses;
 };
 
 } // namespace
@@ -60,9 +65,18 @@ std::unique_ptr<Backend> makeBackend(BackendKind kind) {
     }
 #ifdef WARPLENS_WITH_HIGHWAY
     if (kind == BackendKind::Cpu)
-        return std::make_unique<HostBackend>(kind, cpu::instructionSet(), cpu::run, cpu::runPass);
+        return std::make_unique<HostBackend>(
+            kind, cpu::instructionSet(), cpu::run,
+            [](const TensorView& input, std::span<const Pass> passes,
+               const MutableTensorView& output) {
+                cpu::runPlan(fuse(input, passes, Loading::ByRow), {input}, {}, output);
+            });
 #endif
-    return std::make_unique<HostBackend>(kind, "f64", hostFunctionOf(kind), reference::runPass);
+    return std::make_unique<HostBackend>(
+        kind, "f64", hostFunctionOf(kind),
+        [](const TensorView& input, std::span<const Pass> passes, const MutableTensorView& output) {
+            runPassesWith(reference::runPass, input, passes, output);
+        });
 }
 
 void runPassesWith(PassFunction runPass, const TensorView& input, std::span<const Pass> passes,

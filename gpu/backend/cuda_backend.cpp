@@ -3,7 +3,7 @@
 #include "gpu/backend/device_sources.h"
 #include "gpu/core/validate.h"
 #include "gpu/cuda/dispatch/cuda.h"
-#include "gpu/cuda/dispatch/device_passes.h"
+#include "gpu/cuda/dispatch/device_plan.h"
 #include "gpu/cuda/runtime/availability.h"
 
 #include <limits>
@@ -69,14 +69,15 @@ public:
                      const MutableTensorView& output) override {
         // One operation can go in bands, and so need not fit in the device's memory.
         if (const auto* operation = std::get_if<Operation>(&passes.front().work);
-            operation && passes.size() == 1)
+            operation && passes.front().standsAlone)
             return run(input, *operation, passes.front().region, output);
         const DeviceSources::Placed placed = m_sources.place(input, stream());
         m_output.prepare(output, output.packing());
+        cuda::DevicePlan plan(fuse(placed.view, passes, Loading::ByPixel));
         m_uploadStart.record(stream());
-        m_passes.upload(passes, stream());
+        plan.upload(m_tables, stream());
         m_kernelStart.record(stream());
-        m_passes.run(placed.view, passes, m_output.onDevice, stream());
+        plan.run({placed.view}, {}, m_output.onDevice, stream());
         Timing timing = download(output);
         timing.sourceUploadMs = placed.uploadMs;
         timing.gridUploadMs = m_kernelStart.millisecondsSince(m_uploadStart);
@@ -136,7 +137,7 @@ private:
     cuda::Event m_downloadEnd;
     Transit m_grid;
     Transit m_output;
-    cuda::DevicePasses m_passes;
+    cuda::DeviceBuffer m_tables;
 };
 
 } // namespace

@@ -10,6 +10,8 @@ struct Homography {
 
     static Homography of(const Affine& top, const std::array<double, 3>& lastRow = {0, 0, 1});
 
+    [[nodiscard]] bool isAffine() const { return m[6] == 0 && m[7] == 0 && m[8] == 1; }
+    [[nodiscard]] Affine topRows() const { return {{m[0], m[1], m[2], m[3], m[4], m[5]}}; }
     /// What the other two rows are divided by. Where it is 0, the point goes to infinity.
     [[nodiscard]] double depthAt(Point p) const { return m[6] * p.x + m[7] * p.y + m[8]; }
     [[nodiscard]] Point operator()(Point p) const {

@@ -85,6 +85,34 @@ void copyValues(const TensorView& from, const MutableTensorView& to) {
     });
 }
 
+void throughSampledType(
+    const TensorView& input, const MutableTensorView& output,
+    const std::function<void(const TensorView&, const MutableTensorView&)>& work) {
+    if (traitsOf(input.type).isSampled)
+        return work(input, output);
+    const auto convert = []<class From, class To>(const TensorView& from, From,
+                                                  const MutableTensorView& to, To) {
+        parallelRows(to.shape, [&](Index item, Index y) {
+            for (Index channel = 0; channel < to.shape.channels; ++channel) {
+                for (Index x = 0; x < to.shape.width; ++x)
+                    to.values<To>()[to.offset(item, channel, y, x)] = static_cast<To>(
+                        static_cast<float>(from.values<From>()[from.offset(item, channel, y, x)]));
+            }
+        });
+    };
+    Tensor in(PixelType::F32, input.shape, input.packing(), "source");
+    Tensor out(PixelType::F32, output.shape, output.packing(), "output");
+    const auto run = [&](auto narrow) {
+        convert(input, narrow, in.mutableView(), 0.0F);
+        work(in.view(), out.mutableView());
+        convert(out.view(), 0.0F, output, narrow);
+    };
+    if (input.type == PixelType::F16)
+        run(Float16{});
+    else
+        run(Bfloat16{});
+}
+
 ValueRange finiteRange(const TensorView& view) {
     const bool wholeRows = view.hasInterleavedRows();
     const Index planes = wholeRows ? 1 : view.shape.channels;

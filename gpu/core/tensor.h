@@ -2,6 +2,7 @@
 
 #include "gpu/core/narrow_types.h"
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -56,6 +57,11 @@ inline double valueAt(const TensorView& view, Index item, Index channel, Index y
 
 /// Copies between host tensors of one type and shape, whatever their strides.
 void copyValues(const TensorView& from, const MutableTensorView& to);
+
+/// Calls `work(input, output)`, on float32 copies if these host tensors hold 16-bit floats.
+void throughSampledType(
+    const TensorView& input, const MutableTensorView& output,
+    const std::function<void(const TensorView&, const MutableTensorView&)>& work);
 
 /// The least and greatest finite values; both 0 if there is none.
 struct ValueRange {

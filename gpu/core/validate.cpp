@@ -101,7 +101,9 @@ void validateView(const TensorView& view, const std::string& field) {
 void validate(const TensorView& source, const Operation& operation) {
     validateView(source, "source");
     validateSize(source.size(), "source");
-    if (!traitsOf(source.type).isSampled)
+    const bool isGridOfFloats =
+        std::holds_alternative<GridSample>(operation) && !isInteger(source.type);
+    if (!traitsOf(source.type).isSampled && !isGridOfFloats)
         refuse("source", nameOf(source.type), " pixels can only go through a pipeline");
 
     std::visit(

@@ -1,7 +1,7 @@
 // Highway SIMD with run-time dispatch, on all cores.
 #pragma once
 
-#include "gpu/pipeline/pass.h"
+#include "gpu/fusion/batch_plan.h"
 
 #include <string>
 
@@ -11,7 +11,9 @@ namespace warplens::cpu {
 void run(const TensorView& source, const Operation& operation, const Region& region,
          const MutableTensorView& output);
 
-void runPass(const TensorView& input, const Pass& pass, const MutableTensorView& output);
+/// Of a plan that was made with Loading::ByRow. `matrices` are from output to source.
+void runPlan(const BatchPlan& plan, const Frame& frame, std::span<const Homography> matrices,
+             const MutableTensorView& output);
 
 /// The instruction set in use, such as "AVX2".
 std::string instructionSet();

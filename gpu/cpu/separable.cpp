@@ -10,25 +10,31 @@ constexpr Index kRowCacheBytes = 16 << 20;
 
 /// Resizes a run of output rows. `Sum` is what the weighing adds in.
 template <class T, Weighing How, class Sum>
-class RowResizer {
+class RowResizer final : public BandResizer {
 public:
-    RowResizer(const TensorView& input, const Separable& separable, std::span<const Sum> weights,
-               const MutableTensorView& output)
-        : m_input(input), m_separable(separable), m_weights(weights), m_output(output),
-          m_length(output.shape.width * output.shape.channels),
+    RowResizer(RowSource& input, const Separable& separable)
+        : m_input(input), m_separable(separable),
+          m_weights(separable.across.weights.begin(), separable.across.weights.end()),
+          m_length(std::ssize(separable.across.spans) * input.shape().channels),
           m_heldRows(std::clamp<Index>(kRowCacheBytes / (m_length * Index{sizeof(Sum)}), 1,
                                        separable.down.mostTaps),
                      -1),
           m_rows(m_heldRows.size() * m_length), m_total(m_length) {}
 
-    void write(Index y) {
+    void write(Index firstRow, const MutableTensorView& band) override {
+        for (Index y = 0; y < band.shape.height; ++y)
+            writeRow(firstRow + y, band.crop({0, y, band.shape.width, 1}));
+    }
+
+private:
+    void writeRow(Index y, const MutableTensorView& output) {
         const TapSpan& span = m_separable.down.spans[y];
         Sum* total = m_total.data();
         const Index length = m_length;
         std::fill_n(total, length, -Sum{});
         for (int tap = 0; tap < span.count; ++tap) {
             const Sum* sums =
-                rowSums(std::clamp<Index>(span.first + tap, 0, m_input.shape.height - 1));
+                rowSums(std::clamp<Index>(span.first + tap, 0, m_input.shape().height - 1));
             const auto weight = static_cast<Sum>(m_separable.down.weights[span.firstWeight + tap]);
             for (Index i = 0; i < length; ++i) {
                 if constexpr (How == Weighing::OpenCvLinear)
@@ -37,29 +43,29 @@ public:
                     total[i] += weight * sums[i];
             }
         }
-        store(y, span.count);
+        store(output, span.count);
     }
 
-private:
     const Sum* rowSums(Index y) {
         const Index slot = y % std::ssize(m_heldRows);
         Sum* sums = m_rows.data() + slot * m_length;
         if (std::exchange(m_heldRows[slot], y) == y)
             return sums;
-        const Index channels = m_input.shape.channels;
+        const TensorView row = m_input.rows(y, 1);
+        const Index channels = row.shape.channels;
         if (channels == 3)
-            sumRow<3>(y, 0, sums);
+            sumRow<3>(row, 0, sums);
         for (Index channel = 0; channels != 3 && channel < channels; ++channel)
-            sumRow<1>(y, channel, sums + channel);
+            sumRow<1>(row, channel, sums + channel);
         return sums;
     }
 
     template <int Channels>
-    void sumRow(Index y, Index firstChannel, Sum* sums) const {
-        const T* row = m_input.values<T>() + m_input.offset(0, firstChannel, y, 0);
-        const Strides strides = m_input.strides;
-        const Index last = m_input.shape.width - 1;
-        const Index channels = m_input.shape.channels;
+    void sumRow(const TensorView& input, Index firstChannel, Sum* sums) const {
+        const T* row = input.values<T>() + input.offset(0, firstChannel, 0, 0);
+        const Strides strides = input.strides;
+        const Index last = input.shape.width - 1;
+        const Index channels = input.shape.channels;
         const int bits = m_separable.across.bits;
         for (const TapSpan span : m_separable.across.spans) {
             const Sum* weights = m_weights.data() + span.firstWeight;
@@ -107,7 +113,7 @@ private:
                                          : roundedToEven<T>(total * (1 / count));
     }
 
-    void store(Index y, [[maybe_unused]] Index rows) const {
+    void store(const MutableTensorView& output, [[maybe_unused]] Index rows) const {
         [[maybe_unused]] const int bits =
             m_separable.down.bits + (How == Weighing::FixedOnce ? m_separable.across.bits : 0);
         const auto finished = [&](Sum total, [[maybe_unused]] Index x) {
@@ -120,11 +126,11 @@ private:
             else
                 return shifted(total, How == Weighing::OpenCvLinear ? 2 : bits);
         };
-        T* out = m_output.values<T>() + m_output.offset(0, 0, y, 0);
+        T* out = output.values<T>();
         const Sum* total = m_total.data();
-        const Shape shape = m_output.shape;
-        const Strides strides = m_output.strides;
-        if (How != Weighing::BlockMean && m_output.hasInterleavedRows()) {
+        const Shape shape = output.shape;
+        const Strides strides = output.strides;
+        if (How != Weighing::BlockMean && output.hasInterleavedRows()) {
             for (Index i = 0; i < shape.width * shape.channels; ++i)
                 out[i] = finished(total[i], 0);
             return;
@@ -136,48 +142,48 @@ private:
         }
     }
 
-    const TensorView& m_input;
+    RowSource& m_input;
     const Separable& m_separable;
-    std::span<const Sum> m_weights;
-    const MutableTensorView& m_output;
+    std::vector<Sum> m_weights;
     Index m_length;
     std::vector<Index> m_heldRows;
     std::vector<Sum> m_rows;
     std::vector<Sum> m_total;
 };
 
-template <class T, Weighing How, class Sum>
-void resampleIn(const TensorView& input, const Separable& separable,
-                const MutableTensorView& output) {
-    const std::vector<Sum> weights(separable.across.weights.begin(),
-                                   separable.across.weights.end());
+} // namespace
+
+std::unique_ptr<BandResizer> makeResizer(RowSource& source, const Separable& separable) {
+    std::unique_ptr<BandResizer> made;
+    withSampledType(source.type(), [&]<class T>(T) {
+        withWeighing<T>(separable.weighing, [&](auto constant) {
+            constexpr Weighing kHow = decltype(constant)::value;
+            const auto summingIn = [&]<class Sum>(Sum) {
+                made = std::make_unique<RowResizer<T, kHow, Sum>>(source, separable);
+            };
+            if constexpr (kHow == Weighing::FixedOnce)
+                summingIn(std::int64_t{});
+            else if constexpr (kHow == Weighing::FixedEachPass || kHow == Weighing::OpenCvLinear)
+                summingIn(std::int32_t{});
+            // Pillow's 16-bit rows round where float32 would be a level off.
+            else if (kHow == Weighing::FloatEachPass || separable.needsFloat64())
+                summingIn(double{});
+            else
+                summingIn(float{});
+        });
+    });
+    return made;
+}
+
+void resample(const TensorView& input, const Separable& separable,
+              const MutableTensorView& output) {
     const Index rows = output.shape.height;
     const Index grain = std::max(ceilDiv(rowGrain(output.shape), separable.across.mostTaps),
                                  ceilDiv(rows, Index{4} * cpuThreadCount()));
     parallelFor(rows, grain, [&](Index begin, Index end) {
-        RowResizer<T, How, Sum> resizer(input, separable, weights, output);
-        for (Index y = begin; y < end; ++y)
-            resizer.write(y);
-    });
-}
-
-} // namespace
-
-void resample(const TensorView& input, const Separable& separable,
-              const MutableTensorView& output) {
-    withSampledType(input.type, [&]<class T>(T) {
-        withWeighing<T>(separable.weighing, [&](auto constant) {
-            constexpr Weighing kHow = decltype(constant)::value;
-            if constexpr (kHow == Weighing::FixedOnce)
-                resampleIn<T, kHow, std::int64_t>(input, separable, output);
-            else if constexpr (kHow == Weighing::FixedEachPass || kHow == Weighing::OpenCvLinear)
-                resampleIn<T, kHow, std::int32_t>(input, separable, output);
-            // Pillow's 16-bit rows round where float32 would be a level off.
-            else if (kHow == Weighing::FloatEachPass || separable.needsFloat64())
-                resampleIn<T, kHow, double>(input, separable, output);
-            else
-                resampleIn<T, kHow, float>(input, separable, output);
-        });
+        RowSource source(input);
+        makeResizer(source, separable)
+            ->write(begin, output.crop({0, begin, output.shape.width, end - begin}));
     });
 }
 

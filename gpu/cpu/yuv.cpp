@@ -77,16 +77,15 @@ void decodeRows(const YuvPlanes& planes, const YuvDecode& given, const Region& r
 
 } // namespace
 
-void decodeYuv(const TensorView& frame, const YuvDecode& decode, const Region& region,
+void decodeYuv(const YuvPlanes& planes, const YuvDecode& decode, const Region& region,
                const MutableTensorView& output) {
-    const YuvPlanes planes = planesOf(decode, frame);
     const auto decodeAs = [&]<class In, class Out>(In, Out) {
         if (decode.chroma == ChromaReading::Nearest)
             decodeRows<In, Out, false>(planes, decode, region, output);
         else
             decodeRows<In, Out, true>(planes, decode, region, output);
     };
-    if (frame.type == PixelType::U8)
+    if (decode.format != YuvFormat::P010)
         decodeAs(std::uint8_t{}, std::uint8_t{});
     else if (output.type == PixelType::U8)
         decodeAs(std::uint16_t{}, std::uint8_t{});

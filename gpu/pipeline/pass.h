@@ -30,6 +30,11 @@ struct Pass {
     Tensor grid{};
     /// It is a warp from whole pixels to whole pixels, which stands for a crop, a flip or a turn.
     bool onlyMoves = false;
+    /// Its step is all that there is to do. This holds for every region alike, so that one region
+    /// is not computed by another kernel than the rest.
+    bool standsAlone = false;
+    /// The place in the pipeline of the stage that it comes from.
+    std::size_t stage = 0;
 
     [[nodiscard]] Shape shape() const { return Shape{1, channels}.withSize(region.size()); }
 };

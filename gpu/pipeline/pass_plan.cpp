@@ -40,8 +40,11 @@ public:
 private:
     template <class Work>
     Pass& addPass(Work work, const Region& region) {
-        return m_plan.passes.emplace_back(
-            Pass{std::move(work), region, m_step->shape.channels, m_step->type});
+        return m_plan.passes.emplace_back(Pass{.work = std::move(work),
+                                               .region = region,
+                                               .channels = m_step->shape.channels,
+                                               .type = m_step->type,
+                                               .stage = m_step->stage});
     }
     [[nodiscard]] Region wanted() const { return m_plan.read; }
     [[nodiscard]] Region allWanted() const { return Region::whole(wanted().size()); }
@@ -127,6 +130,7 @@ PassPlan planPasses(const TensorView& input, std::span<const Step> steps, Index 
     if (passes.back().type != output && !changesValues(passes.back()))
         passes.push_back(copyingPass(passes.back().channels, region.size(), output));
     passes.back().type = output;
+    passes.back().standsAlone = steps.size() == 1 && passes.size() == 1;
     return plan;
 }
 

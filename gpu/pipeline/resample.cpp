@@ -136,6 +136,15 @@ Separable separableFor(const Resample& resample, const Region& region, Region& r
                                 read.x, read.width);
     separable.down = tableFor(resample.y, resample.weighing, region.y, region.height, region.step,
                               read.y, read.height);
+    const Affine line = resample.outputToInput();
+    const Point start = line({static_cast<double>(region.x), static_cast<double>(region.y)});
+    const auto locate = [&](TapTable& table, double first, double shrink, Index firstRead) {
+        table.start = first;
+        table.step = shrink * static_cast<double>(region.step);
+        table.firstRead = firstRead;
+    };
+    locate(separable.across, start.x, line.m[0], read.x);
+    locate(separable.down, start.y, line.m[4], read.y);
     separable.weighing = resample.weighing;
     separable.isTransposed = resample.startsWithColumns;
     if (separable.isTransposed)

@@ -22,6 +22,11 @@ struct TapTable {
     /// Above 0, the weights are whole numbers that stand for fractions of 2^bits.
     int bits = 0;
     int mostTaps = 0;
+    /// Position i lies near `start + i·step` of the whole input, where the spans count from
+    /// `firstRead`. A kernel may use that in place of the table, once it is seen to give the same.
+    double start = 0;
+    double step = 1;
+    Index firstRead = 0;
 };
 
 /// How taps are weighed and added. Each row is summed first, and then the rows' sums are.

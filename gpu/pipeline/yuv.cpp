@@ -32,7 +32,8 @@ YuvPlanes planesOf(const YuvDecode& decode, const TensorView& frame) {
         return YuvPlane{frame.address(0, channel, y, x), columns * strides.column, 2 * strides.row,
                         strides.row};
     };
-    const auto [width, height] = decode.size;
+    const Index width = decode.size.width;
+    const Index height = decode.size.height;
     if (!halvesRows(decode.format)) {
         // The frame's two channels may also lie side by side, as one channel of twice the width.
         const auto byteAt = [&](Index byte, Index pixels) {

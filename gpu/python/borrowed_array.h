@@ -24,4 +24,10 @@ private:
     api::Array m_array;
 };
 
+/// `backend` is any object, so that one which is no name is refused like an unknown name.
+inline api::Target targetOf(const pybind11::handle& backend, std::uintptr_t stream) {
+    return {parseBackendChoice(std::string(pybind11::str(backend))),
+            reinterpret_cast<api::Stream>(stream)}; // NOLINT(performance-no-int-to-ptr)
+}
+
 } // namespace warplens::python

@@ -23,11 +23,6 @@ std::string textOf(Name name) {
     return py::str(name);
 }
 
-api::Target targetOf(Name backend, std::uintptr_t stream) {
-    return {parseBackendChoice(textOf(backend)),
-            reinterpret_cast<api::Stream>(stream)}; // NOLINT(performance-no-int-to-ptr)
-}
-
 void checkBackend(Name backend) {
     if (const api::Target target = targetOf(backend, 0); target.backend == BackendKind::Cuda)
         api::requireCurrentDevice(target.device);

@@ -1,57 +1,92 @@
 #include "gpu/python/pipeline_binding.h"
 
-#include "gpu/backend/run_steps.h"
+#include "gpu/api/pipeline_runner.h"
 #include "gpu/pipeline/text.h"
 #include "gpu/python/borrowed_array.h"
+
+#include <pybind11/stl.h>
 
 namespace warplens::python {
 namespace {
 
 namespace py = pybind11;
 
-Program programFor(const Pipeline& pipeline, const TensorView& image, const std::string& axes) {
-    api::requireAddressable(image.shape, "image");
-    return lower(pipeline,
-                 {{image.shape, numberTypeOf(image.type), parseName<Layout>(axes, "layout")}});
+/// Each frame is a tuple of its axes and its array, or of "hw" and its planes.
+class BorrowedFrames {
+public:
+    explicit BorrowedFrames(const py::list& given) {
+        m_arrays.reserve(given.size());
+        for (const py::handle& entry : given) {
+            const auto parts = py::reinterpret_borrow<py::tuple>(entry);
+            const auto axes = parts[0].cast<std::string_view>();
+            const api::Array pixels = m_arrays.emplace_back(parts[1], axes, "image").array();
+            api::SourceFrame& frame = m_frames.emplace_back(
+                api::SourceFrame{pixels.view, parseName<Layout>(axes, "layout"), pixels.device});
+            for (std::size_t i = 2; i < parts.size(); i += 2) {
+                const api::Array plane =
+                    m_arrays.emplace_back(parts[i + 1], parts[i].cast<std::string_view>(), "planes")
+                        .array();
+                if (plane.device != frame.device)
+                    refuse("planes", "they must all be in the same memory");
+                frame.chroma.at(i / 2 - 1) = plane.view;
+            }
+        }
+    }
+
+    [[nodiscard]] std::span<const api::SourceFrame> frames() const { return m_frames; }
+
+private:
+    std::vector<BorrowedArray> m_arrays;
+    std::vector<api::SourceFrame> m_frames;
+};
+
+/// The result's lengths in the order "nchw", its type and its layout.
+py::tuple describe(api::PipelineRunner& runner, const py::list& frames,
+                   std::optional<Index> matrices) {
+    const auto [shape, type, layout] = runner.describe(BorrowedFrames(frames).frames(), matrices);
+    return py::make_tuple(py::make_tuple(shape.batch, shape.channels, shape.height, shape.width),
+                          nameOf(type), nameOf(layout));
 }
 
-struct BoundPipeline {
-    Pipeline stages;
+/// The address, the count, the numbers in each, whether they are float64, and the device.
+using Matrices = std::tuple<std::uintptr_t, Index, int, bool, int>;
 
-    /// The result's lengths in the order "nchw", its type and its layout.
-    [[nodiscard]] py::tuple describe(const py::handle& image, const std::string& axes) const {
-        const BorrowedArray source(image, axes, "image");
-        const auto [shape, type, layout] = programFor(stages, source.array().view, axes).output();
-        return py::make_tuple(
-            py::make_tuple(shape.batch, shape.channels, shape.height, shape.width), nameOf(type),
-            nameOf(layout));
+void run(api::PipelineRunner& runner, const py::list& frames,
+         const std::optional<Matrices>& matrices, const py::handle& out, std::string_view outAxes,
+         bool holdsBfloat16Bits, const py::handle& backend, std::uintptr_t stream) {
+    const BorrowedFrames sources(frames);
+    const BorrowedArray borrowed(out, outAxes, "out", BorrowedArray::Access::Write);
+    api::Array output = borrowed.array();
+    output.view.type = holdsBfloat16Bits ? PixelType::BF16 : output.view.type;
+    std::optional<api::GivenMatrices> given;
+    if (matrices) {
+        const auto [address, count, numbers, inFloat64, device] = *matrices;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        given = {reinterpret_cast<const void*>(address), count, numbers, inFloat64, device};
     }
+    const api::Target target = targetOf(backend, stream);
+    const py::gil_scoped_release released;
+    // Python may free a pinned frame as soon as this returns.
+    runner.run(sources.frames(), given, output, target, true);
+}
 
-    void run(const py::handle& image, const std::string& axes, const py::handle& out,
-             const std::string& outAxes, const std::string& backendName) const {
-        const BorrowedArray source(image, axes, "image");
-        const BorrowedArray output(out, outAxes, "out", BorrowedArray::Access::Write);
-        const py::gil_scoped_release released;
-        const TensorView view = source.array().view;
-        const Program program = programFor(stages, view, axes);
-        const auto backend =
-            makeBackend(parseBackendChoice(backendName).value_or(api::fastestOnHost()));
-        const Tensor result = runProgram(*backend, Tensor::copyOf(view, view.packing()), program);
-        MutableTensorView into = output.array().view;
-        // NumPy holds the bits of bfloat16 as uint16.
-        into.type = result.type();
-        copyValues(result.view(), into);
-    }
-};
+std::vector<std::pair<Index, Index>> origins(api::PipelineRunner& runner, const py::list& frames) {
+    std::vector<std::pair<Index, Index>> corners;
+    for (const Pixel corner : runner.origins(BorrowedFrames(frames).frames()))
+        corners.emplace_back(corner.x, corner.y);
+    return corners;
+}
 
 } // namespace
 
 void addPipeline(py::module_& core) {
-    py::class_<BoundPipeline>(core, "Pipeline")
-        .def(py::init([](std::string_view text) { return BoundPipeline{parsePipeline(text)}; }))
-        .def("text", [](const BoundPipeline& bound) { return formatPipeline(bound.stages); })
-        .def("describe", &BoundPipeline::describe)
-        .def("run", &BoundPipeline::run);
+    py::class_<api::PipelineRunner>(core, "Pipeline")
+        .def(py::init<std::string_view>())
+        .def("text",
+             [](const api::PipelineRunner& runner) { return formatPipeline(runner.stages()); })
+        .def("describe", describe)
+        .def("run", run)
+        .def("origins", origins);
 }
 
 } // namespace warplens::python

@@ -92,6 +92,11 @@ void warpPerspective(const TensorView& source, const Perspective& warp, const Re
 void run(const TensorView& source, const Operation& operation, const Region& region,
          const MutableTensorView& output) {
     validate(source, operation, region, output);
+    if (!traitsOf(source.type).isSampled)
+        return throughSampledType(source, output,
+                                  [&](const TensorView& in, const MutableTensorView& out) {
+                                      run(in, operation, region, out);
+                                  });
     const Size size = source.size();
     std::visit(
         Overloaded{[&](const Warp& warp) {

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # These see only what a user does: the shared library and its public headers.
-add_executable(api_tests host_test.cpp)
+add_executable(api_tests host_test.cpp pipeline_test.cpp)
 target_link_libraries(api_tests PRIVATE Warplens::warplens GTest::gmock GTest::gtest_main)
 set_target_properties(api_tests PROPERTIES CXX_STANDARD 17)
 if(WARPLENS_WITH_CUDA)

@@ -76,5 +76,55 @@ TEST_F(OnDevice, AWarmSlicerTakesAPinnedFrameWithoutWaitingOrMoving) {
     cudaFreeHost(pinned);
 }
 
+TEST_F(OnDevice, APipelineOfSeveralPassesIsCapturedWithItsFramesAndMatrices) {
+    const Pipeline pipeline("normalize divide=2 | warp size=2x1 | resize 4x1 like=opencv-nearest");
+    float* first = uploaded(counting(4, 0));
+    const std::vector<Frame> frames{planar(first, 1, 1, 1, 4),
+                                    planar(uploaded(counting(3, 20)), 1, 1, 1, 3)};
+    std::array<float, 12> shifts{1, 0, -2, 0, 1, 0, 1, 0, -1, 0, 1, 0};
+    float* output = uploaded(std::vector<float>(8));
+
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    pipeline(frames, Matrices(shifts.data(), 2), planar(output, 2, 1, 1, 4), stream);
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
+    shifts = {};
+    const std::vector<float> next = counting(4, 8);
+    cudaMemcpyAsync(first, next.data(), 4 * sizeof(float), cudaMemcpyDefault, stream);
+    ASSERT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
+    EXPECT_THAT(downloaded(output, 8), testing::ElementsAre(5, 5, 5.5, 5.5, 10.5, 10.5, 11, 11));
+    cudaGraphExecDestroy(replay);
+    cudaGraphDestroy(graph);
+}
+
+TEST_F(OnDevice, AWarmPipelineNeitherWaitsNorAllocatesWhereverItsFramesAre) {
+    const std::vector<std::uint8_t> ordinary{2, 4};
+    void* pinned = nullptr;
+    ASSERT_EQ(cudaMallocHost(&pinned, 2), cudaSuccess);
+    auto* pixels = static_cast<std::uint8_t*>(pinned);
+    std::iota(pixels, pixels + 2, 6);
+    const auto frameOf = [](const std::uint8_t* two) { return planar(two, 1, 1, 1, 2); };
+    const std::vector<Frame> frames{frameOf(ordinary.data()), frameOf(pixels),
+                                    frameOf(uploaded(ordinary)), frameOf(uploaded(ordinary))};
+    const Pipeline pipeline("flip horizontal | normalize divide=2");
+    float* output = uploaded(std::vector<float>(8));
+    const auto freeAfterACall = [&] {
+        pipeline(frames, planar(output, 4, 1, 1, 2), stream);
+        std::size_t free = 0;
+        std::size_t total = 0;
+        cudaMemGetInfo(&free, &total);
+        return free;
+    };
+    const std::size_t before = freeAfterACall();
+    cudaStreamSynchronize(stream);
+    hold();
+    EXPECT_EQ(freeAfterACall(), before);
+    EXPECT_TRUE(release());
+    EXPECT_THAT(downloaded(output, 8), testing::ElementsAre(2, 1, 3.5, 3, 2, 1, 2, 1));
+    cudaFreeHost(pinned);
+}
+
 } // namespace
 } // namespace warplens

@@ -1,6 +1,7 @@
 """Calls Warplens, NPP and the system's OpenCV on PyTorch tensors, through bench_bridge."""
 
 import ctypes
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -92,11 +93,17 @@ class Bridge:
         self._library = ctypes.CDLL(str(build / "bin" / "libbench_bridge.so"))
         self._library.benchMismatches.restype = ctypes.c_int64
 
-    def call(self, function: str, *arguments: object) -> None:
+    def call(self, function: str, *arguments: object) -> int:
         """Structures go by address."""
         passed = (ctypes.byref(a) if isinstance(a, ctypes.Structure) else a for a in arguments)
         if (status := getattr(self._library, function)(*passed)) < 0:
             raise RuntimeError(f"{function} returned {status}")
+        return int(status)
+
+    def kernel_names(self) -> list[str]:
+        self._library.benchKernelName.restype = ctypes.c_char_p
+        names = map(self._library.benchKernelName, itertools.count())
+        return [name.decode() for name in itertools.takewhile(bool, names)]
 
     def contender(self, job: Job, function: str, *arguments: object) -> Contender:
         packed = job.packed()

@@ -29,6 +29,21 @@ extern "C" Index benchRun(const BridgeJob* job) {
     });
 }
 
+/// Null past the last.
+extern "C" const char* benchKernelName(int index) {
+    return index < std::ssize(cuda::kernelTable()) ? cuda::kernelTable()[index].name : nullptr;
+}
+
+extern "C" Index benchRunKernel(const BridgeJob* job, int index) {
+    return reportingErrors([&] {
+        const MutableTensorView output = job->output.view();
+        return cuda::runKernel(cuda::kernelTable()[index].kernel, job->source.view(),
+                               operationOf(*job), Region::whole(output.size()), output, nullptr)
+                   ? Index{0}
+                   : Index{-1};
+    });
+}
+
 extern "C" Index benchQueueDiff(const BridgeView* first, const BridgeView* second,
                                 const BridgeView* heatmap) {
     return reportingErrors([&] {

@@ -7,6 +7,8 @@ MAX_MEAN_ERROR_8_BIT = 0.05
 TARGETS = {
     **{"G1": 1.15, "G2": 1.6, "G3": 3, "G4": 4, "G5": 5, "W1": 3.5, "W2": 2.5, "W3": 1.5},
     **{"S1": 6, "D1": 6, "C1": 2, "C2": 2, "C3": 4},
+    **{"P0": 1, "P1": 1.35, "P2": 1.8, "P3": 1.5, "P4": 1.9, "P5": 3, "P6": 2},
+    **{"H1": 2.5, "H2": 2.3, "H3": 1, "C4": 3, "C5": 5, "C6": 1},
 }
 MAX_TIME_OVER_COPY = 1.25
 
@@ -20,7 +22,7 @@ class Result:
 
     def add(self, label: str, time: float, note: str = "") -> None:
         self.times[label] = time
-        print(f"{self.name}  {label:14} {time:8.1f} {self.unit}  {note}")
+        print(f"{self.name}  {label:28} {time:8.2f} {self.unit}  {note}")
 
     def add_checked(self, label: str, time: float, mismatches: int, mean_error: float) -> None:
         self.add(label, time, f"{mismatches} mismatches, mean error {mean_error:.2g}")

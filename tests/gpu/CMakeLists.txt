@@ -9,10 +9,11 @@ target_compile_definitions(warplens_test_support
 
 add_executable(kernel_tests
     cases.cpp compare_test.cpp core_test.cpp device_code_test.cpp dispatch_test.cpp
-    grid_sample_test.cpp host_launcher.cpp pipeline_cases.cpp pipeline_test.cpp
+    fused_on_host.cpp fused_test.cpp grid_sample_test.cpp host_launcher.cpp narrow_grid_test.cpp
+    pipeline_cases.cpp pipeline_test.cpp
     pipeline_text_test.cpp properties_test.cpp runners.cpp slicing_test.cpp stages_test.cpp warp_test.cpp)
 target_link_libraries(kernel_tests PRIVATE
-    warplens_api warplens_cuda_runtime warplens_test_support GTest::gmock GTest::gtest_main)
+    warplens_api warplens_cuda_fused warplens_test_support GTest::gmock GTest::gtest_main)
 if(WARPLENS_WITH_CUDA)
     target_sources(kernel_tests PRIVATE device_diff_test.cpp device_fault_test.cpp device_runner.cpp
         kernel_choice_test.cpp large_work_test.cpp tuned_kernels_test.cpp)

@@ -1,5 +1,5 @@
 #include "gpu/core/validate.h"
-#include "gpu/cuda/colour/colour_bodies.h"
+#include "gpu/cuda/colour/value_body.h"
 #include "gpu/cuda/general/perspective_body.h"
 #include "gpu/cuda/separable/separable_body.h"
 #include "tests/gpu/pipeline_cases.h"
@@ -33,24 +33,17 @@ void runKernelBodiesOnHost(const TensorView& source, const Operation& operation,
 }
 
 void runPassBodiesOnHost(const TensorView& in, const Pass& pass, const MutableTensorView& out) {
-    std::visit(Overloaded{[&](const Operation& operation) {
-                              runKernelBodiesOnHost(in, operation, pass.region, out);
-                          },
-                          [&](const Perspective& warp) {
-                              cuda::launchPerspective(in, warp, pass.region, out, kLaunchOnHost);
-                          },
-                          [&](const YuvDecode& decode) {
-                              cuda::launchYuv(in, decode, pass.region, out, kLaunchOnHost);
-                          },
-                          [&](const Separable& tables) {
-                              cuda::launchSeparable(in, tables, tapsIn(tables.across),
-                                                    tapsIn(tables.down), out, kLaunchOnHost);
-                          },
-                          [&](const ValueChange& change) {
-                              cuda::launchValues(in, change, change.channels.data(), out,
-                                                 kLaunchOnHost);
-                          }},
-               pass.work);
+    if (const auto* operation = std::get_if<Operation>(&pass.work))
+        runKernelBodiesOnHost(in, *operation, pass.region, out);
+    else if (const auto* warp = std::get_if<Perspective>(&pass.work))
+        cuda::launchPerspective(in, *warp, pass.region, out, kLaunchOnHost);
+    else if (const auto* tables = std::get_if<Separable>(&pass.work))
+        cuda::launchSeparable(in, *tables, tapsIn(tables->across), tapsIn(tables->down), out,
+                              kLaunchOnHost);
+    else if (const auto* change = std::get_if<ValueChange>(&pass.work))
+        cuda::launchValues(in, *change, change->channels.data(), out, kLaunchOnHost);
+    else
+        ADD_FAILURE() << "YUV is always fused";
 }
 
 } // namespace warplens::test

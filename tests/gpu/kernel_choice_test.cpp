@@ -1,5 +1,6 @@
 // Each tuned kernel is chosen for work that it suits, and leaves to others what it cannot do.
 
+#include "gpu/cuda/dispatch/ranking.h"
 #include "tests/gpu/cases.h"
 #include "tests/gpu/runners.h"
 
@@ -8,6 +9,34 @@ namespace {
 
 using cuda::Kernel;
 using TunedKernelChoice = OnGpu;
+
+TEST(KernelChoice, NeedsNoGpuAndPutsFirstTheKernelThatEachWorkloadIsMeasuredWith) {
+    using enum PixelType;
+    using enum Packing;
+    constexpr cuda::DeviceLimits kH100{132, 2048, 227 * 1024, 50 << 20};
+    const auto ranked = [&](PixelType type, const Shape& shape, Packing packing,
+                            const Operation& operation) {
+        const Shape output = outputShape(shape, operation);
+        return rankKernels(TensorView::packed(nullptr, type, shape, packing), operation,
+                           Region::whole(output.size()), output, kH100);
+    };
+    const auto turn = [](Size size) { return Warp{turnAboutCentre(30, 1.1, size, size), size}; };
+    const auto grid = [](Size size) {
+        return GridSample{TensorView::packed(nullptr, F32, Shape{1, 2}.withSize(size), Interleaved),
+                          {}};
+    };
+    EXPECT_EQ(ranked(U8, {1, 3, 4320, 7680}, Interleaved, turn({7680, 4320}))[0],
+              Kernel::TiledWarp);
+    EXPECT_EQ(ranked(F32, {1, 1, 8192, 8192}, Planar, turn({8192, 8192}))[1], Kernel::BoxedWarp);
+    EXPECT_EQ(ranked(U8, {1, 3, 64, 64}, Interleaved, turn({64, 64}))[0], Kernel::DirectWarp);
+    EXPECT_EQ(ranked(F16, {8, 64, 256, 256}, Planar, grid({256, 256}))[0],
+              Kernel::NarrowPlanesGrid);
+    EXPECT_EQ(ranked(F32, {8, 64, 256, 256}, Interleaved, grid({256, 256}))[0],
+              Kernel::FeatureGrid);
+    EXPECT_EQ(ranked(F32, {7040, 1, 55, 128}, Planar, grid({9, 9}))[1], Kernel::FlatGrid);
+    for (std::size_t i = 0; i < cuda::kernelTable().size(); ++i)
+        EXPECT_EQ(cuda::kernelTable()[i].kernel, static_cast<Kernel>(i));
+}
 
 TEST_F(TunedKernelChoice, EachIsChosenForWorkThatItSuits) {
     Dice dice(1);

@@ -18,7 +18,8 @@ public:
     }
     Timing runPasses(const Tensor& input, std::span<const Pass> passes,
                      const MutableTensorView& output) override {
-        runPassesWith(runPassBodiesOnHost, input.view(), passes, output);
+        runPlanBodiesOnHost(fuse(input.view(), passes, Loading::ByPixel), {input.view()}, {},
+                            output);
         return {};
     }
 };

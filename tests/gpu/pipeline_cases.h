@@ -2,6 +2,8 @@
 #pragma once
 
 #include "gpu/backend/run_steps.h"
+#include "gpu/cuda/fused/fused_job.h"
+#include "gpu/fusion/batch_plan.h"
 #include "gpu/pipeline/text.h"
 #include "tests/support/tensors.h"
 
@@ -10,6 +12,12 @@
 namespace warplens::test {
 
 void runPassBodiesOnHost(const TensorView& in, const Pass& pass, const MutableTensorView& out);
+
+/// The least that any supported card grants a block.
+constexpr int kTuringSharedBytes = 64 * 1024;
+void runFusedOnHost(const cuda::FusedLaunch& launch);
+void runPlanBodiesOnHost(const BatchPlan& plan, const Frame& frame,
+                         const cuda::ItemMatrices& matrices, const MutableTensorView& output);
 
 Program programFor(const Pipeline& pipeline, const Tensor& source);
 

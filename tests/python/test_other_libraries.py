@@ -140,3 +140,53 @@ def test_numpy_arrays_go_through_the_gpu_on_request():
     canvas = np.zeros((20, 40), np.uint16)
     warplens.warp_affine(image, np.eye(3), backend="cuda", out=canvas[:, :30])
     assert np.array_equal(canvas, np.pad(image, ((0, 0), (0, 10))))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("order", [torch.contiguous_format, torch.channels_last])
+def test_features_keep_their_type_and_their_order(device, dtype, order):
+    features = noise(2, 16, 17, 23, device=device).to(dtype, memory_format=order)
+    grid = noise(2, 30, 40, 2, device=device) * 1.2
+    ours = warplens.grid_sample(features, grid)
+    assert ours.dtype == dtype
+    assert ours.is_contiguous(memory_format=order)
+    exact = torch.nn.functional.grid_sample(features.double(), grid.double(), align_corners=False)
+    assert (ours - exact).abs().max() <= 2e-5 + torch.finfo(dtype).eps / 4
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_pipeline_takes_lists_planes_and_matrices(device):
+    def both(text, make, **options):
+        pipeline = warplens.Pipeline(text)
+        moved = {name: value.to(device) for name, value in options.items()}
+        ours = pipeline(make(lambda array: array.to(device)), **moved)
+        assert ours.device.type == device
+        return ours.cpu(), pipeline(make(lambda array: array), backend="reference", **options)
+
+    frames = [(noise(*shape, device="cpu") * 127 + 128).byte() for shape in ((60, 90, 3), (70, 40, 3))]
+    assert torch.equal(*both("yolo 32x32 | to bfloat16", lambda to: [to(f) for f in frames]))
+    luma, chroma = frames[0][..., 0], frames[0][:30, :45, 1:]
+    assert torch.equal(*both("yuv nv12 | clip 16", lambda to: warplens.Planes(to(luma), to(chroma))))
+    shifts = torch.tensor([[[1, 0, -x], [0, 1, -2 * x]] for x in range(9)], dtype=torch.float32)
+    crops, expected = both("warp size=8x8", lambda to: to(frames[0]), matrices=shifts)
+    assert torch.equal(crops, expected)
+    assert torch.equal(crops[3], frames[0][6:14, 3:11])
+
+
+@needs_gpu
+def test_a_pipeline_uploads_host_frames_and_is_captured():
+    pipeline = warplens.Pipeline("yolo 64x64 | to float16")
+    frames = (noise(3, 700, 600, 3, device="cpu") * 127 + 128).byte()
+    expected = pipeline(frames)
+    out = torch.empty_like(expected, device="cuda")
+    for given in (frames, frames.pin_memory(), list(frames.numpy())):
+        assert torch.equal(pipeline(given, out=out.zero_()).cpu(), expected)
+    assert torch.equal(pipeline(frames, backend="cuda"), expected)
+
+    on_device, graph = torch.zeros_like(frames, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        out = pipeline(list(on_device))
+    on_device.copy_(frames)
+    graph.replay()
+    assert torch.equal(out.cpu(), expected)

@@ -141,7 +141,7 @@ private slots:
     void eachSideCanHaveItsOwnPipeline() {
         launchOn(rowOf({0, 10, 20, 50}));
         typeStages("resize 2x1 like=torch-area");
-        pick("side.second", {"own"});
+        pick("side.second", {"Stages of its own"});
         choose("resize.like", "torch-nearest");
         QCOMPARE(values("first"), Values({5, 35}));
         QCOMPARE(values("second"), Values({0, 20}));

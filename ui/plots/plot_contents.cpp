@@ -83,17 +83,31 @@ PlotContent timingsOf(const TimingSurvey& survey) {
                       {"GPU, in all", kSideColours[0]},
                       {"upload", QColor(160, 110, 220), Series::Style::Dashed},
                       {"kernel", QColor(40, 170, 100), Series::Style::Dashed},
-                      {"download", QColor(215, 80, 130), Series::Style::Dashed}};
+                      {"download", QColor(215, 80, 130), Series::Style::Dashed},
+                      {"kernels, stages apart", QColor(130, 140, 60), Series::Style::Dashed},
+                      {"CPU, stages apart", kSideColours[1], Series::Style::Dashed}};
     for (const TimingPoint& point : survey.points) {
         const auto side = static_cast<double>(point.side);
         content.xTicks[side] = QString::number(point.side);
-        QList<double> times{point.cpuMs};
-        if (const auto& gpu = point.gpu)
-            times << gpu->totalMs() << gpu->uploadMs() << gpu->kernelMs << gpu->downloadMs;
-        for (int i = 0; i < times.size(); ++i) {
-            all[i].x << side;
-            all[i].y << times[i];
+        const auto add = [&](int series, std::optional<double> time) {
+            if (time) {
+                all[series].x << side;
+                all[series].y << *time;
+            }
+        };
+        add(0, point.cpuMs);
+        if (const auto& gpu = point.gpu) {
+            add(1, gpu->totalMs());
+            add(2, gpu->uploadMs());
+            add(3, gpu->kernelMs);
+            add(4, gpu->downloadMs);
         }
+        add(5, point.apartMs);
+        add(6, point.cpuApartMs);
+    }
+    if (!all[6].x.isEmpty()) {
+        all[0].name = "CPU, fused";
+        all[3].name = "kernel, fused";
     }
     all.removeIf([](const Series& series) { return series.x.isEmpty(); });
     content.series = all;

@@ -8,7 +8,5 @@ namespace warplens::cuda {
 /// `rules` are the change's own, on the device.
 void runValues(const TensorView& source, const ValueChange& change, const ChannelRule* rules,
                const MutableTensorView& output, Stream stream);
-void runYuv(const TensorView& frame, const YuvDecode& decode, const Region& region,
-            const MutableTensorView& output, Stream stream);
 
 } // namespace warplens::cuda

@@ -12,6 +12,10 @@ bool tryDirectWarp(const TensorView& source, const Warp& warp, const Region& reg
                    const MutableTensorView& output, Stream stream);
 bool tryDirectGrid(const TensorView& source, const GridSample& sample, const Region& region,
                    const MutableTensorView& output, Stream stream);
+bool tryFeatureGrid(const TensorView& source, const GridSample& sample, const Region& region,
+                    const MutableTensorView& output, Stream stream);
+bool tryFlatGrid(const TensorView& source, const GridSample& sample, const Region& region,
+                 const MutableTensorView& output, Stream stream);
 bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Region& region,
                    const MutableTensorView& output, Stream stream);
 

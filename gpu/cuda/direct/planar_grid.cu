@@ -1,4 +1,4 @@
-// Bilinear grid sampling of planar f32 tensors.
+// Bilinear grid sampling of planar floats of any width.
 //
 // This is limited by memory, so the aim is to have many loads in flight: a thread takes several
 // rows or several channels, and issues all their loads before it uses the first. The grid and the
@@ -41,7 +41,7 @@ struct SourceAhead {
                           const DeviceLimits& device) {
         const Shape& shape = source.shape;
         const Strides& strides = source.strides;
-        const Index valueBytes = sizeof(float);
+        const Index valueBytes = bytesPerValue(source.type);
         const Index planeBytes = ((shape.height - 1) * strides.row + shape.width) * valueBytes;
         const Index layer = Index{blocks.x} * blocks.y;
         const Index lead = RunAhead::usualLead(device);
@@ -68,10 +68,11 @@ struct SourceAhead {
     }
 };
 
+template <class T>
 struct Arguments {
-    NarrowView<const float> source;
+    NarrowView<const T> source;
     NarrowView<const float> grid;
-    NarrowView<float> output;
+    NarrowView<T> output;
     int width;
     int height;
     ChannelGroups groups;
@@ -79,20 +80,20 @@ struct Arguments {
     RunAhead pointsAhead;
     SourceAhead sourceAhead;
 };
-static_assert(sizeof(Arguments) <= kMostQuickArgumentBytes);
+static_assert(sizeof(Arguments<float>) <= kMostQuickArgumentBytes);
 
-template <int Channels, int Rows, bool Skewed>
+template <class T, int Channels, int Rows, bool Skewed>
 __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
-    planarGridKernel(const __grid_constant__ Arguments a) {
+    planarGridKernel(const __grid_constant__ Arguments<T> a) {
     const int column = blockIdx.x * kBlockWidth + threadIdx.x;
     const int firstRow = (blockIdx.y * blockDim.y + threadIdx.y) * Rows;
     if (column >= a.width + (Skewed ? kMostSkew : 0) || firstRow >= a.height)
         return;
     const unsigned item = a.groups.item();
     const int firstChannel = a.groups.firstChannel(Channels);
-    const float* source = a.source.item(item) + firstChannel * a.source.channel;
+    const T* source = a.source.item(item) + firstChannel * a.source.channel;
     const float* grid = a.grid.item(item);
-    float* output = a.output.item(item) + firstChannel * a.output.channel;
+    T* output = a.output.item(item) + firstChannel * a.output.channel;
 
     const bool asksAhead = threadIdx.x + threadIdx.y == 0;
     if (asksAhead)
@@ -103,7 +104,9 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
         const int row = min(firstRow + r, a.height - 1);
-        columns[r] = Skewed ? column - skewOf(output + row * a.output.row) : column;
+        columns[r] = column;
+        if constexpr (Skewed)
+            columns[r] -= skewOf(output + row * a.output.row);
         const int inside = Skewed ? min(max(columns[r], 0), a.width - 1) : column;
         const auto* point = reinterpret_cast<const float2*>(grid + (row * a.grid.row + 2 * inside));
         points[r] = Rows > 1 ? __ldcs(point) : __ldg(point);
@@ -127,19 +130,19 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
         // Wraps harmlessly for a tap outside, which is never read.
-        const float* corner =
+        const T* corner =
             source +
             static_cast<int>(static_cast<unsigned>(at.y[r].whole) * a.source.row + at.x[r].whole);
 #pragma unroll
         for (int j = 0; j < 2; ++j) {
-            const float* left = corner + j * a.source.row;
+            const T* left = corner + j * a.source.row;
             const bool inRow = at.down.holds(at.y[r].whole + j);
 #pragma unroll
             for (int c = 0; c < Channels; ++c, left += a.source.channel) {
 #pragma unroll
                 for (int i = 0; i < 2; ++i)
                     taps[r][c][j][i] =
-                        loadIf(inRow & at.across.holds(at.x[r].whole + i), left + i, 0.0F);
+                        loadTap(inRow & at.across.holds(at.x[r].whole + i), left + i);
             }
         }
     }
@@ -148,29 +151,34 @@ __global__ void __launch_bounds__(kBlockWidth* kTallBlockHeight)
     for (int r = 0; r < Rows; ++r) {
         const AxisWeights<2> across(at.x[r]);
         const AxisWeights<2> down(at.y[r]);
-        float* out = output + ((firstRow + r) * a.output.row + columns[r]);
+        T* out = output + ((firstRow + r) * a.output.row + columns[r]);
         const bool stores = (r == 0 || firstRow + r < a.height) &&
                             (!Skewed || unsigned(columns[r]) < unsigned(a.width));
 #pragma unroll
         for (int c = 0; c < Channels; ++c, out += a.output.channel) {
             const float value = blend(taps[r][c], across, down);
             if (stores)
-                __stcs(out, value);
+                streamValue(out, value);
         }
     }
 }
 
-struct Variant {
+/// What a thread makes, and the kernels for that.
+template <class T>
+struct Share {
     int channels;
     int rows;
-    void (*straight)(Arguments);
-    void (*skewed)(Arguments);
+    void (*straight)(Arguments<T>);
+    /// Only float32 gains by a skew.
+    void (*skewed)(Arguments<T>) = nullptr;
 };
 
-template <int Channels, int Rows>
-Variant variant() {
-    return {Channels, Rows, planarGridKernel<Channels, Rows, false>,
-            planarGridKernel<Channels, Rows, true>};
+template <class T, int Channels, int Rows>
+Share<T> share() {
+    Share<T> made{Channels, Rows, planarGridKernel<T, Channels, Rows, false>};
+    if constexpr (std::is_same_v<T, float>)
+        made.skewed = planarGridKernel<T, Channels, Rows, true>;
+    return made;
 }
 
 /// Work that fills the device only a few times over is done soonest with less for each thread.
@@ -178,15 +186,22 @@ bool isModest(const Shape& output, const DeviceLimits& device) {
     return device.holdsAtOnce(output.values() / 16);
 }
 
-Variant variantFor(const Shape& output, const DeviceLimits& device) {
+template <class T>
+Share<T> shareFor(const Shape& output, const DeviceLimits& device) {
     if (device.holdsAtOnce(output.values()))
-        return variant<1, 1>();
+        return share<T, 1, 1>();
     const bool modest = isModest(output, device);
+    // Twice the values keep as many bytes on their way.
+    if constexpr (sizeof(T) == 2) {
+        if (!modest && output.channels >= kDeepChannels)
+            return share<T, 8, 1>();
+    }
     switch (output.channels) {
-    case 1: return modest ? variant<1, 2>() : variant<1, 4>();
-    case 2: return variant<2, 2>();
-    case 3: return modest ? variant<3, 1>() : variant<3, 2>();
-    default: return modest || output.channels >= kDeepChannels ? variant<4, 1>() : variant<4, 2>();
+    case 1: return modest ? share<T, 1, 2>() : share<T, 1, 4>();
+    case 2: return share<T, 2, 2>();
+    case 3: return modest ? share<T, 3, 1>() : share<T, 3, 2>();
+    default:
+        return modest || output.channels >= kDeepChannels ? share<T, 4, 1>() : share<T, 4, 2>();
     }
 }
 
@@ -196,23 +211,21 @@ unsigned blockHeightFor(const Shape& output, const DeviceLimits& device) {
     return deep && output.height >= 4 * kTallBlockHeight ? kTallBlockHeight : kBlockHeight;
 }
 
-} // namespace
-
-bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Region& region,
-                   const MutableTensorView& output, Stream stream) {
-    const TensorView grid = gridForRegion(sample, region);
-    if (!isPlanarBilinear(source, sample.options, grid, output))
-        return false;
-
+template <class T>
+bool launchPlanarGrid(const TensorView& source, const GridSample& sample, const TensorView& grid,
+                      const MutableTensorView& output, Stream stream) {
+    const Size region = output.size();
     const DeviceLimits device = DeviceLimits::current();
-    const Variant chosen = variantFor(output.shape, device);
+    const Share<T> chosen = shareFor<T>(output.shape, device);
     const auto groups = ChannelGroups::of(source.shape.channels, chosen.channels);
-    const Extent block{kBlockWidth, blockHeightFor(output.shape, device), 1};
+    const Extent block{kBlockWidth,
+                       sizeof(T) == 2 ? kBlockHeight : blockHeightFor(output.shape, device), 1};
     const Index blocksDown = ceilDiv(region.height, Index{block.y} * chosen.rows);
     if (blocksDown > kMaxBlocksYZ || source.shape.batch * groups.count > kMaxBlocksYZ)
         return false;
 
-    const bool skews = region.width >= kLeastSkewedWidth && !rowsAlignToSectors(output) &&
+    const bool skews = chosen.skewed && region.width >= kLeastSkewedWidth &&
+                       !rowsAlignToSectors(output) &&
                        !device.holdsAtOnce(output.shape.values() / 8);
     const Index columns = region.width + (skews ? kMostSkew : 0);
     const Extent blocks{static_cast<unsigned>(ceilDiv(columns, block.x)),
@@ -222,15 +235,27 @@ bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Reg
     const bool readsAll =
         2 * region.width * region.height >= source.shape.width * source.shape.height;
     launch(skews ? chosen.skewed : chosen.straight, {blocks, block}, 0, stream,
-           Arguments{NarrowView<const float>::of(source), NarrowView<const float>::of(grid),
-                     NarrowView<float>::of(output), static_cast<int>(region.width),
-                     static_cast<int>(region.height), groups,
-                     GridAxes<2>::of(source.size(), sample.options),
-                     RunAhead::ofGrid(grid, blocks, device),
-                     readsAll
-                         ? SourceAhead::of(source, region.size(), blocks, chosen.channels, device)
-                         : SourceAhead{}});
+           Arguments<T>{NarrowView<const T>::of(source), NarrowView<const float>::of(grid),
+                        NarrowView<T>::of(output), static_cast<int>(region.width),
+                        static_cast<int>(region.height), groups,
+                        GridAxes<2>::of(source.size(), sample.options),
+                        RunAhead::ofGrid(grid, blocks, device),
+                        readsAll ? SourceAhead::of(source, region, blocks, chosen.channels, device)
+                                 : SourceAhead{}});
     return true;
+}
+
+} // namespace
+
+bool tryPlanarGrid(const TensorView& source, const GridSample& sample, const Region& region,
+                   const MutableTensorView& output, Stream stream) {
+    const TensorView grid = gridForRegion(sample, region);
+    bool launched = false;
+    if (isPlanarBilinear(source, sample.options, grid, output))
+        withFloatType(source.type, [&](auto zero) {
+            launched = launchPlanarGrid<decltype(zero)>(source, sample, grid, output, stream);
+        });
+    return launched;
 }
 
 } // namespace warplens::cuda

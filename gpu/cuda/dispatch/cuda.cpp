@@ -36,31 +36,50 @@ bool tryRowCopyOfSheet(const TensorView& source, const TileSheet& sheet, const R
     return true;
 }
 
+template <class Work>
+using Launcher = bool (*)(const TensorView&, const Work&, const Region&, const MutableTensorView&,
+                          Stream);
+
+/// For a kernel that does one kind of operation.
+template <class Work, Launcher<Work> Launch>
+bool only(const TensorView& source, const Operation& operation, const Region& region,
+          const MutableTensorView& output, Stream stream) {
+    const auto* warp = std::get_if<Warp>(&operation);
+    const Work* work = std::get_if<Work>(&operation);
+    return work != nullptr && (!warp || warp->arithmetic == Arithmetic::Float) &&
+           Launch(source, *work, region, output, stream);
+}
+
+constexpr KernelEntry kKernels[] = {
+    {Kernel::General, "general", true,
+     [](const TensorView& source, const Operation& operation, const Region& region,
+        const MutableTensorView& output, Stream stream) {
+         runGeneral(source, operation, region, output, stream);
+         return true;
+     }},
+    {Kernel::TiledWarp, "tiled_warp", false, only<Warp, tryTiledWarp>},
+    {Kernel::PlanarGrid, "planar_grid", true, only<GridSample, tryPlanarGrid>},
+    {Kernel::RowCopy, "row_copy", false,
+     [](const TensorView& source, const Operation& operation, const Region& region,
+        const MutableTensorView& output, Stream stream) {
+         return only<TileBatch, tryRowCopy>(source, operation, region, output, stream) ||
+                only<TileSheet, tryRowCopyOfSheet>(source, operation, region, output, stream);
+     }},
+    {Kernel::DirectWarp, "direct_warp", false, only<Warp, tryDirectWarp>},
+    {Kernel::DirectGrid, "direct_grid", false, only<GridSample, tryDirectGrid>},
+    {Kernel::ResidentGrid, "resident_grid", false, only<GridSample, tryResidentGrid>},
+    {Kernel::BoxedWarp, "boxed_warp", false, only<Warp, tryBoxedWarp>},
+    {Kernel::BoxedGrid, "boxed_grid", false, only<GridSample, tryBoxedGrid>},
+    {Kernel::ValueCopy, "value_copy", false, only<TileBatch, tryValueCopy>},
+    {Kernel::FeatureGrid, "feature_grid", true, only<GridSample, tryFeatureGrid>},
+    {Kernel::FlatGrid, "flat_grid", true, only<GridSample, tryFlatGrid>},
+    {Kernel::NarrowPlanesGrid, "narrow_planes_grid", true, only<GridSample, tryNarrowPlanesGrid>}};
+
 bool launchKernel(Kernel kernel, const TensorView& source, const Operation& operation,
                   const Region& region, const MutableTensorView& output, Stream stream) {
-    const auto* warp = std::get_if<Warp>(&operation);
-    if (warp && warp->arithmetic != Arithmetic::Float && kernel != Kernel::General)
-        return false;
-    const auto offer = [&]<class Work>(bool (*launcher)(const TensorView&, const Work&,
-                                                        const Region&, const MutableTensorView&,
-                                                        Stream)) {
-        const Work* work = std::get_if<Work>(&operation);
-        return work != nullptr && launcher(source, *work, region, output, stream);
-    };
-    switch (kernel) {
-    case Kernel::TiledWarp: return offer(tryTiledWarp);
-    case Kernel::BoxedWarp: return offer(tryBoxedWarp);
-    case Kernel::DirectWarp: return offer(tryDirectWarp);
-    case Kernel::ResidentGrid: return offer(tryResidentGrid);
-    case Kernel::BoxedGrid: return offer(tryBoxedGrid);
-    case Kernel::PlanarGrid: return offer(tryPlanarGrid);
-    case Kernel::DirectGrid: return offer(tryDirectGrid);
-    case Kernel::ValueCopy: return offer(tryValueCopy);
-    case Kernel::RowCopy: return offer(tryRowCopy) || offer(tryRowCopyOfSheet);
-    case Kernel::General: break;
-    }
-    runGeneral(source, operation, region, output, stream);
-    return true;
+    const KernelEntry& entry = kKernels[static_cast<int>(kernel)];
+    return (entry.takesNarrowFloats || traitsOf(source.type).isSampled) &&
+           entry.launch(source, operation, region, output, stream);
 }
 
 Kernel launchFastest(const TensorView& source, const Operation& operation, const Region& region,
@@ -75,6 +94,10 @@ Kernel launchFastest(const TensorView& source, const Operation& operation, const
 }
 
 } // namespace
+
+std::span<const KernelEntry> kernelTable() {
+    return kKernels;
+}
 
 Kernel run(const TensorView& source, const Operation& operation, const Region& region,
            const MutableTensorView& output, Stream stream) {

@@ -3,6 +3,8 @@
 
 #include "gpu/cuda/general/launchers.h"
 
+#include <span>
+
 namespace warplens::cuda {
 
 enum class Kernel {
@@ -15,8 +17,25 @@ enum class Kernel {
     ResidentGrid,
     BoxedWarp,
     BoxedGrid,
-    ValueCopy
+    ValueCopy,
+    FeatureGrid,
+    FlatGrid,
+    NarrowPlanesGrid
 };
+
+struct KernelEntry {
+    Kernel kernel;
+    /// That of its file.
+    const char* name;
+    /// Whether it takes float16 and bfloat16.
+    bool takesNarrowFloats;
+    /// Queues validated work, or returns false if it cannot do it.
+    bool (*launch)(const TensorView&, const Operation&, const Region&, const MutableTensorView&,
+                   Stream);
+};
+
+/// In the order of the enum.
+std::span<const KernelEntry> kernelTable();
 
 /// Queues `region` of the result on `stream`, and says which kernel it chose. All views are in the
 /// current device's memory. It neither allocates nor waits.

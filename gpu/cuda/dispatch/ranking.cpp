@@ -1,4 +1,4 @@
-// The thresholds here are where the kernels' times cross in tests/bench/gpu_sweep.py.
+// The thresholds here are where the kernels' times cross, which tests/bench/kernel_choice.py shows.
 //
 // All warps but TiledWarp give the same bits, and so do all grids, so their choice may follow the
 // region. TiledWarp's follows the whole output, so that a region still equals its crop.
@@ -99,6 +99,18 @@ std::span<const Kernel> rankWarps(const TensorView& source, const Warp& warp, co
 
 std::span<const Kernel> rankGrids(const TensorView& source, const GridSample& sample,
                                   const Shape& output, const DeviceLimits& device) {
+    // RGBA has whole pixels, which the direct kernel is tuned for.
+    const bool isNarrow = !traitsOf(source.type).isSampled;
+    if (source.strides.channel == 1 && source.shape.channels > (isNarrow ? 1 : 4))
+        return kInOrder<FeatureGrid, DirectGrid, FlatGrid, BoxedGrid>;
+    // The other kernels give a warp of threads to each row of an item.
+    if (output.width < 24 && output.width * output.height <= 1024)
+        return kInOrder<ResidentGrid, FlatGrid, DirectGrid>;
+    if (isNarrow && source.shape.channels >= 16 && apparentShrink(source, sample) <= 1.25 &&
+        !device.holdsAtOnce(output.values() / 16))
+        return kInOrder<NarrowPlanesGrid, PlanarGrid, FlatGrid>;
+    if (isNarrow)
+        return kInOrder<PlanarGrid, FlatGrid>;
     if (prefersBoxes(source, sample, output, device))
         return kInOrder<ResidentGrid, PlanarGrid, BoxedGrid, DirectGrid>;
     return kInOrder<ResidentGrid, PlanarGrid, DirectGrid, BoxedGrid>;

@@ -4,6 +4,7 @@
 
 #include "gpu/cuda/general/general_bodies.h"
 #include "gpu/cuda/general/opencv4_body.h"
+#include "gpu/cuda/sampling/narrow_values.h"
 
 #include <algorithm>
 
@@ -106,6 +107,11 @@ struct GeneralDispatch {
 template <class Launcher>
 void launchGeneral(const TensorView& source, const Operation& operation, const Region& region,
                    const MutableTensorView& output, const Launcher& launch) {
+    if (!traitsOf(source.type).isSampled)
+        return withFloatType(source.type, [&](auto zero) {
+            GeneralDispatch<decltype(zero), Launcher>{source, region, output,
+                                                      launch}(std::get<GridSample>(operation));
+        });
     withSampledType(source.type, [&](auto zero) {
         std::visit(GeneralDispatch<decltype(zero), Launcher>{source, region, output, launch},
                    operation);

@@ -8,9 +8,13 @@
 #ifdef __CUDACC__
 #define WARPLENS_PORTABLE __host__ __device__ __forceinline__
 #define WARPLENS_UNROLL _Pragma("unroll")
+#define WARPLENS_UNROLL_TWICE _Pragma("unroll 2")
+#define WARPLENS_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define WARPLENS_PORTABLE inline
 #define WARPLENS_UNROLL
+#define WARPLENS_UNROLL_TWICE
+#define WARPLENS_KEEP_LOOP
 #endif
 
 namespace warplens::cuda {
@@ -59,6 +63,11 @@ WARPLENS_PORTABLE int nearestInt(float value) {
 template <class T>
 WARPLENS_PORTABLE T clampTo(T value, T lowest, T highest) {
     return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+template <class T>
+WARPLENS_PORTABLE T lesser(T a, T b) {
+    return a < b ? a : b;
 }
 
 struct Extent {

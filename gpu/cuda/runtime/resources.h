@@ -42,6 +42,19 @@ inline std::ptrdiff_t freeDeviceBytes() {
     return static_cast<std::ptrdiff_t>(free);
 }
 
+/// While a graph is being captured, CUDA refuses to allocate or to wait. This lifts that for work
+/// that is done once, and is no part of the graph.
+class OutsideCapture {
+public:
+    OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&m_mode); }
+    OutsideCapture(const OutsideCapture&) = delete;
+    OutsideCapture& operator=(const OutsideCapture&) = delete;
+    ~OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&m_mode); }
+
+private:
+    cudaStreamCaptureMode m_mode = cudaStreamCaptureModeRelaxed;
+};
+
 using OwnedStream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
 
 inline OwnedStream makeStream() {

@@ -20,12 +20,17 @@ inline bool holdsPairs(const TensorView& grid) {
            reinterpret_cast<std::uintptr_t>(grid.data) % sizeof(float2) == 0;
 }
 
-/// Whether a grid sample is bilinear on planar f32, with a grid of pairs.
+/// Whether it has floats of any width, a grid of pairs, and offsets that fit an int.
+inline bool isNarrowFloatGrid(const TensorView& source, const TensorView& grid,
+                              const TensorView& output) {
+    return !isInteger(source.type) && holdsPairs(grid) && itemFitsInt(source) &&
+           itemFitsInt(grid) && itemFitsInt(output);
+}
+
 inline bool isPlanarBilinear(const TensorView& source, const GridOptions& options,
                              const TensorView& grid, const TensorView& output) {
-    return source.type == PixelType::F32 && options.mode == Interpolation::Bilinear &&
-           bothPlanar(source, output) && holdsPairs(grid) && itemFitsInt(source) &&
-           itemFitsInt(grid) && itemFitsInt(output);
+    return options.mode == Interpolation::Bilinear && bothPlanar(source, output) &&
+           isNarrowFloatGrid(source, grid, output);
 }
 
 /// Keeps the compiler from working a pointer out again from its parts for every access.

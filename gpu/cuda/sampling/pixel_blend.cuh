@@ -5,6 +5,8 @@
 #include "gpu/cuda/sampling/fixed_warp.h"
 #include "gpu/cuda/sampling/sampler.h"
 
+#include "gpu/cuda/sampling/narrow_values.h"
+
 namespace warplens::cuda {
 
 /// One predicated load, with no branch around it and no select after it.
@@ -28,6 +30,27 @@ __device__ T loadIf(bool reads, const T* address, T otherwise) {
 }
 
 /// `Whole` pixels have four channels, are aligned to their size, and move in one access.
+/// A tap of any float type as float32, or 0 if it lies outside.
+template <class T>
+__device__ float loadTap(bool reads, const T* address) {
+    if constexpr (std::is_same_v<T, float>) {
+        return loadIf(reads, address, 0.0F);
+    } else {
+        T tap;
+        tap.bits = loadIf(reads, &address->bits, std::uint16_t{0});
+        return static_cast<float>(tap);
+    }
+}
+
+/// For a value that is not read again, and so need not stay in the cache.
+template <class T>
+__device__ void streamValue(T* address, float value) {
+    if constexpr (std::is_same_v<T, float>)
+        __stcs(address, value);
+    else
+        __stcs(&address->bits, T(value).bits);
+}
+
 template <class T, int Channels, bool Whole = false>
 struct alignas(Whole ? Channels * sizeof(T) : sizeof(T)) PixelValues {
     using Value = T;

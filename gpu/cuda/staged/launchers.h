@@ -14,6 +14,8 @@ bool tryBoxedWarp(const TensorView& source, const Warp& warp, const Region& regi
                   const MutableTensorView& output, Stream stream);
 bool tryBoxedGrid(const TensorView& source, const GridSample& sample, const Region& region,
                   const MutableTensorView& output, Stream stream);
+bool tryNarrowPlanesGrid(const TensorView& source, const GridSample& sample, const Region& region,
+                         const MutableTensorView& output, Stream stream);
 bool tryResidentGrid(const TensorView& source, const GridSample& sample, const Region& region,
                      const MutableTensorView& output, Stream stream);
 

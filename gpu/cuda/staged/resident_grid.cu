@@ -89,10 +89,10 @@ bool tryResidentGrid(const TensorView& source, const GridSample& sample, const R
     const Index points = region.width * region.height;
     const Index pixels = shape.width * shape.height;
     const auto groups = ChannelGroups::of(shape.channels, 2);
-    if (!isPlanarBilinear(source, sample.options, grid, output) || shape.channels < 2 ||
-        points < kMinPointsPerPixel * pixels || points < kPointsInFlight * kThreads ||
-        grid.strides.row != 2 * region.width || output.strides.row != region.width ||
-        shape.batch * groups.count > kMaxBlocksYZ)
+    if (source.type != PixelType::F32 || !isPlanarBilinear(source, sample.options, grid, output) ||
+        shape.channels < 2 || points < kMinPointsPerPixel * pixels ||
+        points < kPointsInFlight * kThreads || grid.strides.row != 2 * region.width ||
+        output.strides.row != region.width || shape.batch * groups.count > kMaxBlocksYZ)
         return false;
     const Index sharedBytes =
         (shape.width + 2 * kFrame) * (shape.height + 2 * kFrame) * Index{sizeof(float2)};

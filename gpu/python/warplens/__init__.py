@@ -7,12 +7,13 @@ from ._core import gpu_problem as _gpu_problem
 from ._core import version as __version__
 from ._diff import Diff, diff
 from ._operations import grid_sample, slice_image, warp_affine
-from ._pipeline import Pipeline
+from ._pipeline import Pipeline, Planes
 from ._show import show
 
 __all__ = [
     "Diff",
     "Pipeline",
+    "Planes",
     "__version__",
     "diff",
     "grid_sample",

@@ -19,6 +19,8 @@ class Library:
     def __init__(self, module: Any) -> None:
         self.module = module
         self.kernel_types = {np.dtype(name) for name in ("uint8", "uint16", "float32")}
+        self.grid_types = self.kernel_types | {np.dtype("float16")}
+        self.pipeline_types = self.grid_types | {np.dtype("int8")}
 
     def checked(self, array: Array, field: str) -> Array:
         """The array itself, once it is known to hold real numbers."""
@@ -29,8 +31,20 @@ class Library:
     def convert(self, array: Array, type_name: str) -> Array:
         return array.astype(type_name, copy=False)
 
-    def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
-        return np.empty(shape, like.dtype)
+    def empty(self, like: Array, shape: tuple[int, ...], type_name: str | None = None) -> Array:
+        return np.empty(shape, type_name or like.dtype)
+
+    def is_channels_last(self, array: Array) -> bool:
+        """Of one with the axes (N, C, H, W)."""
+        return bool(array.strides[1] == array.itemsize < array.strides[3] and array.shape[1] > 1)
+
+    def empty_channels_last(self, like: Array, shape: tuple[int, ...]) -> Array:
+        return self.empty(like, (shape[0], *shape[2:], shape[1])).transpose(0, 3, 1, 2)
+
+    def packed_floats(self, array: Array) -> tuple[Array, int, bool, int]:
+        """As contiguous float32 or float64: the array, its address, which of those, its device."""
+        packed = np.require(array, np.float32 if array.dtype == np.float32 else np.float64, "CA")
+        return packed, packed.ctypes.data, packed.itemsize == 8, -1
 
     def readable(self, array: Array) -> Array:
         """A copy only if the kernels cannot step through it."""
@@ -74,9 +88,14 @@ class Library:
 class CuPy(Library):
     name = "CuPy"
 
-    def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
+    def empty(self, like: Array, shape: tuple[int, ...], type_name: str | None = None) -> Array:
         with like.device:
-            return self.module.empty(shape, like.dtype)
+            return self.module.empty(shape, type_name or like.dtype)
+
+    def packed_floats(self, array: Array) -> tuple[Array, int, bool, int]:
+        wanted = np.float32 if array.dtype == np.float32 else np.float64
+        packed = self.module.ascontiguousarray(array, wanted)
+        return packed, packed.data.ptr, packed.itemsize == 8, packed.device.id
 
     def readable(self, array: Array) -> Array:
         return array if min(array.strides, default=0) >= 0 else array.copy()
@@ -104,6 +123,8 @@ class PyTorch(Library):
         self.kernel_types = {
             getattr(module, n) for n in ("uint8", "uint16", "float32") if hasattr(module, n)
         }
+        self.grid_types = self.kernel_types | {module.float16, module.bfloat16}
+        self.pipeline_types = self.grid_types | {module.int8}
         # Tensor.__dlpack__ and current_stream are Python, and would cost more than all the rest.
         self.capsule_of = module.utils.dlpack.to_dlpack
         self.stream_of = getattr(
@@ -123,8 +144,24 @@ class PyTorch(Library):
         wanted = getattr(self.module, type_name)
         return array if array.dtype is wanted else array.to(wanted)
 
-    def empty(self, like: Array, shape: tuple[int, ...]) -> Array:
-        return like.new_empty(shape)
+    def empty(self, like: Array, shape: tuple[int, ...], type_name: str | None = None) -> Array:
+        if type_name is None:
+            return like.new_empty(shape)
+        return like.new_empty(shape, dtype=getattr(self.module, type_name))
+
+    def is_channels_last(self, array: Array) -> bool:
+        strides = array.stride()
+        return bool(strides[1] == 1 < strides[3] and array.shape[1] > 1)
+
+    def empty_channels_last(self, like: Array, shape: tuple[int, ...]) -> Array:
+        _, channels, height, width = shape
+        strides = (height * width * channels, 1, width * channels, channels)
+        return like.new_empty_strided(shape, strides)
+
+    def packed_floats(self, array: Array) -> tuple[Array, int, bool, int]:
+        is_double = array.dtype is not self.module.float32
+        packed = self.readable(array.double() if is_double else array).contiguous()
+        return packed, packed.data_ptr(), is_double, packed.get_device()
 
     def readable(self, array: Array) -> Array:
         return array.resolve_neg() if array.is_neg() else array
@@ -204,10 +241,10 @@ class Operand:
     def has_kernel_type(self) -> bool:
         return self.array.dtype in self.library.kernel_types
 
-    def prepare(self, as_float: bool = False) -> object:
-        """Converts and copies it only if it must, and exports it."""
+    def prepare(self, as_float: bool = False, keeps: set[Any] | None = None) -> object:
+        """Converts and copies it only if it must, and exports it. `keeps` names more types."""
         library, array = self.library, self.array
-        if as_float or array.dtype not in library.kernel_types:
+        if as_float or array.dtype not in (keeps or library.kernel_types):
             array = library.convert(array, "float32")
         self.array = library.readable(array)
         return library.export(self.array)
@@ -218,10 +255,16 @@ class Output:
 
     __slots__ = ("array", "given", "library")
 
-    def __init__(self, source: Operand, out: Array | None, shape: tuple[int, ...]) -> None:
+    def __init__(
+        self,
+        source: Operand,
+        out: Array | None,
+        shape: tuple[int, ...],
+        type_name: str | None = None,
+    ) -> None:
         if out is None:
             self.library = source.library
-            self.given = self.array = source.library.empty(source.array, shape)
+            self.given = self.array = source.library.empty(source.array, shape, type_name)
             return
         self.library, array = library_of(out, "out")
         if array is not out and not isinstance(out, np.ndarray):

@@ -32,13 +32,19 @@ def grid_sample(
     if len(grid_shape) != 4 or grid_shape[3] != 2:
         raise ValueError(f"grid: its shape must be (N, H, W, 2), not {tuple(grid_shape)}")
     wanted = (shape[0], shape[1], grid_shape[1], grid_shape[2])
-    if mode == "nearest" and _keeps_wide_type(source, out):
+    library, dtype = source.library, source.array.dtype
+    # An `out` of float32 asks for 16-bit floats to be widened.
+    stays = dtype in library.grid_types and (out is None or getattr(out, "dtype", dtype) == dtype)
+    if mode == "nearest" and not stays and _keeps_wide_type(source, out):
 
         def sample(words: Array, _: list[float]) -> Array:
             return grid_sample(words, grid, mode, padding_mode, align_corners, backend=backend)
 
         return _move_by_words(source, Output(source, out, wanted), [0], sample)
-    values, coordinates = source.prepare(), points.prepare(as_float=True)
+    values = source.prepare(keeps=library.grid_types if stays else None)
+    coordinates = points.prepare(as_float=True)
+    if out is None and library.is_channels_last(source.array):
+        out = library.empty_channels_last(source.array, wanted)
     result = Output(source, out, wanted)
     if 0 not in wanted:
         stream = stream_for(source, points, result)

@@ -1,17 +1,38 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
+import numpy.typing as npt
 
 from . import _core
 from ._arguments import layout_of
-from ._libraries import NUMPY, Array, Operand
+from ._libraries import NUMPY, Array, Operand, Output, stream_for
+
+MOST_KNOWN_SHAPES = 1024
+
+
+class Planes(NamedTuple):
+    """A 4:2:0 frame whose planes lie apart. For NV12, NV21 and P010, `u` holds both U and V."""
+
+    y: Array
+    u: Array
+    v: Array | None = None
+
+
+class _Result(NamedTuple):
+    shape: tuple[int, ...]
+    type_name: str
+    axes: str
 
 
 class Pipeline:
-    """Stages from an image to a tensor, given as pipeline text, for arrays on the host."""
+    """Stages from a frame to a tensor, given as pipeline text. They run fused."""
 
     def __init__(self, text: str) -> None:
         self._core = _core.Pipeline(text)
+        self._results: dict[object, _Result] = {}
 
     def __str__(self) -> str:
         return self._core.text()
@@ -19,20 +40,92 @@ class Pipeline:
     def __repr__(self) -> str:
         return f"Pipeline({str(self)!r})"
 
-    def __call__(self, image: Array, *, layout: str | None = None, backend: str = "auto") -> Array:
-        source = Operand(image, "image")
-        library = source.library
-        if library.is_on_gpu(source.array):
-            raise ValueError("image: a pipeline takes arrays on the host")
-        axes = layout_of(source.array.shape, layout, library, "image")
-        values = source.prepare()
-        lengths, type_name, result_axes = self._core.describe(values, axes)
-        shape = [lengths["nchw".index(axis)] for axis in result_axes]
-        if library is not NUMPY:
-            result = library.module.empty(shape, dtype=getattr(library.module, type_name))
+    def __reduce__(self) -> tuple[type[Pipeline], tuple[str]]:
+        return type(self), (str(self),)
+
+    def __call__(
+        self,
+        image: Array | Planes | Sequence[Array | Planes],
+        *,
+        matrices: Array | None = None,
+        layout: str | None = None,
+        backend: str = "auto",
+        out: Array | None = None,
+    ) -> Array:
+        """Takes an image, a batch, or a list of frames, which may differ in size.
+
+        `matrices` is N×2×3 or N×3×3, and makes one item of each in place of the warp's own.
+        """
+        operands: list[Operand] = []
+        is_list, frames = _frames_of(image, layout, operands)
+        first = operands[0]
+        packed = None
+        if matrices is not None:
+            operands.append(Operand(matrices, "matrices"))
+            packed = _packed_matrices(operands[-1])
+        count = None if packed is None else packed[1]
+
+        if len(frames) == 1 and len(frames[0]) == 2:
+            key = first.array.shape, first.array.dtype, frames[0][0], count, is_list
+            wanted = self._results.get(key)
+            if wanted is None:
+                if len(self._results) > MOST_KNOWN_SHAPES:
+                    self._results.clear()
+                wanted = self._results[key] = self._describe(frames, count, is_list)
         else:
-            result = np.empty(shape, np.uint16 if type_name == "bfloat16" else type_name)
-        self._core.run(values, axes, library.export(result), result_axes, backend)
-        if library is NUMPY and type_name == "bfloat16":
-            return (result.astype(np.uint32) << 16).view(np.float32)
-        return result
+            wanted = self._describe(frames, count, is_list)
+
+        # NumPy has no bfloat16, so it gets the same values in float32.
+        as_bits = out is None and wanted.type_name == "bfloat16" and first.library is NUMPY
+        result = Output(first, out, wanted.shape, "uint16" if as_bits else wanted.type_name)
+        if count != 0:
+            stream = stream_for(*operands, result)
+            self._core.run(frames, packed, result.export(), wanted.axes, as_bits, backend, stream)
+        if as_bits:
+            return (result.array.astype(np.uint32) << 16).view(np.float32)
+        return result.finish()
+
+    def origins(
+        self, image: Array | Planes | Sequence[Array | Planes], *, layout: str | None = None
+    ) -> npt.NDArray[np.int64]:
+        """For a pipeline that slices: x and y of the tile that each item of the result is."""
+        operands: list[Operand] = []
+        return np.array(self._core.origins(_frames_of(image, layout, operands)[1]), np.int64)
+
+    def _describe(self, frames: list[tuple[Any, ...]], count: int | None, is_list: bool) -> _Result:
+        lengths, type_name, axes = self._core.describe(frames, count)
+        if is_list and axes[0] != "n":
+            axes = "nchw" if axes == "chw" else "nhwc"
+        return _Result(tuple(lengths["nchw".index(axis)] for axis in axes), type_name, axes)
+
+
+def _frames_of(
+    image: Any, layout: str | None, operands: list[Operand]
+) -> tuple[bool, list[tuple[Any, ...]]]:
+    """Whether it is a list, and its frames as the core takes them. `operands` keeps them alive."""
+    if not isinstance(image, (list, tuple)) or isinstance(image, Planes):
+        return False, [_frame_of(image, layout, operands)]
+    if not image:
+        raise ValueError("image: the list holds no frames")
+    return True, [_frame_of(frame, layout, operands) for frame in image]
+
+
+def _frame_of(frame: Any, layout: str | None, operands: list[Operand]) -> tuple[Any, ...]:
+    if not isinstance(frame, Planes):
+        source = Operand(frame, "image")
+        operands.append(source)
+        axes = layout_of(source.array.shape, layout, source.library, "image")
+        return axes, source.prepare(keeps=source.library.pipeline_types)
+    planes = [Operand(plane, "planes") for plane in frame if plane is not None]
+    operands += planes
+    return tuple(
+        part for one in planes for part in ("hw" if one.array.ndim == 2 else "hwc", one.prepare())
+    )
+
+
+def _packed_matrices(matrices: Operand) -> tuple[int, int, int, bool, int]:
+    shape = tuple(matrices.array.shape)
+    if shape[1:] not in ((2, 3), (3, 3)) and shape != (0,):
+        raise ValueError(f"matrices: their shape must be (N, 2, 3) or (N, 3, 3), not {shape}")
+    matrices.array, address, is_double, device = matrices.library.packed_floats(matrices.array)
+    return address, shape[0], 9 if shape[1:] == (3, 3) else 6, is_double, device

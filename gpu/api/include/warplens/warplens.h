@@ -1,4 +1,4 @@
-/* Affine warps, grid sampling and slicing, for C and for any language that can call it.
+/* Pipelines, affine warps, grid sampling and slicing, for C and for any language that can call it.
  *
  * Each tensor may be in host or in CUDA memory. If all are on the device, the work is queued on
  * `stream`, and nothing is allocated or waited for. Otherwise the result is there on return.
@@ -12,7 +12,7 @@
 
 #include <stdint.h>
 
-#define WARPLENS_API_VERSION 1
+#define WARPLENS_API_VERSION 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,6 +25,8 @@ typedef int32_t warplens_status;
 enum { WARPLENS_OK = 0, WARPLENS_BAD_INPUT = 2, WARPLENS_DEVICE_FAILURE = 3 };
 
 enum { WARPLENS_FLOAT32 = 0, WARPLENS_UINT8 = 1, WARPLENS_UINT16 = 2 };
+/* Pipelines take all three of these, and grid sampling the first two. */
+enum { WARPLENS_FLOAT16 = 3, WARPLENS_BFLOAT16 = 4, WARPLENS_INT8 = 5 };
 enum { WARPLENS_BILINEAR = 0, WARPLENS_NEAREST = 1, WARPLENS_BICUBIC = 2 };
 enum { WARPLENS_GRID_ZEROS = 0, WARPLENS_GRID_BORDER = 1, WARPLENS_GRID_REFLECTION = 2 };
 enum {
@@ -123,6 +125,49 @@ warplens_status warplens_slicer_create(const warplens_slicing* slicing, int32_t 
 warplens_status warplens_slicer_run(warplens_slicer* slicer, const warplens_tensor* frame,
                                     warplens_tiles* result, warplens_stream stream);
 void warplens_slicer_destroy(warplens_slicer* slicer);
+
+/* Stages from a frame to a tensor, which run fused. Any number of threads and streams may use one
+ * at once. It must outlive any CUDA graph that has captured it. */
+typedef struct warplens_pipeline warplens_pipeline;
+
+/* An image, a batch, or a YUV frame. */
+typedef struct warplens_frame {
+    warplens_tensor pixels;
+    /* Only for 4:2:0 whose planes lie apart, with `pixels` as the luma: U and V together in the
+     * first, or for I420 each in its own. The pitches are in bytes, or 0 for rows with no gap. */
+    const void* chroma[2];
+    int64_t chroma_pitch[2];
+} warplens_frame;
+
+/* One for each output item, in place of the matrix of the pipeline's warp stage. They are packed,
+ * row by row, on the host or on the device. */
+typedef struct warplens_matrices {
+    const void* data;
+    int64_t count;
+    int32_t rows; /* 2, or 3 for homographies */
+    int32_t is_double;
+} warplens_matrices;
+
+/* The text is such as "letterbox 640x640 | normalize divide=255 | to float16 nchw". */
+warplens_status warplens_pipeline_create(const char* text, warplens_pipeline** pipeline);
+/* Gives the packed tensor that these frames make, with null for its data. `matrices` may be null.
+ */
+warplens_status warplens_pipeline_describe(warplens_pipeline* pipeline,
+                                           const warplens_frame* frames, int64_t frame_count,
+                                           const warplens_matrices* matrices,
+                                           warplens_tensor* output);
+/* The output has that type and shape, and any strides. If it is on the device, the work is only
+ * queued, and after the first frame of each size nothing is allocated or waited for. A host frame
+ * is then uploaded at once, beside `stream`; a pinned one must not change until `stream` has
+ * reached this work. */
+warplens_status warplens_pipeline_run(warplens_pipeline* pipeline, const warplens_frame* frames,
+                                      int64_t frame_count, const warplens_matrices* matrices,
+                                      const warplens_tensor* output, int32_t backend,
+                                      warplens_stream stream);
+/* For a pipeline that slices: x and y of each output item's tile. There is room for `capacity`. */
+warplens_status warplens_pipeline_origins(warplens_pipeline* pipeline, const warplens_frame* frames,
+                                          int64_t frame_count, int32_t* origins, int64_t capacity);
+void warplens_pipeline_destroy(warplens_pipeline* pipeline);
 
 /* Why this thread's last call failed; empty if it did not. */
 const char* warplens_last_error(void);

@@ -10,8 +10,13 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 #include <vector>
+
+// CUDA's own, without its headers.
+struct __half;
+struct __nv_bfloat16;
 
 namespace warplens {
 inline namespace v1 {
@@ -78,10 +83,16 @@ inline void check(warplens_status status) {
 
 template <class T>
 constexpr std::int32_t typeOf() {
-    static_assert(std::is_same_v<T, float> || std::is_same_v<T, std::uint8_t> ||
-                      std::is_same_v<T, std::uint16_t>,
-                  "pixels are float, uint8_t or uint16_t");
-    return sizeof(T) == 4 ? WARPLENS_FLOAT32 : sizeof(T) == 1 ? WARPLENS_UINT8 : WARPLENS_UINT16;
+    constexpr std::int32_t kType = std::is_same_v<T, float>           ? int{WARPLENS_FLOAT32}
+                                   : std::is_same_v<T, std::uint8_t>  ? int{WARPLENS_UINT8}
+                                   : std::is_same_v<T, std::uint16_t> ? int{WARPLENS_UINT16}
+                                   : std::is_same_v<T, __half>        ? int{WARPLENS_FLOAT16}
+                                   : std::is_same_v<T, __nv_bfloat16> ? int{WARPLENS_BFLOAT16}
+                                   : std::is_same_v<T, std::int8_t>   ? int{WARPLENS_INT8}
+                                                                      : -1;
+    static_assert(kType >= 0,
+                  "pixels are float, __half, __nv_bfloat16, uint8_t, int8_t or uint16_t");
+    return kType;
 }
 
 template <class T>
@@ -179,6 +190,87 @@ public:
 private:
     std::unique_ptr<warplens_slicer, void (*)(warplens_slicer*)> m_slicer{nullptr,
                                                                           warplens_slicer_destroy};
+};
+
+/// An image or a batch converts to this.
+struct Frame : warplens_frame {
+    Frame(const Tensor& image) : warplens_frame{image, {}, {}} {}
+    /// NV12, NV21 or P010 whose planes lie apart. A pitch is in bytes.
+    Frame(const Tensor& luma, const void* uv, std::int64_t uvPitch)
+        : warplens_frame{luma, {uv, nullptr}, {uvPitch, 0}} {}
+    /// I420.
+    Frame(const Tensor& luma, const void* u, std::int64_t uPitch, const void* v,
+          std::int64_t vPitch)
+        : warplens_frame{luma, {u, v}, {uPitch, vPitch}} {}
+};
+
+/// One frame or several, for the length of a call.
+class Frames {
+public:
+    Frames(const Tensor& image) : m_only(Frame(image)) {}
+    Frames(const Frame& frame) : m_only(frame) {}
+    Frames(const std::vector<Frame>& frames)
+        : m_list(frames.data()), m_count(static_cast<std::int64_t>(frames.size())) {}
+
+    [[nodiscard]] const warplens_frame* data() const { return m_list ? m_list : &m_only; }
+    [[nodiscard]] std::int64_t count() const { return m_count; }
+
+private:
+    warplens_frame m_only{};
+    const warplens_frame* m_list = nullptr;
+    std::int64_t m_count = 1;
+};
+
+/// `count` packed matrices of 2 rows, or of 3 for homographies, on the host or on the device.
+struct Matrices : warplens_matrices {
+    Matrices(const float* first, std::int64_t matrices, int rowsOfEach = 2)
+        : warplens_matrices{first, matrices, rowsOfEach, 0} {}
+    Matrices(const double* first, std::int64_t matrices, int rowsOfEach = 2)
+        : warplens_matrices{first, matrices, rowsOfEach, 1} {}
+};
+
+/// Stages from a frame to a tensor; warplens_pipeline_run has the rules.
+class Pipeline {
+public:
+    explicit Pipeline(const std::string& text) {
+        warplens_pipeline* made = nullptr;
+        detail::check(warplens_pipeline_create(text.c_str(), &made));
+        m_pipeline.reset(made);
+    }
+
+    /// The packed tensor that these frames make, with null for its data.
+    [[nodiscard]] Tensor describe(const Frames& frames,
+                                  const std::optional<Matrices>& matrices = {}) const {
+        Tensor output{};
+        detail::check(warplens_pipeline_describe(m_pipeline.get(), frames.data(), frames.count(),
+                                                 matrices ? &*matrices : nullptr, &output));
+        return output;
+    }
+
+    void operator()(const Frames& frames, const Tensor& output, Stream stream = nullptr,
+                    Backend backend = Backend::Auto) const {
+        detail::check(warplens_pipeline_run(m_pipeline.get(), frames.data(), frames.count(),
+                                            nullptr, &output, detail::code(backend), stream));
+    }
+
+    void operator()(const Frames& frames, const Matrices& matrices, const Tensor& output,
+                    Stream stream = nullptr, Backend backend = Backend::Auto) const {
+        detail::check(warplens_pipeline_run(m_pipeline.get(), frames.data(), frames.count(),
+                                            &matrices, &output, detail::code(backend), stream));
+    }
+
+    /// For a pipeline that slices: x and y of each output item's tile.
+    [[nodiscard]] std::vector<std::array<std::int32_t, 2>> origins(const Frames& frames) const {
+        const std::int64_t items = describe(frames).shape[0];
+        std::vector<std::array<std::int32_t, 2>> corners(static_cast<std::size_t>(items));
+        detail::check(warplens_pipeline_origins(m_pipeline.get(), frames.data(), frames.count(),
+                                                corners.front().data(), items));
+        return corners;
+    }
+
+private:
+    std::unique_ptr<warplens_pipeline, void (*)(warplens_pipeline*)> m_pipeline{
+        nullptr, warplens_pipeline_destroy};
 };
 
 } // namespace v1

@@ -21,6 +21,15 @@ WARPLENS_PORTABLE std::uint16_t narrowed(float value, bool isBrain) {
 #endif
 }
 
+/// The value is one that the type holds. Only as many low bytes count as the type has.
+WARPLENS_PORTABLE std::uint32_t storedBits(float value, PixelType type) {
+    if (isInteger(type))
+        return static_cast<std::uint32_t>(static_cast<int>(value));
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return type == PixelType::F32 ? bits : narrowed(value, type == PixelType::BF16);
+}
+
 WARPLENS_PORTABLE float widened(std::uint16_t bits, bool isBrain) {
 #ifdef __CUDA_ARCH__
     return isBrain ? __bfloat162float(__ushort_as_bfloat16(bits))
@@ -31,6 +40,27 @@ WARPLENS_PORTABLE float widened(std::uint16_t bits, bool isBrain) {
     brain.bits = half.bits = bits;
     return isBrain ? static_cast<float>(brain) : static_cast<float>(half);
 #endif
+}
+
+/// A pixel of float16, or of bfloat16 if `IsBrain`, for kernels that compute in float32.
+template <bool IsBrain>
+struct NarrowFloat {
+    std::uint16_t bits;
+
+    NarrowFloat() = default;
+    WARPLENS_PORTABLE NarrowFloat(float value) : bits(narrowed(value, IsBrain)) {}
+    WARPLENS_PORTABLE explicit operator float() const { return widened(bits, IsBrain); }
+};
+
+/// Calls `visit` with a zero of the type that holds `type`, which is not an integer.
+template <class Visitor>
+void withFloatType(PixelType type, const Visitor& visit) {
+    if (type == PixelType::F16)
+        visit(NarrowFloat<false>{});
+    else if (type == PixelType::BF16)
+        visit(NarrowFloat<true>{});
+    else
+        visit(float{});
 }
 
 /// All threads take the same branch, so the type need not be a template's parameter.
