@@ -26,7 +26,9 @@ def noise(width: int, height: int) -> Any:
 
 def letterboxing() -> Contenders:
     frame = noise(2560, 1440)
-    ours = warplens.Pipeline("letterbox 640x640 | channels reverse | normalize divide=255 | to nchw")
+    ours = warplens.Pipeline(
+        "letterbox 640x640 | channels reverse | normalize divide=255 | to nchw"
+    )
 
     def padded() -> Any:
         small = cv2.resize(frame, (640, 360))

@@ -35,7 +35,10 @@ def is_right(job: PipelineJob, source: torch.Tensor, output: torch.Tensor) -> bo
     if job.kind == "slice":
         pairs.append((ours, pipeline(frames, layout="nhwc", backend="reference")))
     for item in () if job.kind == "slice" else set(ends):
-        frame, own = frames[item % len(frames)][None], None if matrices is None else matrices[[item]]
+        frame, own = (
+            frames[item % len(frames)][None],
+            None if matrices is None else matrices[[item]],
+        )
         expected = pipeline(frame, matrices=own, layout="nhwc", backend="reference")
         pairs.append((ours[item][None], expected))
     # Libraries that count in floats, and warps, may round a sum the other way.
@@ -56,7 +59,9 @@ def measure(number: int, job: PipelineJob, timer: Timer, compiles: bool) -> Row:
     output = torch.empty(job.output_shape, dtype=getattr(torch, job.type), device="cuda")
     matrices = torch.from_numpy(job.matrices).cuda() if job.kind == "crops" else None
     pipeline = warplens.Pipeline(job.text())
-    ours = timer.microseconds(lambda: pipeline(source, matrices=matrices, layout="nhwc", out=output))
+    ours = timer.microseconds(
+        lambda: pipeline(source, matrices=matrices, layout="nhwc", out=output)
+    )
     right = is_right(job, source, output)
     checked = output.to(torch.float32, copy=True)
 
@@ -109,7 +114,9 @@ def main() -> int:
     arguments = parser.parse_args()
 
     torch.manual_seed(1)
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CV-CUDA {CVCUDA_VERSION}\n")
+    print(
+        f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CV-CUDA {CVCUDA_VERSION}\n"
+    )
     if arguments.seed is None:
         passed, figures = run_named(arguments.workloads or list(NAMED_JOBS))
     else:

@@ -78,7 +78,9 @@ class PipelineJob:
             statistics = f" mean={mean} std={deviation}" if self.uses_imagenet else ""
             stages.append(f"normalize divide={65535 if self.is_deep else 255}{statistics}")
         scale = " scale=0.025" if self.type == "int8" else ""
-        return " | ".join([*stages, f"to {self.type} {'nchw' if self.is_planar else 'nhwc'}{scale}"])
+        return " | ".join(
+            [*stages, f"to {self.type} {'nchw' if self.is_planar else 'nhwc'}{scale}"]
+        )
 
     def gains(self) -> tuple[list[float], list[float]]:
         """The scale and the offset that take a byte to each channel of the output."""
@@ -118,7 +120,15 @@ class PipelineJob:
         if self.kind == "perspective":
             width, height = self.size
             tilt = (0.08 / right, 0.12 / bottom, 1)
-            return (x, 0.1 * width / bottom, 0.01 * width, 0.06 * height / right, 1.05 * y, 0, *tilt)
+            return (
+                x,
+                0.1 * width / bottom,
+                0.01 * width,
+                0.06 * height / right,
+                1.05 * y,
+                0,
+                *tilt,
+            )
         shifts = (1e-3, 1e-3) if self.method == "opencv-nearest" else (x / 2, y / 2)
         return (x, 0, shifts[0] - 0.5 - left * x, 0, y, shifts[1] - 0.5 - top * y, 0, 0, 1)
 
@@ -126,7 +136,10 @@ class PipelineJob:
     def matrices(self) -> npt.NDArray[np.float32]:
         """Turned by up to 30 degrees, at 0.6 to 2 source pixels a step."""
         dice = np.random.default_rng(self.items)
-        angle, step = dice.uniform(-1, 1, self.items) * math.pi / 6, dice.uniform(0.6, 2, self.items)
+        angle, step = (
+            dice.uniform(-1, 1, self.items) * math.pi / 6,
+            dice.uniform(0.6, 2, self.items),
+        )
         cos, sin = step * np.cos(angle), step * np.sin(angle)
         u, v = (dice.uniform(0.05, 0.95, self.items) * side for side in self.size)
         x, y = (side / 2 for side in self.output_size)
@@ -164,7 +177,9 @@ def seeded_job(seed: int, number: int) -> PipelineJob:
     def between(least: int, most: int) -> int:
         return round(math.exp(dice.uniform(math.log(least), math.log(most))))
 
-    kind = dice.choice(["letterbox"] * 3 + ["resize"] * 3 + ["crops"] * 2 + ["perspective", "slice"])
+    kind = dice.choice(
+        ["letterbox"] * 3 + ["resize"] * 3 + ["crops"] * 2 + ["perspective", "slice"]
+    )
     frame_format = dice.choice(FORMATS[1:]) if dice.random() < 0.4 else "rgb"
     width = between(700 if kind == "slice" else 320, 4096)
     size = (width, round(width * dice.uniform(0.5, 1.1)))

@@ -14,8 +14,13 @@ import cupy
 import numpy as np
 import torch
 import torch.nn.functional as F
-from gpu_peers import Peers, cvcuda
+from gpu_peers import Peers
 from pipeline_jobs import FILL, FORMATS, POINT_RESIZES, TYPES, WIDE_RESIZES, PipelineJob
+
+try:
+    import cvcuda
+except ImportError:
+    cvcuda = None
 
 TAPS = {"copy": 0, "nearest": 1, "bilinear": 2, "bicubic": 4}
 PLAIN_JOB = np.dtype(
@@ -134,7 +139,9 @@ def cvcuda_ways(job: PipelineJob, source: torch.Tensor, output: torch.Tensor) ->
             options = {"antialias": antialiases(job), "interpolation": mode, "stream": stream}
             return lambda: cvcuda.hq_resize_into(*images, **options)
         if name == "pillowresize":
-            return lambda: cvcuda.pillowresize_into(*images, cvcuda.Format.RGB8, mode, stream=stream)
+            return lambda: cvcuda.pillowresize_into(
+                *images, cvcuda.Format.RGB8, mode, stream=stream
+            )
         return lambda: cvcuda.resize_into(*images, mode, stream=stream)
 
     def steps_of(name: str, ends_with_its_own: bool) -> list[Step]:
@@ -167,9 +174,7 @@ def cvcuda_ways(job: PipelineJob, source: torch.Tensor, output: torch.Tensor) ->
     return ways
 
 
-def torch_way(
-    job: PipelineJob, source: torch.Tensor, compiles: bool
-) -> Callable[[], torch.Tensor]:
+def torch_way(job: PipelineJob, source: torch.Tensor, compiles: bool) -> Callable[[], torch.Tensor]:
     before, rgb = decoded(job, source)
     scale, offset = (torch.tensor(values).cuda().view(3, 1, 1) for values in job.gains())
     left, top, right, bottom = job.box()
@@ -200,7 +205,9 @@ def torch_way(
     return whole
 
 
-def peers_for(job: PipelineJob, source: torch.Tensor, output: torch.Tensor, compiles: bool) -> Peers:
+def peers_for(
+    job: PipelineJob, source: torch.Tensor, output: torch.Tensor, compiles: bool
+) -> Peers:
     peers: Peers = {}
     if not antialiases(job):
         peers["plain"] = in_turn([plain_step(job, filter_of(job), source, output)], output)

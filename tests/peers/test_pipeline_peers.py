@@ -139,9 +139,9 @@ def applied(folder, image, pipeline, *options):
     [
         *[
             (name, {})
-            for name in "ViT DeiT Beit CLIP Bit Siglip Blip ConvNext MobileNetV2 Segformer".split()
+            for name in ("ViT", "DeiT", "Beit", "CLIP", "Bit", "Siglip", "Blip", "ConvNext")
         ],
-        *[(name, {}) for name in ("Detr", "RTDetr", "Sam")],
+        *[(name, {}) for name in ("MobileNetV2", "Segformer", "Detr", "RTDetr", "Sam")],
         ("ConvNext", {"size": {"shortest_edge": 224}}),
         ("CLIP", {"size": {"shortest_edge": 50}, "crop_size": {"height": 61, "width": 61}}),
         ("ViT", {"resample": 0, "do_normalize": False}),

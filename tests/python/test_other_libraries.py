@@ -164,10 +164,14 @@ def test_a_pipeline_takes_lists_planes_and_matrices(device):
         assert ours.device.type == device
         return ours.cpu(), pipeline(make(lambda array: array), backend="reference", **options)
 
-    frames = [(noise(*shape, device="cpu") * 127 + 128).byte() for shape in ((60, 90, 3), (70, 40, 3))]
+    frames = [
+        (noise(*shape, device="cpu") * 127 + 128).byte() for shape in ((60, 90, 3), (70, 40, 3))
+    ]
     assert torch.equal(*both("yolo 32x32 | to bfloat16", lambda to: [to(f) for f in frames]))
     luma, chroma = frames[0][..., 0], frames[0][:30, :45, 1:]
-    assert torch.equal(*both("yuv nv12 | clip 16", lambda to: warplens.Planes(to(luma), to(chroma))))
+    assert torch.equal(
+        *both("yuv nv12 | clip 16", lambda to: warplens.Planes(to(luma), to(chroma)))
+    )
     shifts = torch.tensor([[[1, 0, -x], [0, 1, -2 * x]] for x in range(9)], dtype=torch.float32)
     crops, expected = both("warp size=8x8", lambda to: to(frames[0]), matrices=shifts)
     assert torch.equal(crops, expected)

@@ -44,7 +44,14 @@ def check(text, image, expected, tolerance=0, layout=None):
 # The wheels' cubic and Lanczos sum in an order of their own, which shows at a tie.
 @pytest.mark.parametrize(
     ("name", "levels"),
-    [("nearest", 0), ("linear", 0), ("area", 0), ("linear-exact", 0), ("cubic", 1), ("lanczos4", 1)],
+    [
+        ("nearest", 0),
+        ("linear", 0),
+        ("area", 0),
+        ("linear-exact", 0),
+        ("cubic", 1),
+        ("lanczos4", 1),
+    ],
 )
 def test_opencv_resizes(name, levels):
     flag = getattr(cv2, "INTER_" + name.upper().replace("-", "_"))

@@ -31,7 +31,7 @@ class Explain : public WindowFixture {
     }
 
 private slots:
-    void droppedFilesAreExplainedAndTheFitDarkensTheHeatmap() {
+    void droppedFilesAreExplainedAndTheFitAgreesWithTheFile() {
         launch();
         press(Qt::Key_E);
         QMimeData data;
@@ -49,7 +49,11 @@ private slots:
         click("explain.load");
         QCOMPARE(text("second.title"), "Output · theirs.npy");
         VERIFY_CONTAINS(text("verdict"), "✓");
-        QVERIFY(colourAt("difference", {30, 20}).lightness() < 40);
+        const Values ours = values("first");
+        const Values theirs = values("second");
+        // The file's values were rounded to float32 once, and the pipeline's at each of three steps.
+        QVERIFY(std::ranges::equal(ours, theirs,
+                                   [](double a, double b) { return std::abs(a - b) <= 0x1p-22; }));
         press(QKeySequence::Undo);
         QVERIFY(!document().sides[1].isFile());
     }

@@ -43,7 +43,9 @@ class Library:
 
     def packed_floats(self, array: Array) -> tuple[Array, int, bool, int]:
         """As contiguous float32 or float64: the array, its address, which of those, its device."""
-        packed = np.require(array, np.float32 if array.dtype == np.float32 else np.float64, "CA")
+        packed = np.require(
+            array, np.float32 if array.dtype == np.float32 else np.float64, ["C", "A"]
+        )
         return packed, packed.ctypes.data, packed.itemsize == 8, -1
 
     def readable(self, array: Array) -> Array:

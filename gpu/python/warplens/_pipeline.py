@@ -54,7 +54,7 @@ class Pipeline:
     ) -> Array:
         """Takes an image, a batch, or a list of frames, which may differ in size.
 
-        `matrices` is N×2×3 or N×3×3, and makes one item of each in place of the warp's own.
+        `matrices` is (N, 2, 3) or (N, 3, 3), and makes one item of each in place of the warp's own.
         """
         operands: list[Operand] = []
         is_list, frames = _frames_of(image, layout, operands)
