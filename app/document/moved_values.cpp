@@ -143,7 +143,7 @@ Step onOtherValues(Step step, const Shape& input, const Tensor& words, const Fil
             resample->x.factor
                 ? std::optional(Point{*resample->x.factor, resample->y.factor.value_or(1)})
                 : std::nullopt;
-        *resample = Resample::of(*resample->named, resample->x.onnx, step.type, input,
+        *resample = Resample::of(*resample->named, resample->x.options, step.type, input,
                                  step.shape.size(), factor);
     }
     return step;

@@ -47,6 +47,13 @@ std::string resizeCall(const ResizeSpec& spec, Size size, const std::string& ima
     case Library::TensorFlow:
         return fmt::format("tf.compat.v1.image.{}({}, ({}, {}))", spec.argument, image, height,
                            width);
+    case Library::Scipy:
+        return fmt::format("ndimage.zoom({0}, ({1} / {0}.shape[0], {2} / {0}.shape[1], 1), {3}, "
+                           "mode=\"mirror\")",
+                           image, height, width, spec.argument);
+    case Library::Skimage:
+        return fmt::format("skimage.transform.resize({}, ({}, {}), {}, preserve_range=True)", image,
+                           height, width, spec.argument);
     case Library::Pillow:
     case Library::Onnx: break;
     }

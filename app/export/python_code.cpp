@@ -3,6 +3,7 @@
 #include "app/export/code.h"
 #include "app/export/warp_code.h"
 #include "app/text/format.h"
+#include "gpu/pipeline/text.h"
 
 #include <set>
 
@@ -199,7 +200,18 @@ private:
                         fillList(warp.fill, std::min<Index>(m_input.channels, 4), "np.nan")));
     }
     void add(const Warp& warp) { warpWith("warpAffine", warp); }
-    void add(const Perspective& warp) { warpWith("warpPerspective", warp); }
+    void add(const Perspective& warp) {
+        if (warp.samplesAsUsual())
+            return warpWith("warpPerspective", warp);
+        stage::Warp same{{},        Convention::Inverse, warp.outputSize,
+                         warp.mode, warp.padding,        warp.fill};
+        same.setNumbers(warp.outputToSource.m);
+        same.cubicCoefficient = warp.cubicCoefficient;
+        same.edge = warp.edge;
+        m_imports.insert("import warplens");
+        hold(Holder::Array);
+        line("x = warplens.Pipeline(\"{}\")(x, layout=\"hwc\")", formatStage({same}));
+    }
 
     void add(const GridStep& grid) {
         m_imports.insert({"import numpy as np", "import torch.nn.functional as F"});
@@ -236,6 +248,19 @@ private:
             return line("x = np.dstack([{} for plane in x.transpose(2, 0, 1)])",
                         resizeCall(spec, size, "plane"));
         }
+        if (spec.library == Library::Scipy || spec.library == Library::Skimage) {
+            m_imports.insert(spec.library == Library::Scipy ? "from scipy import ndimage"
+                                                            : "import skimage.transform");
+            hold(Holder::Array);
+            std::string call = resizeCall(spec, size, "x");
+            if (resample.x.options.sigma)
+                call.insert(call.size() - 1,
+                            fmt::format(", anti_aliasing=True, anti_aliasing_sigma=({}, {}, 0)",
+                                        resample.y.sigma(), resample.x.sigma()));
+            convertTo(PixelType::F32);
+            line("x = {}", call);
+            return roundToStep();
+        }
         if (spec.library == Library::TensorFlow) {
             m_imports.insert("import tensorflow as tf");
             hold(Holder::Array);
@@ -260,7 +285,7 @@ private:
     void resizeWithOnnx(const Resample& resample) {
         m_imports.insert({"import onnx", "import onnxruntime"});
         hold(Holder::Array);
-        const OnnxOptions& options = resample.x.onnx;
+        const ResizeOptions& options = resample.x.options;
         const auto attribute = [](std::string name) {
             std::replace(name.begin(), name.end(), '-', '_');
             return name;
@@ -326,7 +351,14 @@ private:
         roundToStep();
     }
 
-    void mixChannels(ChannelMix mix) {
+    void mixChannels(const ValueChange& change) {
+        const ChannelMix mix = change.mix;
+        if (mix == ChannelMix::Weighted) {
+            hold(Holder::Array);
+            line("x = (x[..., :3] * np.float32([{}, {}, {}])).sum(2, keepdims=True)",
+                 change.grey.red, change.grey.green, change.grey.blue);
+            return roundToStep();
+        }
         if (mix == ChannelMix::Grey)
             return callOpenCv(fmt::format("cv2.cvtColor(x, cv2.COLOR_{}2GRAY)",
                                           m_input.channels == 4 ? "RGBA" : "RGB"));
@@ -341,7 +373,7 @@ private:
     void add(const ValueChange& change) {
         const std::vector<ChannelRule>& rules = change.channels;
         if (change.mix != ChannelMix::None)
-            mixChannels(change.mix);
+            mixChannels(change);
         hold(change.mix == ChannelMix::None ? m_wanted : m_holder);
         std::vector<int> picked;
         picked.reserve(rules.size());

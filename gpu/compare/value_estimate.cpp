@@ -112,12 +112,29 @@ ValueEstimate ValueEstimator::after(std::size_t count, Index channel, Pixel samp
         return ofSeparable(index, *separable, channel, sample);
     const Pixel pixel{pass.region.pixelX(sample.x), pass.region.pixelY(sample.y)};
     if (const auto* warp = std::get_if<Perspective>(&pass.work))
-        return ofPoint(index,
-                       {reference::warpFootprint(*warp, shapeBefore(index).size(), pixel),
-                        warp->mode, warp->padding, fillFor(warp->fill, channel),
-                        kWarpCoordinateError},
-                       channel);
+        return ofPerspective(index, *warp, channel, pixel);
     return ofOperation(index, std::get<Operation>(pass.work), channel, pixel);
+}
+
+ValueEstimate ValueEstimator::ofPerspective(std::size_t pass, Perspective warp, Index channel,
+                                            Pixel pixel) const {
+    const Size input = shapeBefore(pass).size();
+    const double fill = fillFor(warp.fill, channel);
+    const std::optional<HardEdge> edge = std::exchange(warp.edge, std::nullopt);
+    const reference::Footprint footprint = reference::warpFootprint(warp, input, pixel);
+    ValueEstimate estimate =
+        ofPoint(pass, {footprint, warp.mode, warp.padding, fill, kWarpCoordinateError}, channel);
+    const auto isCutOff = [&](double play) {
+        return edge && HardEdge{edge->before + play, edge->after + play}.excludes(
+                           {footprint.x.coordinate, footprint.y.coordinate}, input);
+    };
+    const double stored = reference::storedAs(m_passes[pass].type, fill);
+    if (isCutOff(kWarpCoordinateError))
+        return {stored};
+    if (isCutOff(-kWarpCoordinateError))
+        return {isCutOff(0) ? stored : estimate.value, std::min(estimate.lowest, stored),
+                std::max(estimate.highest, stored), estimate.level, true};
+    return estimate;
 }
 
 ValueEstimate ValueEstimator::ofOperation(std::size_t pass, const Operation& operation,
@@ -268,7 +285,7 @@ ValueEstimate ValueEstimator::ofChange(std::size_t pass, const ValueChange& chan
             in.isTie = in.isTie || all.at(from).isTie;
         }
         const auto mixOf = [&](double ValueEstimate::*colour, double ValueEstimate::*alpha) {
-            return reference::mixedValue(change.mix, type, channels, rule.from, [&](Index from) {
+            return reference::mixedValue(change, type, channels, rule.from, [&](Index from) {
                 return all.at(from).*(from == rule.from ? colour : alpha);
             });
         };
@@ -285,7 +302,7 @@ ValueEstimate ValueEstimator::ofChange(std::size_t pass, const ValueChange& chan
             rule.from < channels - 1)
             in = {in.value, 0, 255, in.level, in.isTie};
         // Each library has its own weights for grey, to within a level.
-        if (change.mix == ChannelMix::Grey &&
+        if ((change.mix == ChannelMix::Grey || change.mix == ChannelMix::Weighted) &&
             (all[0].value != all[1].value || all[1].value != all[2].value)) {
             const double slack = isInteger(type) ? 1
                                                  : kReorderingError * (std::abs(all[0].value) +

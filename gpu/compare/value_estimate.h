@@ -39,6 +39,8 @@ public:
 private:
     /// What the first `count` passes give.
     [[nodiscard]] ValueEstimate after(std::size_t count, Index channel, Pixel sample) const;
+    [[nodiscard]] ValueEstimate ofPerspective(std::size_t pass, Perspective warp, Index channel,
+                                              Pixel pixel) const;
     [[nodiscard]] ValueEstimate ofOperation(std::size_t pass, const Operation& operation,
                                             Index channel, Pixel sample) const;
     [[nodiscard]] ValueEstimate ofSeparable(std::size_t pass, const Separable& separable,

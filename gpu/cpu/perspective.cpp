@@ -29,22 +29,23 @@ struct PerspectiveAxis {
     std::array<float, Taps> weights{};
     bool readsSource = false;
 
-    PerspectiveAxis(double coordinate, Index length, WarpPadding padding) {
+    PerspectiveAxis(double coordinate, Index length, const Perspective& warp) {
         const double whole = std::floor(Taps == 1 ? coordinate + 0.5 : coordinate);
         for (int tap = 0; tap < Taps; ++tap) {
             positions[tap] =
-                paddedPosition(static_cast<Index>(whole) + tap - Taps / 4, length, padding);
+                paddedPosition(static_cast<Index>(whole) + tap - Taps / 4, length, warp.padding);
             readsSource = readsSource || positions[tap] != kFillTap;
         }
         [[maybe_unused]] const auto a = static_cast<float>(coordinate - whole);
         [[maybe_unused]] const float b = 1 - a;
+        [[maybe_unused]] const auto k = static_cast<float>(warp.cubicCoefficient);
         if constexpr (Taps == 1)
             weights = {1};
         else if constexpr (Taps == 2)
             weights = {b, a};
         else
-            weights = {-0.75F * a * b * b, b * (1 + a - 1.25F * a * a), a * (1 + b - 1.25F * b * b),
-                       -0.75F * a * a * b};
+            weights = {k * a * b * b, b * (1 + a - (k + 2) * a * a), a * (1 + b - (k + 2) * b * b),
+                       k * a * a * b};
     }
 };
 
@@ -55,8 +56,10 @@ void warpRows(const TensorView& source, const Perspective& warp, const Region& r
         for (Index column = 0; column < region.width; ++column) {
             const Point at = warp.outputToSource({static_cast<double>(region.pixelX(column)),
                                                   static_cast<double>(region.pixelY(row))});
-            const PerspectiveAxis<Taps> x(at.x, source.shape.width, warp.padding);
-            const PerspectiveAxis<Taps> y(at.y, source.shape.height, warp.padding);
+            const PerspectiveAxis<Taps> x(at.x, source.shape.width, warp);
+            const PerspectiveAxis<Taps> y(at.y, source.shape.height, warp);
+            const bool readsSource = x.readsSource && y.readsSource &&
+                                     !(warp.edge && warp.edge->excludes(at, source.size()));
             for (Index channel = 0; channel < source.shape.channels; ++channel) {
                 const auto fill = static_cast<float>(fillFor(warp.fill, channel));
                 float total = -0.0F;
@@ -73,7 +76,7 @@ void warpRows(const TensorView& source, const Perspective& warp, const Region& r
                     total += y.weights[j] * sum;
                 }
                 output.values<T>()[output.offset(0, channel, row, column)] =
-                    roundedUp<T>(x.readsSource && y.readsSource ? total : fill);
+                    roundedUp<T>(readsSource ? total : fill);
             }
         }
     });

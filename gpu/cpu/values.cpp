@@ -46,9 +46,10 @@ void applyFinish(const Finish finish, std::span<float> values) {
 }
 
 template <class T>
-void load(const TensorView& input, ChannelMix mix, Index channel, Pixel start,
+void load(const TensorView& input, const ValueChange& change, Index channel, Pixel start,
           std::span<float> values) {
     const T* pixel = input.values<T>() + input.offset(0, 0, start.y, start.x);
+    const ChannelMix mix = change.mix;
     const Strides strides = input.strides;
     const Index last = input.shape.channels - 1;
     const auto each = [&](const auto& valueOf) {
@@ -70,10 +71,14 @@ void load(const TensorView& input, ChannelMix mix, Index channel, Pixel start,
             return each([&](const auto& at) {
                 return at(last) == 0 ? at(channel) : std::min(255 * at(channel) / at(last), 255);
             });
-    } else if (mix == ChannelMix::Grey) {
-        return each(
-            [](const auto& at) { return at(0) * 0.299F + at(1) * 0.587F + at(2) * 0.114F; });
     }
+    if (mix == ChannelMix::Grey || mix == ChannelMix::Weighted)
+        return each([grey = change.grey](const auto& at) {
+            const auto term = [&](Index from, float by) {
+                return static_cast<float>(at(from)) * by;
+            };
+            return term(0, grey.red) + term(1, grey.green) + term(2, grey.blue);
+        });
     each([&](const auto& at) { return at(channel); });
 }
 
@@ -116,7 +121,7 @@ void changeValues(const TensorView& input, const ValueChange& change,
             for (Index channel = 0; channel < output.shape.channels; ++channel) {
                 const ChannelRule& rule = change.channels[channel];
                 withPixelType(input.type, [&]<class T>(T) {
-                    load<T>(input, change.mix, rule.from, {x, y}, values);
+                    load<T>(input, change, rule.from, {x, y}, values);
                 });
                 applyRule(rule, values);
                 applyFinish(change.finish, values);

@@ -18,6 +18,8 @@ bool canBeFused(const Pass& pass, Index inputChannels) {
         return false;
     if (const auto* separable = std::get_if<Separable>(&pass.work))
         return sumsFitIn32Bits(*separable) && tapsAdvance(*separable);
+    if (const auto* general = std::get_if<Perspective>(&pass.work))
+        return general->samplesAsUsual();
     if (!std::holds_alternative<Operation>(pass.work))
         return true;
     // An affine warp with nothing around it has kernels that are tuned for just that.
@@ -33,7 +35,7 @@ std::vector<double> afterStep(const ValueStep& step, const std::vector<double>& 
     std::vector<double> result;
     for (const ChannelRule& rule : step.change.channels) {
         const double mixed =
-            reference::mixedValue(step.change.mix, step.inputType, step.inputChannels, rule.from,
+            reference::mixedValue(step.change, step.inputType, step.inputChannels, rule.from,
                                   [&](Index channel) { return pixel[channel]; });
         result.push_back(
             reference::finishedValue(step.change.finish, reference::ruledValue(rule, mixed)));

@@ -9,13 +9,37 @@
 
 namespace warplens {
 
-/// A warp by a homography, which stays finite all over the output.
+/// The range test of a hand-written kernel: a sample is the fill if its coordinate lies more than
+/// these margins beyond the centres of the first and the last pixel.
+struct HardEdge {
+    double before = 0;
+    double after = 0;
+
+    [[nodiscard]] constexpr bool excludes(Point at, Size source) const {
+        return at.x < -before || at.x > static_cast<double>(source.width - 1) + after ||
+               at.y < -before || at.y > static_cast<double>(source.height - 1) + after;
+    }
+    bool operator==(const HardEdge&) const = default;
+};
+
+/// That of OpenCV and PyTorch.
+constexpr double kUsualCubicCoefficient = -0.75;
+
+/// The most general warp. Its homography stays finite all over the output.
 struct Perspective {
     Homography outputToSource;
     Size outputSize;
     Interpolation mode = Interpolation::Bilinear;
     WarpPadding padding = WarpPadding::Constant;
     Fill fill{0};
+    double cubicCoefficient = kUsualCubicCoefficient;
+    std::optional<HardEdge> edge{};
+
+    /// The tuned kernels take only such warps.
+    [[nodiscard]] bool samplesAsUsual() const {
+        return !edge &&
+               (mode != Interpolation::Bicubic || cubicCoefficient == kUsualCubicCoefficient);
+    }
     bool operator==(const Perspective&) const = default;
 };
 

@@ -16,10 +16,11 @@ void fillTaps(const AxisResize& axis, Index position, ResizeTaps& taps) {
 void requireTableMemory(const AxisResize& axis, Index positions) {
     const ResizeSpec& spec = *axis.spec;
     const bool widens =
-        spec.filter == Filter::Area || spec.filter == Filter::Antialias || axis.onnx.antialiases;
-    const double taps = std::min(
-        2 * std::max(spec.kernel.radius, 0.5) * (widens ? std::max(axis.shrink(), 1.0) : 1) + 2,
-        4.0 * static_cast<double>(axis.from) + 8);
+        spec.filter == Filter::Area || spec.filter == Filter::Antialias || axis.options.antialiases;
+    const double radius =
+        std::max(spec.kernel.radius, 0.5) * (widens ? std::max(axis.shrink(), 1.0) : 1) +
+        (spec.library == Library::Skimage ? 4 * axis.sigma() : 0);
+    const double taps = std::min(2 * radius + 2, 4.0 * static_cast<double>(axis.from) + 8);
     // A vector that grows holds its old and its new values for a moment.
     requireMemory(3 * taps * (static_cast<double>(positions) * sizeof(float) + sizeof(double)),
                   "size", concat("the weights that take ", axis.from, " pixels to ", axis.to));
@@ -77,10 +78,10 @@ TapTable tableFor(const AxisResize& axis, Weighing weighing, Index start, Index 
 
 } // namespace
 
-Resample Resample::of(const ResizeSpec& spec, const OnnxOptions& onnx, PixelType type,
+Resample Resample::of(const ResizeSpec& spec, const ResizeOptions& options, PixelType type,
                       const Shape& input, Size to, std::optional<Point> factor) {
-    Resample resample{{&spec, input.width, to.width, {}, onnx, true},
-                      {&spec, input.height, to.height, {}, onnx, false}};
+    Resample resample{{&spec, input.width, to.width, {}, options, true},
+                      {&spec, input.height, to.height, {}, options, false}};
     if (factor) {
         resample.x.factor = factor->x;
         resample.y.factor = factor->y;
@@ -110,7 +111,7 @@ Resample Resample::of(const ResizeSpec& spec, const OnnxOptions& onnx, PixelType
 Affine Resample::outputToInput() const {
     const auto along = [](const AxisResize& axis) {
         const bool alignsCorners = axis.spec->anchoring == Anchoring::Corners ||
-                                   axis.onnx.coordinates == OnnxCoordinates::AlignCorners;
+                                   axis.options.coordinates == OnnxCoordinates::AlignCorners;
         if (!alignsCorners)
             return std::pair(axis.shrink(), axis.shrink() / 2 - 0.5);
         return std::pair(

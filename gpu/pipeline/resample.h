@@ -16,7 +16,7 @@ struct Resample {
     const ResizeSpec* named = nullptr;
 
     /// `factor` is the scale, where that was asked for and not the size.
-    static Resample of(const ResizeSpec& spec, const OnnxOptions& onnx, PixelType type,
+    static Resample of(const ResizeSpec& spec, const ResizeOptions& options, PixelType type,
                        const Shape& input, Size to, std::optional<Point> factor = {});
 
     [[nodiscard]] bool isNearest() const { return x.spec->filter == Filter::Nearest; }

@@ -19,6 +19,8 @@ constexpr FilterKernel kSharpCubic{taps::cubic, 2, -0.75};
 constexpr FilterKernel kCatmullRom{taps::cubic, 2, -0.5};
 constexpr FilterKernel kLanczos3{taps::lanczos3, 3};
 constexpr FilterKernel kLanczos4{taps::lanczos4, 4};
+// Its weights fall by 0.27 with each pixel, and past this radius are below float32's precision.
+constexpr FilterKernel kCubicSpline{taps::cubicSpline, 14};
 
 constexpr TypeWeighing kFloat32{Weighing::Float32};
 constexpr Weighings kAllFloat32{kFloat32, kFloat32, kFloat32};
@@ -97,6 +99,10 @@ constexpr ResizeSpec kCatalogue[] = {
     {"onnx-cubic", Onnx, "cubic", Bicubic, Centres, taps::onnxInterpolated, kSharpCubic},
 
     {"tensorflow1-bilinear", TensorFlow, "resize_bilinear", Bilinear, Origin, taps::tensorFlow1, kTriangle},
+
+    {"scipy-linear", Scipy, "order=1", Bilinear, Corners, taps::scipyZoom, kTriangle},
+    {"scipy-spline", Scipy, "order=3", Spline, Corners, taps::scipyZoom, kCubicSpline},
+    {"skimage-linear", Skimage, "order=1", Antialias, Centres, taps::skimageResize, kTriangle},
 };
 // clang-format on
 

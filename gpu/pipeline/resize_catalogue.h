@@ -4,11 +4,12 @@
 #include "gpu/core/names.h"
 #include "gpu/pipeline/separable.h"
 
+#include <algorithm>
 #include <span>
 
 namespace warplens {
 
-enum class Library { OpenCv, Torch, Torchvision, Pillow, Onnx, TensorFlow };
+enum class Library { OpenCv, Torch, Torchvision, Pillow, Onnx, TensorFlow, Scipy, Skimage };
 
 /// Which source position an output pixel stands for.
 enum class Anchoring {
@@ -18,14 +19,15 @@ enum class Anchoring {
 };
 
 /// A resize's family. The first three are those of Interpolation.
-enum class Filter { Nearest, Bilinear, Bicubic, Area, Antialias, Lanczos };
+enum class Filter { Nearest, Bilinear, Bicubic, Area, Antialias, Lanczos, Spline };
 
 template <>
 struct Names<Filter> {
     static constexpr Named<Filter> all[] = {
         {Filter::Nearest, "nearest"},     {Filter::Bilinear, "bilinear"},
         {Filter::Bicubic, "bicubic"},     {Filter::Area, "area"},
-        {Filter::Antialias, "antialias"}, {Filter::Lanczos, "lanczos"}};
+        {Filter::Antialias, "antialias"}, {Filter::Lanczos, "lanczos"},
+        {Filter::Spline, "spline"}};
 };
 
 enum class OnnxCoordinates {
@@ -58,13 +60,15 @@ struct Names<OnnxNearest> {
         {OnnxNearest::Ceil, "ceil"}};
 };
 
-/// The attributes of ONNX's Resize.
-struct OnnxOptions {
+/// The attributes of ONNX's Resize, and scikit-image's anti_aliasing_sigma.
+struct ResizeOptions {
     OnnxCoordinates coordinates = OnnxCoordinates::HalfPixel;
     OnnxNearest nearest = OnnxNearest::RoundPreferFloor;
     double cubicCoefficient = -0.75;
     bool antialiases = false;
-    bool operator==(const OnnxOptions&) const = default;
+    /// One for both axes, or x and y. Without any, the shrink decides.
+    std::optional<std::vector<double>> sigma{};
+    bool operator==(const ResizeOptions&) const = default;
 };
 
 struct ResizeSpec;
@@ -76,7 +80,7 @@ struct AxisResize {
     Index to = 1;
     /// The scale that was asked for; without it, the two lengths decide.
     std::optional<double> factor{};
-    OnnxOptions onnx{};
+    ResizeOptions options{};
     bool isAcross = true;
     /// Above 0, the weights are rounded to fractions of 2^bits.
     int bits = 0;
@@ -84,6 +88,12 @@ struct AxisResize {
     /// Input pixels for each one of the output.
     [[nodiscard]] double shrink() const {
         return factor ? 1 / *factor : static_cast<double>(from) / static_cast<double>(to);
+    }
+    /// Of the Gaussian that scikit-image blurs with first, in input pixels.
+    [[nodiscard]] double sigma() const {
+        if (!options.sigma)
+            return std::max((shrink() - 1) / 2, 0.0);
+        return isAcross ? options.sigma->front() : options.sigma->back();
     }
     bool operator==(const AxisResize&) const = default;
 };

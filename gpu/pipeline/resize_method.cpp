@@ -15,6 +15,17 @@ bool hasFilter(const ResizeSpec* spec, Filter filter) {
     return isOnnx(spec) && spec->filter == filter;
 }
 
+bool blursFirst(const ResizeSpec* spec) {
+    return spec && spec->library == Library::Skimage;
+}
+
+void validateSigma(const std::vector<double>& sigma) {
+    constexpr double kMostSigma = 1000;
+    const auto isSound = [](double one) { return one >= 0 && one <= kMostSigma; };
+    if (sigma.empty() || sigma.size() > 2 || !std::all_of(sigma.begin(), sigma.end(), isSound))
+        refuse("sigma", "it takes one number from 0 to ", kMostSigma, ", or two for x and y");
+}
+
 bool multipliesAlpha(const ResizeSpec* spec) {
     return spec && spec->library == Library::Pillow && spec->filter != Filter::Nearest;
 }
@@ -33,16 +44,20 @@ Settings ResizeMethod::settings(std::string_view otherName) {
     const ResizeSpec* spec = findResize(like);
     return {{"like", "The library whose resize this is, with its coordinates and its rounding",
              [this] { return like; }, readLike, names},
-            setting("coordinates", onnx.coordinates, "ONNX's coordinate_transformation_mode")
+            setting("coordinates", options.coordinates, "ONNX's coordinate_transformation_mode")
                 .onlyIf(isOnnx(spec), "ONNX's resizes"),
-            setting("nearest", onnx.nearest, "ONNX's nearest_mode")
+            setting("nearest", options.nearest, "ONNX's nearest_mode")
                 .onlyIf(hasFilter(spec, Filter::Nearest), "onnx-nearest"),
-            setting("a", onnx.cubicCoefficient,
+            setting("a", options.cubicCoefficient,
                     "ONNX's cubic_coeff_a: PyTorch has -0.75, and TensorFlow -0.5")
                 .onlyIf(hasFilter(spec, Filter::Bicubic), "onnx-cubic"),
-            setting("antialias", onnx.antialiases, "Widen the filter by the shrink")
+            setting("antialias", options.antialiases, "Widen the filter by the shrink")
                 .onlyIf(isOnnx(spec) && !hasFilter(spec, Filter::Nearest),
                         "onnx-linear and onnx-cubic"),
+            setting("sigma", options.sigma,
+                    "Of the Gaussian, in input pixels: one number, or x and y. By default it is "
+                    "(shrink − 1) / 2.")
+                .onlyIf(blursFirst(spec), "skimage-linear"),
             setting("alpha", alpha,
                     "Of two or four 8-bit channels: Pillow multiplies the others by the last while "
                     "it resizes. Choose plain if that is not alpha.")
@@ -53,21 +68,24 @@ Settings ResizeMethod::settings(std::string_view otherName) {
 void ResizeMethod::setLike(std::string_view name) {
     like = name;
     const ResizeSpec* spec = findResize(like);
-    OnnxOptions kept;
-    kept.coordinates = isOnnx(spec) ? onnx.coordinates : kept.coordinates;
-    kept.nearest = hasFilter(spec, Filter::Nearest) ? onnx.nearest : kept.nearest;
+    ResizeOptions kept;
+    kept.coordinates = isOnnx(spec) ? options.coordinates : kept.coordinates;
+    kept.nearest = hasFilter(spec, Filter::Nearest) ? options.nearest : kept.nearest;
     kept.cubicCoefficient =
-        hasFilter(spec, Filter::Bicubic) ? onnx.cubicCoefficient : kept.cubicCoefficient;
-    kept.antialiases = onnx.antialiases && isOnnx(spec) && !hasFilter(spec, Filter::Nearest);
-    onnx = kept;
+        hasFilter(spec, Filter::Bicubic) ? options.cubicCoefficient : kept.cubicCoefficient;
+    kept.antialiases = options.antialiases && isOnnx(spec) && !hasFilter(spec, Filter::Nearest);
+    kept.sigma = blursFirst(spec) ? options.sigma : kept.sigma;
+    options = kept;
     alpha = multipliesAlpha(spec) ? alpha : AlphaUse::Multiplied;
 }
 
 void ResizeMethod::addResize(Lowering& lowering, Size to, std::optional<Point> factor) const {
     const ResizeSpec& spec = resizeNamed(like);
     validateSize(to, "size");
+    if (options.sigma)
+        validateSigma(*options.sigma);
     // PyTorch alone still filters when a scale leaves the size as it is.
-    if (to == lowering.size() &&
+    if (to == lowering.size() && !options.sigma &&
         (!factor || *factor == Point{1, 1} || spec.library != Library::Torch))
         return;
     const bool weighsByAlpha = multipliesAlpha(&spec) && alpha == AlphaUse::Multiplied &&
@@ -81,7 +99,8 @@ void ResizeMethod::addResize(Lowering& lowering, Size to, std::optional<Point> f
     };
     mixAlpha(ChannelMix::MultiplyAlpha);
     lowering.add(
-        Resample::of(spec, onnx, lowering.sampledType(), lowering.input().shape, to, factor), to);
+        Resample::of(spec, options, lowering.sampledType(), lowering.input().shape, to, factor),
+        to);
     mixAlpha(ChannelMix::DivideAlpha);
 }
 

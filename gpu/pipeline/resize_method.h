@@ -17,7 +17,7 @@ struct Names<AlphaUse> {
 struct ResizeMethod {
     /// A row of the catalogue.
     std::string like = "opencv-linear";
-    OnnxOptions onnx{};
+    ResizeOptions options{};
     AlphaUse alpha = AlphaUse::Multiplied;
     Rounding rounding = Rounding::Round;
     bool operator==(const ResizeMethod&) const = default;

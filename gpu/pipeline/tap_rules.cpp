@@ -43,7 +43,7 @@ void pick(const AxisResize& axis, Index index, ResizeTaps& taps) {
 double weightAt(const AxisResize& axis, double distance) {
     const ResizeSpec& spec = *axis.spec;
     return spec.kernel.weight(distance, spec.library == Library::Onnx
-                                            ? axis.onnx.cubicCoefficient
+                                            ? axis.options.cubicCoefficient
                                             : spec.kernel.cubicCoefficient);
 }
 
@@ -67,6 +67,23 @@ void widen(const AxisResize& axis, double centre, Index lowest, Index highest, R
     for (Index index = taps.first; index < end; ++index)
         taps.weights.push_back(weightAt(axis, (real(index) - centre + 0.5) * perPixel));
     normalise(taps.weights);
+}
+
+/// Gives the weight of each tap beyond the input to the pixel that it mirrors, as in dcb|abcd.
+void mirrorInward(const AxisResize& axis, ResizeTaps& taps) {
+    const Index end = taps.first + std::ssize(taps.weights);
+    if (taps.first >= 0 && end <= axis.from)
+        return;
+    const Index period = std::max<Index>(2 * axis.from - 2, 1);
+    const Index first = std::max<Index>(std::min(taps.first, period - (end - 1)), 0);
+    const Index last = std::min(std::max(end - 1, -taps.first), axis.from - 1);
+    std::vector<double> weights(last - first + 1);
+    for (Index index = taps.first; index < end; ++index) {
+        const Index phase = std::abs(index) % period;
+        weights[std::min(phase, period - phase) - first] += taps.weights[index - taps.first];
+    }
+    taps.first = first;
+    taps.weights = std::move(weights);
 }
 
 /// OpenCV inverts the scale, which is not always the same as dividing the other way round.
@@ -114,7 +131,7 @@ float onnxCoordinate(const AxisResize& axis, Index position) {
         axis.factor ? static_cast<float>(*axis.factor) : single(axis.to) / single(axis.from);
     const float at = single(position);
     const float halfPixel = (at + 0.5F) / scale - 0.5F;
-    switch (axis.onnx.coordinates) {
+    switch (axis.options.coordinates) {
     case OnnxCoordinates::HalfPixel: break;
     case OnnxCoordinates::HalfPixelSymmetric:
         // ONNX Runtime takes this one sum in float64.
@@ -163,6 +180,18 @@ double lanczos3(double distance, double) {
 
 double lanczos4(double distance, double) {
     return std::abs(distance) < 4 ? sinc(distance) * sinc(distance / 4) : 0;
+}
+
+double cubicSpline(double distance, double) {
+    // A sum of B-splines, one on each pixel, whose heights alternate and die away.
+    const double ratio = std::numbers::sqrt3 - 2;
+    double sum = 0;
+    for (Index pixel = floorOf(distance) - 1; pixel <= floorOf(distance) + 2; ++pixel) {
+        const double t = std::abs(distance - real(pixel));
+        const double bump = t < 1 ? 2.0 / 3 - t * t * (2 - t) / 2 : std::pow(2 - t, 3) / 6;
+        sum += std::numbers::sqrt3 * std::pow(ratio, real(std::abs(pixel))) * bump;
+    }
+    return sum;
 }
 
 void centred(const AxisResize& axis, Index position, ResizeTaps& taps) {
@@ -260,7 +289,7 @@ void onnxNearest(const AxisResize& axis, Index position, ResizeTaps& taps) {
     // ONNX Runtime takes a coordinate that is this near to a half as a tie.
     constexpr double kHalf = 0.5 + 1e-6;
     const double coordinate = onnxCoordinate(axis, position);
-    switch (axis.onnx.nearest) {
+    switch (axis.options.nearest) {
     case OnnxNearest::RoundPreferFloor: return pick(axis, -floorOf(kHalf - coordinate), taps);
     case OnnxNearest::RoundPreferCeil: return pick(axis, floorOf(coordinate + kHalf), taps);
     case OnnxNearest::Floor: return pick(axis, floorOf(coordinate), taps);
@@ -272,7 +301,7 @@ void onnxInterpolated(const AxisResize& axis, Index position, ResizeTaps& taps) 
     const double coordinate = onnxCoordinate(axis, position);
     // Unlike Pillow's, its taps go on past the edge, and read the pixel there.
     constexpr Index kFarthest = Index{1} << 30;
-    if (axis.onnx.antialiases)
+    if (axis.options.antialiases)
         widen(axis, coordinate + 0.5, -kFarthest, kFarthest, taps);
     else
         interpolate(axis, coordinate, taps);
@@ -280,6 +309,31 @@ void onnxInterpolated(const AxisResize& axis, Index position, ResizeTaps& taps) 
 
 void tensorFlow1(const AxisResize& axis, Index position, ResizeTaps& taps) {
     interpolate(axis, single(position) * torchShrink(axis), taps);
+}
+
+void scipyZoom(const AxisResize& axis, Index position, ResizeTaps& taps) {
+    const double step = axis.to > 1 ? real(axis.from - 1) / real(axis.to - 1) : 0;
+    interpolate(axis, real(position) * step, taps);
+    mirrorInward(axis, taps);
+}
+
+void skimageResize(const AxisResize& axis, Index position, ResizeTaps& taps) {
+    const double sigma = axis.sigma();
+    const Index radius = floorOf(4 * sigma + 0.5);
+    std::vector<double> bell;
+    for (Index offset = -radius; offset <= radius; ++offset)
+        bell.push_back(offset == 0 ? 1 : std::exp(-0.5 * std::pow(real(offset) / sigma, 2)));
+    normalise(bell);
+
+    interpolate(axis, halfPixelCoordinate(position, axis.shrink()), taps);
+    std::vector<double> both(taps.weights.size() + bell.size() - 1);
+    for (std::size_t tap = 0; tap < taps.weights.size(); ++tap) {
+        for (std::size_t i = 0; i < bell.size(); ++i)
+            both[tap + i] += taps.weights[tap] * bell[i];
+    }
+    taps.first -= radius;
+    taps.weights = std::move(both);
+    mirrorInward(axis, taps);
 }
 
 } // namespace warplens::taps

@@ -12,6 +12,8 @@ double hamming(double distance, double);
 double cubic(double distance, double coefficient);
 double lanczos3(double distance, double);
 double lanczos4(double distance, double);
+/// The cubic spline that passes through every pixel.
+double cubicSpline(double distance, double);
 
 /// The kernel at the half-pixel coordinate, in float64.
 void centred(const AxisResize& axis, Index position, ResizeTaps& taps);
@@ -34,5 +36,8 @@ void pillowNearest(const AxisResize& axis, Index position, ResizeTaps& taps);
 void onnxNearest(const AxisResize& axis, Index position, ResizeTaps& taps);
 void onnxInterpolated(const AxisResize& axis, Index position, ResizeTaps& taps);
 void tensorFlow1(const AxisResize& axis, Index position, ResizeTaps& taps);
+void scipyZoom(const AxisResize& axis, Index position, ResizeTaps& taps);
+/// A Gaussian, and then the kernel.
+void skimageResize(const AxisResize& axis, Index position, ResizeTaps& taps);
 
 } // namespace warplens::taps

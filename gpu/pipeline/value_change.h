@@ -21,8 +21,16 @@ struct ChannelRule {
 enum class ChannelMix {
     None,
     Grey,          ///< OpenCV's, of the first three channels
+    Weighted,      ///< the first three channels times GreyWeights, each step in float32
     MultiplyAlpha, ///< Pillow's, of bytes whose last channel is alpha
     DivideAlpha
+};
+
+struct GreyWeights {
+    float red = 0.299F;
+    float green = 0.587F;
+    float blue = 0.114F;
+    bool operator==(const GreyWeights&) const = default;
 };
 
 /// How a value becomes one that a type can hold.
@@ -58,6 +66,7 @@ struct ValueChange {
     Finish finish{};
     /// No stage asked for it: it takes values into float32 to be sampled, or back to their type.
     bool isIncidental = false;
+    GreyWeights grey{};
 
     static ValueChange copying(Index count) {
         ValueChange change{std::vector<ChannelRule>(count)};

@@ -1,5 +1,6 @@
 #include "gpu/reference/footprint.h"
 
+#include "gpu/pipeline/tap_rules.h"
 #include "gpu/reference/opencv4.h"
 
 #include <algorithm>
@@ -18,13 +19,10 @@ Index toIndex(double wholeNumber) {
     return static_cast<Index>(std::clamp(wholeNumber, -0x1p60, 0x1p60));
 }
 
-double cubicKernel(double t) {
-    return t <= 1 ? (1.25 * t - 2.25) * t * t + 1 : ((-0.75 * t + 3.75) * t - 6) * t + 3;
-}
-
 /// Places the taps about `axis.padded`, which for nearest is rounded by `round`.
 AxisTaps withTaps(AxisTaps axis, Interpolation mode, Index length, WarpPadding padding,
-                  double (*round)(double)) {
+                  double (*round)(double), double cubicCoefficient = kUsualCubicCoefficient) {
+    const auto cubicKernel = [&](double t) { return taps::cubic(t, cubicCoefficient); };
     const auto add = [&](Index position, double weight) {
         axis.taps[axis.count++] = {position, padIndex(position, length, padding), weight};
     };
@@ -153,7 +151,13 @@ Footprint warpFootprint(const Warp& warp, Size source, Pixel output) {
 Footprint warpFootprint(const Perspective& warp, Size source, Pixel output) {
     const Point at =
         warp.outputToSource({static_cast<double>(output.x), static_cast<double>(output.y)});
-    return pointFootprint(at, source, warp.mode, warp.padding);
+    const auto along = [&](double coordinate, Index length) {
+        if (warp.edge && warp.edge->excludes(at, source))
+            return AxisTaps{coordinate, coordinate, 1, {Tap{kOutside, kOutside, 1}}};
+        return withTaps({coordinate, coordinate}, warp.mode, length, warp.padding, roundHalfUp,
+                        warp.cubicCoefficient);
+    };
+    return {along(at.x, source.width), along(at.y, source.height)};
 }
 
 Footprint gridFootprint(const GridOptions& options, Size source, float gridX, float gridY) {

@@ -38,7 +38,7 @@ void changeValues(const TensorView& input, const ValueChange& change,
     setEach(output, [&](Index channel, Pixel pixel) {
         const ChannelRule& rule = change.channels[channel];
         const double mixed =
-            mixedValue(change.mix, input.type, input.shape.channels, rule.from,
+            mixedValue(change, input.type, input.shape.channels, rule.from,
                        [&](Index from) { return valueAt(input, 0, from, pixel.y, pixel.x); });
         return finishedValue(change.finish, ruledValue(rule, mixed));
     });

@@ -69,15 +69,18 @@ double separableValue(const Separable& separable, PixelType type, Pixel at, cons
 
 /// `read(channel)` gives the pixel of an input with `channels` channels.
 template <class Read>
-double mixedValue(ChannelMix mix, PixelType type, Index channels, Index channel, const Read& read) {
-    if (mix == ChannelMix::Grey) {
-        if (isInteger(type))
-            return std::floor((9798 * read(0) + 19235 * read(1) + 3735 * read(2) + 16384) / 32768);
+double mixedValue(const ValueChange& change, PixelType type, Index channels, Index channel,
+                  const Read& read) {
+    const ChannelMix mix = change.mix;
+    if (mix == ChannelMix::Grey && isInteger(type))
+        return std::floor((9798 * read(0) + 19235 * read(1) + 3735 * read(2) + 16384) / 32768);
+    if (mix == ChannelMix::Grey || mix == ChannelMix::Weighted) {
         const auto weighed = [&](Index colour, float weight) {
             return roundedToFloat32(read(colour) * weight);
         };
-        return roundedToFloat32(roundedToFloat32(weighed(0, 0.299F) + weighed(1, 0.587F)) +
-                                weighed(2, 0.114F));
+        const GreyWeights& grey = change.grey;
+        return roundedToFloat32(roundedToFloat32(weighed(0, grey.red) + weighed(1, grey.green)) +
+                                weighed(2, grey.blue));
     }
     if (mix == ChannelMix::None || channel == channels - 1)
         return read(channel);

@@ -48,6 +48,8 @@ std::string randomWarp(Dice& dice, Size size) {
         text += concat(',', dice.real(-0.004, 0.004), ',', dice.real(-0.004, 0.004), ",1");
     else if (dice.flip())
         text += " arithmetic=opencv4";
+    else if (dice.flip())
+        text += anyOf(dice, {" a=-0.5", " edge=0.5", " a=-1 edge=0,-1"});
     return concat(text, " size=", size, " mode=", anyOf(dice, namesOf<Interpolation>()),
                   " padding=", anyOf(dice, namesOf<WarpPadding>()), " fill=9");
 }
@@ -79,7 +81,9 @@ std::string randomStage(Dice& dice) {
     case 11:
         return concat("slice ", dice.between(12, 30),
                       " overlap=0.25 order=", anyOf(dice, namesOf<TileOrder>()));
-    case 12: return "channels " + anyOf(dice, {"reverse", "grey", "0,0,0", "2,0"});
+    case 12:
+        return "channels " +
+               anyOf(dice, {"reverse", "grey", "grey weights=0.25,0.5,0.25", "0,0,0", "2,0"});
     case 13:
         return "normalize " + anyOf(dice, {"divide=255", "mean=127.5 std=-128",
                                            "divide=255 mean=0.4,0.5,0.6 std=0.2,0.3,0.25"});

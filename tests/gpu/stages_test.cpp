@@ -120,6 +120,29 @@ TEST_P(Stages, WarpInPerspective) {
                 testing::Pointwise(testing::DoubleNear(1e-4), Values{0, 20, 30}));
 }
 
+TEST_P(Stages, WarpWithAnotherCubicCoefficient) {
+    // Halfway between two pixels the outer taps weigh a / 8, and the inner ones (4 − a) / 8.
+    const Tensor spike = tensorOf(PixelType::F32, {1, 1, 1, 5}, {0, 0, 64, 0, 0});
+    const std::string halfway = "warp 1,0,0.5,0,1,0 convention=inverse mode=bicubic";
+    EXPECT_EQ(valuesAfter(halfway, spike), (Values{-6, 38, 38, -6, 0}));
+    EXPECT_EQ(valuesAfter(halfway + " a=-0.5", spike), (Values{-4, 36, 36, -4, 0}));
+    EXPECT_EQ(valuesAfter(halfway + " a=-1 | normalize", spike), (Values{-8, 40, 40, -8, 0}));
+}
+
+TEST_P(Stages, WarpWithAHardEdge) {
+    // The samples lie at −0.75, −0.25 and so on to 1.75.
+    const Tensor pair = tensorOf(PixelType::U8, {1, 1, 1, 2}, {40, 80});
+    const std::string warp = "warp 0.5,0,-0.75,0,1,0 size=6x1 convention=inverse fill=8";
+    EXPECT_EQ(valuesAfter(warp + " padding=border edge=0.5", pair), (Values{8, 40, 50, 70, 80, 8}));
+    EXPECT_EQ(valuesAfter(warp + " edge=0,1", pair), (Values{8, 8, 50, 70, 62, 26}));
+}
+
+TEST_P(Stages, MakeGreyWithOtherWeights) {
+    const Tensor colour = tensorOf(PixelType::U8, {1, 3, 1, 1}, {10, 100, 201});
+    EXPECT_EQ(valuesAfter("channels grey weights=0.25,0.25,0.5", colour), Values{128});
+    EXPECT_EQ(valuesAfter("to float32 | channels grey weights=0,0.5,0.5", colour), Values{150.5});
+}
+
 TEST(Lowering, FindsEachLibrarysSizesAndAxes) {
     const auto after = [](const std::string& text, Size size = {1920, 1080}) {
         return lower(parsePipeline(text), {{Shape{1, 3}.withSize(size)}}).output();

@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 import warplens
 from PIL import Image
+from scipy import ndimage
+from skimage import transform
 
 BACKENDS = ["reference", "cpu"] + ["cuda"] * warplens.has_gpu()
 PILLOW_FILTERS = ["nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"]
@@ -61,6 +63,43 @@ def test_opencv_resizes(name, levels):
     for image, size in seeded(10, dtype=np.float32):
         expected = cv2.resize(image, size, interpolation=flag)
         check(f"resize {size[0]}x{size[1]} like=opencv-{name}", image, expected, 2e-5)
+
+
+@pytest.mark.parametrize(("name", "order"), [("linear", 1), ("spline", 3)])
+def test_scipy_zooms(name, order):
+    for image, (width, height) in seeded(20, channels=(1,), dtype=np.float32):
+        plane = image[..., 0]
+        zoom = np.divide((height, width), plane.shape)
+        expected = ndimage.zoom(plane, zoom, order=order, mode="mirror")
+        check(f"resize {width}x{height} like=scipy-{name}", plane, expected, 2e-5)
+
+
+def test_skimage_resizes():
+    for image, (width, height) in seeded(20, dtype=np.float32):
+        text = f"resize {width}x{height} like=skimage-linear"
+        check(text, image, transform.resize(image, (height, width)), 2e-5)
+        blurred = transform.resize(
+            image, (height, width), anti_aliasing=True, anti_aliasing_sigma=(0.6, 1.3, 0)
+        )
+        check(text + " sigma=1.3,0.6", image, blurred, 2e-5)
+
+
+def test_pillows_transform_is_a_warp_with_its_own_cubic_and_a_hard_edge():
+    for image, (width, height) in seeded(20, channels=(1,), dtype=np.float32):
+        matrix = np.array([[0.91, 0.23, -3.1], [-0.17, 1.13, 2.3]])
+        theirs = Image.fromarray(image[..., 0]).transform(
+            (width, height), Image.AFFINE, matrix.ravel(), Image.BICUBIC
+        )
+        # Pillow has pixel centres on halves.
+        matrix[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
+        text = f"warp {','.join(map(str, matrix.ravel()))} size={width}x{height} convention=inverse"
+        text += " mode=bicubic a=-1 padding=border edge=0.5"
+        u, v = np.tensordot(
+            matrix, [*np.indices((height, width))[::-1], np.ones((height, width))], 1
+        )
+        on_edge = np.isclose(u % 1, 0.5) | np.isclose(v % 1, 0.5)
+        ours = warplens.Pipeline(text)(image[..., 0], layout="hw")
+        assert np.abs(ours - np.asarray(theirs))[~on_edge].max() <= 2e-5
 
 
 def test_a_scale_samples_at_its_inverse():

@@ -78,6 +78,11 @@ WarpEditor::WarpEditor(Workspace& workspace) : Form(workspace, {stage::Warp{}}, 
     addButtons();
     addChoice({"Mode", "mode", "How a value is made from the source pixels around the coordinate"},
               bindTo(&stage::Warp::mode));
+    showNextWhen([](const Chosen& chosen) {
+        return chosen.as<stage::Warp>().mode == Interpolation::Bicubic;
+    });
+    addSetting("Coefficient", "a");
+    showNextWhen();
     addChoice(
         {"Padding", "padding",
          "What lies beyond the edge of abcd: the fill, aaa|abcd, cba|abcd, dcb|abcd or bcd|abcd"},
@@ -89,10 +94,25 @@ WarpEditor::WarpEditor(Workspace& workspace) : Form(workspace, {stage::Warp{}}, 
         bindTo(&stage::Warp::arithmetic));
     addRounding(bindTo(&stage::Warp::rounding));
     addFill("What constant padding reads.", bindTo(&stage::Warp::fill));
+    addSetting("Hard edge", "edge");
     addSize(bindTo(&stage::Warp::size));
     showNextWhen(isAffine);
     addSliders();
     addReadings();
+}
+
+void WarpEditor::addSetting(const QString& label, std::string_view name) {
+    const auto settingOf = [name](stage::Warp& warp) {
+        const Settings all = warp.settings();
+        return *std::find_if(all.begin(), all.end(),
+                             [&](const Setting& one) { return one.name == name; });
+    };
+    stage::Warp usual;
+    addText({label, std::string(name), toQt(settingOf(usual).help)},
+            {[=](const Chosen& chosen) { return settingOf(chosen.as<stage::Warp>()).text(); },
+             [=](const Chosen& chosen, const std::string& text) {
+                 settingOf(chosen.as<stage::Warp>()).set(trimmed(text));
+             }});
 }
 
 void WarpEditor::addPerspective() {

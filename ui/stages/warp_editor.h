@@ -10,6 +10,8 @@ public:
     explicit WarpEditor(Workspace& workspace);
 
 private:
+    /// A text field for one of the stage's own settings.
+    void addSetting(const QString& label, std::string_view name);
     void addPerspective();
     void addConvention();
     void addButtons();

@@ -13,6 +13,7 @@ struct ValueBody {
     const ChannelRule* rules;
     ChannelMix mix;
     Finish finish;
+    GreyWeights grey;
 
     WARPLENS_PORTABLE void operator()(Index item, Index row, Index column) const {
         const auto read = [&](Index channel) {
@@ -20,8 +21,8 @@ struct ValueBody {
         };
         for (Index channel = 0; channel < output.shape.channels; ++channel) {
             const ChannelRule rule = rules[channel];
-            const float value =
-                mixedValue(mix, isInteger(source.type), source.shape.channels, rule.from, read);
+            const float value = mixedValue(mix, grey, isInteger(source.type), source.shape.channels,
+                                           rule.from, read);
             storeValue(output, output.offset(item, channel, row, column),
                        changedValue(rule, finish, value));
         }
@@ -33,7 +34,7 @@ template <class Launcher>
 void launchValues(const TensorView& source, const ValueChange& change, const ChannelRule* rules,
                   const MutableTensorView& output, const Launcher& launch) {
     launch(generalLaunchShape(output.shape),
-           ValueBody{source, output, rules, change.mix, change.finish});
+           ValueBody{source, output, rules, change.mix, change.finish, change.grey});
 }
 
 } // namespace warplens::cuda

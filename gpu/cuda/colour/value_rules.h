@@ -33,17 +33,17 @@ WARPLENS_PORTABLE float changedValue(const ChannelRule& rule, const Finish& fini
 
 /// `read(channel)` gives the pixel of an input with `channels` channels.
 template <class Read>
-WARPLENS_PORTABLE float mixedValue(ChannelMix mix, bool isInteger, Index channels, Index channel,
-                                   const Read& read) {
+WARPLENS_PORTABLE float mixedValue(ChannelMix mix, const GreyWeights& grey, bool isInteger,
+                                   Index channels, Index channel, const Read& read) {
     if (mix == ChannelMix::None)
         return read(channel);
     const auto whole = [&](Index from) { return static_cast<unsigned>(read(from)); };
     if (mix == ChannelMix::Grey && isInteger)
         return static_cast<float>((9798 * whole(0) + 19235 * whole(1) + 3735 * whole(2) + 16384) >>
                                   15);
-    if (mix == ChannelMix::Grey)
-        return roundedProduct(read(0), 0.299F) + roundedProduct(read(1), 0.587F) +
-               roundedProduct(read(2), 0.114F);
+    if (mix == ChannelMix::Grey || mix == ChannelMix::Weighted)
+        return roundedProduct(read(0), grey.red) + roundedProduct(read(1), grey.green) +
+               roundedProduct(read(2), grey.blue);
     if (channel == channels - 1)
         return read(channel);
     const unsigned colour = whole(channel);

@@ -92,8 +92,8 @@ void DevicePlan::run(const Frame& frame, const PlanMatrices& matrices,
         } else if (!pass.takesMatrices) {
             runPlain(std::get<Pass>(pass.work), m_prepared[i], read, out, stream);
         } else if (matrices.onHost.empty()) {
-            refuse("matrices", "with arithmetic=opencv4, or with more than ", kMostFusedChannels,
-                   " channels, they must be on the host");
+            refuse("matrices", "with arithmetic=opencv4, a= or edge=, or with more than ",
+                   kMostFusedChannels, " channels, they must be on the host");
         } else {
             for (Index item = 0; item < out.shape.batch; ++item)
                 runPlain(withMatrix(std::get<Pass>(pass.work), matrices.onHost[item]), {},

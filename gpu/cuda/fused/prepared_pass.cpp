@@ -21,7 +21,8 @@ std::vector<StepOnDevice> stepsOf(const FusedPass& pass) {
                          static_cast<int>(inputChannels),
                          isInteger(inputType),
                          change.mix,
-                         change.finish});
+                         change.finish,
+                         change.grey});
         std::ranges::copy(change.channels, steps.back().rules);
     }
     return steps;

@@ -112,6 +112,7 @@ struct StepOnDevice {
     bool inputIsInteger;
     ChannelMix mix;
     Finish finish;
+    GreyWeights grey;
 };
 
 struct PreparedPass {

@@ -210,7 +210,7 @@ struct NumberSink {
                 if (c < step->channels)
                     pixel.of[c] = changedValue(
                         step->rules[c], step->finish,
-                        mixedValue(step->mix, step->inputIsInteger, step->inputChannels,
+                        mixedValue(step->mix, step->grey, step->inputIsInteger, step->inputChannels,
                                    step->rules[c].from,
                                    [&](Index from) { return channelOf(before, from); }));
             }

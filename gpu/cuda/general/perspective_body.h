@@ -15,17 +15,25 @@ struct PerspectiveBody {
     Axis axisX;
     Axis axisY;
     ChannelFill fill;
+    float cubicCoefficient;
+    HardEdge edge;
 
     WARPLENS_PORTABLE void operator()(Index item, Index row, Index column) const {
         const auto x = static_cast<double>(region.pixelX(column));
         const auto y = static_cast<double>(region.pixelY(row));
         const double* m = outputToSource.m.data();
         const double depth = std::fma(m[6], x, std::fma(m[7], y, m[8]));
-        samplePixel<T, Taps>(
-            source, item, axisX, axisY,
-            positionAt<Taps>(std::fma(m[0], x, std::fma(m[1], y, m[2])) / depth, axisX),
-            positionAt<Taps>(std::fma(m[3], x, std::fma(m[4], y, m[5])) / depth, axisY), fill,
-            output.values<T>() + output.offset(item, 0, row, column), output.strides.channel);
+        const Point at{std::fma(m[0], x, std::fma(m[1], y, m[2])) / depth,
+                       std::fma(m[3], x, std::fma(m[4], y, m[5])) / depth};
+        T* pixel = output.values<T>() + output.offset(item, 0, row, column);
+        if (edge.excludes(at, {source.shape.width, source.shape.height})) {
+            for (Index channel = 0; channel < source.shape.channels; ++channel)
+                pixel[channel * output.strides.channel] = toPixel<T>(fill[channel]);
+            return;
+        }
+        samplePixel<T, Taps>(source, item, axisX, axisY, positionAt<Taps>(at.x, axisX),
+                             positionAt<Taps>(at.y, axisY), fill, pixel, output.strides.channel,
+                             cubicCoefficient);
     }
 };
 
@@ -37,7 +45,9 @@ void launchPerspectiveOf(const TensorView& source, const Perspective& warp, cons
             launch(generalLaunchShape(out.shape),
                    PerspectiveBody<T, decltype(taps)::value>{
                        in, out, region, warp.outputToSource, Axis::of(in.shape.width, warp.padding),
-                       Axis::of(in.shape.height, warp.padding), fill});
+                       Axis::of(in.shape.height, warp.padding), fill,
+                       static_cast<float>(warp.cubicCoefficient),
+                       warp.edge.value_or(HardEdge{HUGE_VAL, HUGE_VAL})});
         });
     });
 }

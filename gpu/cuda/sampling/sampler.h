@@ -62,9 +62,10 @@ template <int Taps>
 struct AxisWeights {
     float of[Taps];
 
-    /// `scale` is a power of two.
+    /// `scale` is a power of two, and `cubic` is bicubic's coefficient.
     template <class Position>
-    WARPLENS_PORTABLE explicit AxisWeights(Position position, float scale = 1) {
+    WARPLENS_PORTABLE explicit AxisWeights(Position position, float scale = 1,
+                                           [[maybe_unused]] float cubic = -0.75F) {
         [[maybe_unused]] const float a = position.fractionTimes(1);
         [[maybe_unused]] const float b = 1 - a;
         [[maybe_unused]] const float scaledA = position.fractionTimes(scale);
@@ -76,10 +77,10 @@ struct AxisWeights {
             of[1] = scaledA;
         } else {
             // Factored, so that a weight near zero keeps its sign and its precision.
-            const float outer = -0.75F * a * scaledB;
+            const float outer = cubic * a * scaledB;
             of[0] = outer * b;
-            of[1] = scaledB * std::fma(std::fma(-1.25F, a, 1.0F), a, 1.0F);
-            of[2] = scaledA * std::fma(std::fma(-1.25F, b, 1.0F), b, 1.0F);
+            of[1] = scaledB * std::fma(std::fma(-2 - cubic, a, 1.0F), a, 1.0F);
+            of[2] = scaledA * std::fma(std::fma(-2 - cubic, b, 1.0F), b, 1.0F);
             of[3] = outer * a;
         }
     }
@@ -123,8 +124,9 @@ struct AxisTaps {
 /// Blends taps in which the fill already stands for those outside.
 template <class T, int Taps, class Columns, class Rows, class Position>
 WARPLENS_PORTABLE T finishPadded(const float (&values)[Taps][Taps], const Columns& columns,
-                                 const Rows& rows, Position x, Position y, float fill) {
-    const float sum = blend(values, AxisWeights<Taps>(x), AxisWeights<Taps>(y));
+                                 const Rows& rows, Position x, Position y, float fill,
+                                 float cubic = -0.75F) {
+    const float sum = blend(values, AxisWeights<Taps>(x, 1, cubic), AxisWeights<Taps>(y, 1, cubic));
     // A pixel that reads nothing but the fill gets it exactly, not times a sum of weights.
     const bool onlyFill =
         !(columns.readsSource && rows.readsSource) && (Taps == 1 || !(x.isNan() || y.isNan()));
@@ -135,7 +137,8 @@ WARPLENS_PORTABLE T finishPadded(const float (&values)[Taps][Taps], const Column
 template <class T, int Taps>
 WARPLENS_PORTABLE void samplePixel(const TensorView& source, Index item, const Axis& axisX,
                                    const Axis& axisY, AxisPosition x, AxisPosition y,
-                                   const ChannelFill& fill, T* out, Index outChannelStride) {
+                                   const ChannelFill& fill, T* out, Index outChannelStride,
+                                   float cubic = -0.75F) {
     const AxisTaps<Taps, Index> columns(x.whole, axisX, source.strides.column);
     const AxisTaps<Taps, Index> rows(y.whole, axisY, source.strides.row);
     for (Index channel = 0; channel < source.shape.channels; ++channel) {
@@ -150,7 +153,7 @@ WARPLENS_PORTABLE void samplePixel(const TensorView& source, Index item, const A
                                    : static_cast<float>(plane[rows.offset[j] + columns.offset[i]]);
         }
         out[channel * outChannelStride] =
-            finishPadded<T>(values, columns, rows, x, y, fill[channel]);
+            finishPadded<T>(values, columns, rows, x, y, fill[channel], cubic);
     }
 }
 

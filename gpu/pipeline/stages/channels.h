@@ -22,15 +22,19 @@ struct Channels {
 
     Action action = Action::Reverse;
     std::vector<Index> picked{};
+    /// For grey, in place of OpenCV's.
+    std::optional<std::vector<double>> weights{};
     bool operator==(const Channels&) const = default;
 
     Settings settings() {
-        return {Setting{
-            "channels", "reverse, grey, or the input's channels by number, such as 2,1,0 or 0,0,0",
-            [this] { return actionText(); },
-            [this](std::string_view text) {
-                readAction(text);
-            }}.bare()};
+        return {Setting{"channels",
+                        "reverse, grey, or the input's channels by number, such as 2,1,0 or 0,0,0",
+                        [this] { return actionText(); },
+                        [this](std::string_view text) { readAction(text); }}
+                    .bare(),
+                setting("weights", weights,
+                        "Of red, green and blue, in place of OpenCV's 0.299, 0.587 and 0.114")
+                    .onlyIf(action == Action::Grey, "grey")};
     }
 
     void lower(Lowering& lowering) const {
@@ -51,7 +55,7 @@ struct Channels {
     }
 
 private:
-    static void lowerGrey(Lowering& lowering) {
+    void lowerGrey(Lowering& lowering) const {
         const Index channels = lowering.channels();
         if (channels == 1)
             return;
@@ -59,7 +63,16 @@ private:
             refuse("channels", "grey is made from RGB or RGBA, and the input has ", channels,
                    " channels");
         const NumberType type = lowering.input().type;
-        lowering.changeValues({{ChannelRule{}}, ChannelMix::Grey, Finish::to(type)}, type);
+        ValueChange change{{ChannelRule{}}, ChannelMix::Grey, Finish::to(type)};
+        if (weights) {
+            const auto isShare = [](double weight) { return weight >= 0 && weight <= 1; };
+            if (weights->size() != 3 || !std::all_of(weights->begin(), weights->end(), isShare))
+                refuse("weights", "it takes three numbers from 0 to 1, for red, green and blue");
+            const auto share = [&](int colour) { return static_cast<float>(weights->at(colour)); };
+            change.mix = ChannelMix::Weighted;
+            change.grey = {share(0), share(1), share(2)};
+        }
+        lowering.changeValues(change, type);
         if (lowering.input().layout == Layout::HWC)
             lowering.setLayout(Layout::HW);
     }
@@ -75,7 +88,7 @@ private:
         if (word == "reverse")
             *this = {Action::Reverse};
         else if (word == "grey" || word == "gray")
-            *this = {Action::Grey};
+            *this = {Action::Grey, {}, weights};
         else if (word.find_first_of("0123456789") == std::string::npos)
             refuseChoice(text, {"reverse", "grey", "I,J,K"}, "channels");
         else
