@@ -58,9 +58,10 @@ TEST_P(RandomPipelines, EqualTheirStagesRunApart) {
     for (int trial = 0; trial < 200; ++trial) {
         const auto [source, pipeline] = randomPipeline(dice);
         const Program program = programFor(pipeline, source);
-        // A warp's kernel goes by its input's packing, which differs when the stages run apart.
+        // A warp's kernel, and so its rounding, goes by how its input is stored. That differs when
+        // the stages run apart.
         if (std::any_of(program.steps.begin(), program.steps.end(),
-                        [](const Step& step) { return step.as<Warp>(); }))
+                        [](const Step& step) { return step.as<Warp>() || step.as<Perspective>(); }))
             continue;
         Tensor held = source;
         for (const Stage& stage : pipeline)

@@ -51,7 +51,8 @@ private slots:
         VERIFY_CONTAINS(text("verdict"), "✓");
         const Values ours = values("first");
         const Values theirs = values("second");
-        // The file's values were rounded to float32 once, and the pipeline's at each of three steps.
+        // The file's values were rounded to float32 once, and the pipeline's at each of three
+        // steps.
         QVERIFY(std::ranges::equal(ours, theirs,
                                    [](double a, double b) { return std::abs(a - b) <= 0x1p-22; }));
         press(QKeySequence::Undo);
