@@ -21,6 +21,18 @@ def test_a_list_gives_a_batch_and_out_is_filled():
     assert pipeline(frames[:1]).shape == (1, 16, 16, 3)
 
 
+@pytest.mark.parametrize("last", ["to float16 nchw", "to bfloat16", "flip both"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32])
+def test_a_second_frame_of_a_kind_gives_what_a_first_would(last, dtype):
+    text, frame = f"resize 5x4 | {last}", noise(3, 9, 3).astype(dtype)
+    warm = Pipeline(text)
+    for image in (frame, frame // 2, frame[::-1]):
+        for layout in ("hwc", "chw"):
+            found, expected = warm(image, layout=layout), Pipeline(text)(image, layout=layout)
+            assert found.dtype == expected.dtype
+            assert np.array_equal(found, expected)
+
+
 def test_each_tile_is_the_crop_at_its_origin():
     pipeline, frame = Pipeline("slice 16x12 | normalize divide=255 | to nchw"), noise(30, 40, 3)
     tiles = zip(pipeline(frame), pipeline.origins(frame), strict=True)

@@ -18,6 +18,7 @@ class Library:
 
     def __init__(self, module: Any) -> None:
         self.module = module
+        self.float32 = np.dtype("float32")
         self.kernel_types = {np.dtype(name) for name in ("uint8", "uint16", "float32")}
         self.grid_types = self.kernel_types | {np.dtype("float16")}
         self.pipeline_types = self.grid_types | {np.dtype("int8")}
@@ -48,10 +49,13 @@ class Library:
         )
         return packed, packed.ctypes.data, packed.itemsize == 8, -1
 
+    def is_ready(self, array: Array) -> bool:
+        """Whether the kernels may take it as it is, if they know its type."""
+        return bool(array.flags.aligned and min(array.strides, default=0) >= 0)
+
     def readable(self, array: Array) -> Array:
         """A copy only if the kernels cannot step through it."""
-        fits = array.flags.aligned and min(array.strides, default=0) >= 0
-        return array if fits else array.copy()
+        return array if self.is_ready(array) else array.copy()
 
     def share_memory(self, first: Array, second: Array) -> bool:
         return bool(self.module.shares_memory(first, second))
@@ -99,8 +103,8 @@ class CuPy(Library):
         packed = self.module.ascontiguousarray(array, wanted)
         return packed, packed.data.ptr, packed.itemsize == 8, packed.device.id
 
-    def readable(self, array: Array) -> Array:
-        return array if min(array.strides, default=0) >= 0 else array.copy()
+    def is_ready(self, array: Array) -> bool:
+        return bool(min(array.strides, default=0) >= 0)
 
     def export(self, array: Array) -> object:
         # The work goes on CuPy's own stream, so there is nothing for it to wait for.
@@ -122,13 +126,14 @@ class PyTorch(Library):
 
     def __init__(self, module: Any) -> None:
         self.module = module
+        self.float32 = module.float32
         self.kernel_types = {
             getattr(module, n) for n in ("uint8", "uint16", "float32") if hasattr(module, n)
         }
         self.grid_types = self.kernel_types | {module.float16, module.bfloat16}
         self.pipeline_types = self.grid_types | {module.int8}
         # Tensor.__dlpack__ and current_stream are Python, and would cost more than all the rest.
-        self.capsule_of = module.utils.dlpack.to_dlpack
+        self.export = module.utils.dlpack.to_dlpack  # type: ignore[method-assign]
         self.stream_of = getattr(
             module._C,
             "_cuda_getCurrentRawStream",
@@ -147,9 +152,10 @@ class PyTorch(Library):
         return array if array.dtype is wanted else array.to(wanted)
 
     def empty(self, like: Array, shape: tuple[int, ...], type_name: str | None = None) -> Array:
+        # PyTorch reads lengths faster one by one than as a tuple.
         if type_name is None:
-            return like.new_empty(shape)
-        return like.new_empty(shape, dtype=getattr(self.module, type_name))
+            return like.new_empty(*shape)
+        return like.new_empty(*shape, dtype=getattr(self.module, type_name))
 
     def is_channels_last(self, array: Array) -> bool:
         strides = array.stride()
@@ -165,6 +171,9 @@ class PyTorch(Library):
         packed = self.readable(array.double() if is_double else array).contiguous()
         return packed, packed.data_ptr(), is_double, packed.get_device()
 
+    def is_ready(self, array: Array) -> bool:
+        return not (array.requires_grad or array.is_neg())
+
     def readable(self, array: Array) -> Array:
         return array.resolve_neg() if array.is_neg() else array
 
@@ -176,14 +185,13 @@ class PyTorch(Library):
         if not array.is_inference():
             self.module.autograd.graph.increment_version(array)
 
-    def export(self, array: Array) -> object:
-        return self.capsule_of(array)
-
     def is_on_gpu(self, array: Array) -> bool:
         return bool(array.is_cuda)
 
     def stream(self, array: Array) -> int:
-        return int(self.stream_of(array.get_device())) if array.is_cuda else 0
+        device = array.get_device()
+        stream: int = self.stream_of(device) if device >= 0 else 0
+        return stream
 
     def to_numpy(self, array: Array) -> Array:
         plain = array.detach().cpu()
@@ -214,6 +222,15 @@ def _find_library(value: object) -> Library | None:
             known = next((one for one in _by_type.values() if isinstance(one, kind)), None)
             return _by_type.setdefault(type(value), known or kind(module))
     return None
+
+
+def ready_library(value: object) -> Library | None:
+    """The library of an array that needs no copy and no check but that of its type.
+
+    Calls take a short way with such arrays, as Operand and Output cost more than a launch.
+    """
+    library = _by_type.get(type(value))
+    return library if library is not None and library.is_ready(value) else None
 
 
 def library_of(value: object, field: str) -> tuple[Library, Array]:

@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from . import _core
 from ._arguments import layout_of, matrix_of, numbers_of, pair_of, size_in, size_of, with_size
-from ._libraries import Array, Operand, Output, library_of, stream_for
+from ._libraries import Array, Operand, Output, library_of, ready_library, stream_for
 
 USUAL_OVERLAP = 0.2
 
@@ -25,13 +25,25 @@ def grid_sample(
     out: Array | None = None,
 ) -> Array:
     """As torch.nn.functional.grid_sample: input (N, C, H, W) and grid (N or 1, Ho, Wo, 2)."""
+    aligned = bool(align_corners)
+    library = ready_library(input) if out is None else None
+    if (
+        library is not None
+        and library is ready_library(grid)
+        and input.dtype in library.grid_types
+        and grid.dtype == library.float32
+    ):
+        wanted = _sampled_shape(input.shape, grid.shape)
+        make = library.empty_channels_last if library.is_channels_last(input) else library.empty
+        made, export = make(input, wanted), library.export
+        if 0 not in wanted:
+            stream = library.stream(input if library.is_on_gpu(input) else grid)
+            arrays = export(input), export(grid), export(made)
+            _core.grid_sample(*arrays, mode, padding_mode, aligned, backend, stream)
+        return made
+
     source, points = Operand(input, "input"), Operand(grid, "grid")
-    shape, grid_shape = source.array.shape, points.array.shape
-    if len(shape) != 4:
-        raise ValueError(f"input: its shape must be (N, C, H, W), not {tuple(shape)}")
-    if len(grid_shape) != 4 or grid_shape[3] != 2:
-        raise ValueError(f"grid: its shape must be (N, H, W, 2), not {tuple(grid_shape)}")
-    wanted = (shape[0], shape[1], grid_shape[1], grid_shape[2])
+    wanted = _sampled_shape(source.array.shape, points.array.shape)
     library, dtype = source.library, source.array.dtype
     # An `out` of float32 asks for 16-bit floats to be widened.
     stays = dtype in library.grid_types and (out is None or getattr(out, "dtype", dtype) == dtype)
@@ -48,11 +60,18 @@ def grid_sample(
     result = Output(source, out, wanted)
     if 0 not in wanted:
         stream = stream_for(source, points, result)
-        aligned = bool(align_corners)
         _core.grid_sample(
             values, coordinates, result.export(), mode, padding_mode, aligned, backend, stream
         )
     return result.finish()
+
+
+def _sampled_shape(shape: tuple[int, ...], grid_shape: tuple[int, ...]) -> tuple[int, ...]:
+    if len(shape) != 4:
+        raise ValueError(f"input: its shape must be (N, C, H, W), not {tuple(shape)}")
+    if len(grid_shape) != 4 or grid_shape[3] != 2:
+        raise ValueError(f"grid: its shape must be (N, H, W, 2), not {tuple(grid_shape)}")
+    return shape[0], shape[1], grid_shape[1], grid_shape[2]
 
 
 def warp_affine(

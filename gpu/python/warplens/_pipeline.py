@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from . import _core
 from ._arguments import layout_of
-from ._libraries import NUMPY, Array, Operand, Output, stream_for
+from ._libraries import NUMPY, Array, Operand, Output, ready_library, stream_for
 
 MOST_KNOWN_SHAPES = 1024
 
@@ -33,6 +33,8 @@ class Pipeline:
     def __init__(self, text: str) -> None:
         self._core = _core.Pipeline(text)
         self._results: dict[object, _Result] = {}
+        # For a lone array that needs no conversion: its axes, and what it gives.
+        self._repeats: dict[object, tuple[str, _Result]] = {}
 
     def __str__(self) -> str:
         return self._core.text()
@@ -56,6 +58,18 @@ class Pipeline:
 
         `matrices` is (N, 2, 3) or (N, 3, 3), and makes one item of each in place of the warp's own.
         """
+        library = ready_library(image) if matrices is None and out is None else None
+        if library is not None:
+            lone: Array = image
+            kind = library, lone.shape, lone.dtype, layout
+            if known := self._repeats.get(kind):
+                axes, (shape, type_name, its_axes) = known
+                made, export = library.empty(lone, shape, type_name), library.export
+                stream = library.stream(lone)
+                frames: list[tuple[Any, ...]] = [(axes, export(lone))]
+                self._core.run(frames, None, export(made), its_axes, False, backend, stream)
+                return made
+
         operands: list[Operand] = []
         is_list, frames = _frames_of(image, layout, operands)
         first = operands[0]
@@ -69,9 +83,8 @@ class Pipeline:
             key = first.array.shape, first.array.dtype, frames[0][0], count, is_list
             wanted = self._results.get(key)
             if wanted is None:
-                if len(self._results) > MOST_KNOWN_SHAPES:
-                    self._results.clear()
-                wanted = self._results[key] = self._describe(frames, count, is_list)
+                wanted = self._describe(frames, count, is_list)
+                _remember(self._results, key, wanted)
         else:
             wanted = self._describe(frames, count, is_list)
 
@@ -83,6 +96,8 @@ class Pipeline:
             self._core.run(frames, packed, result.export(), wanted.axes, as_bits, backend, stream)
         if as_bits:
             return (result.array.astype(np.uint32) << 16).view(np.float32)
+        if library is not None and first.array is image:
+            _remember(self._repeats, kind, (frames[0][0], wanted))
         return result.finish()
 
     def origins(
@@ -97,6 +112,12 @@ class Pipeline:
         if is_list and axes[0] != "n":
             axes = "nchw" if axes == "chw" else "nhwc"
         return _Result(tuple(lengths["nchw".index(axis)] for axis in axes), type_name, axes)
+
+
+def _remember(known: dict[object, Any], key: object, value: object) -> None:
+    if len(known) > MOST_KNOWN_SHAPES:
+        known.clear()
+    known[key] = value
 
 
 def _frames_of(
