@@ -152,7 +152,7 @@ TEST_F(Engines, StayConsistentThroughTenThousandRandomEdits) {
                 .source);
     Document document{sources[0]};
     std::array operations{Stage{stage::Warp{}}, Stage{sampleOf({})}, Stage{stage::Slice{}},
-                          Stage{stage::Letterbox{Size{96, 96}}}};
+                          Stage{stage::Letterbox{{Size{96, 96}}}}};
     Index chosen = 0;
     Lane exportLane;
     std::atomic<int> exported{0};

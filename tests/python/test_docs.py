@@ -138,7 +138,8 @@ def test_c_links_the_installed_library(code, prefix, tmp_path):
     if shutil.which("pkg-config"):
         flags = run(["pkg-config", "--cflags", "--libs", folder / "pkgconfig/warplens.pc"]).split()
     run(["cc", "-std=c99", "-Wall", "-pedantic", "-Werror", "example.c", *flags], cwd=tmp_path)
-    run([tmp_path / "a.out"], env=os.environ | {"LD_LIBRARY_PATH": str(folder)})
+    libraries = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', folder)}"
+    run([tmp_path / "a.out"], env=os.environ | {"LD_LIBRARY_PATH": libraries})
 
 
 def test_the_library_exports_only_its_own_names_and_needs_no_qt_or_opencv():

@@ -9,9 +9,10 @@ namespace {
 /// The rules that one output channel goes through, first to last, with the zero points as means.
 std::vector<ChannelRule> rulesOf(const FusedPass& pass, int channel) {
     std::vector<ChannelRule> rules;
-    for (auto step = pass.steps.rbegin(); step != pass.steps.rend(); ++step) {
-        const ChannelRule& rule = step->change.channels[channel];
-        for (const ChannelRule& part : {ChannelRule{.mean = -step->change.finish.zero}, rule}) {
+    for (std::size_t i = pass.steps.size(); i-- > 0;) {
+        const ValueChange& change = pass.steps[i].change;
+        const ChannelRule& rule = change.channels[channel];
+        for (const ChannelRule& part : {ChannelRule{.mean = -change.finish.zero}, rule}) {
             if (!part.onlyCopies())
                 rules.insert(rules.begin(), part);
         }
@@ -21,7 +22,7 @@ std::vector<ChannelRule> rulesOf(const FusedPass& pass, int channel) {
 }
 
 /// As a float and what that leaves over.
-std::pair<float, float> reciprocalOf(double divisor) {
+std::pair<float, float> splitReciprocal(double divisor) {
     const auto most = static_cast<float>(1 / divisor);
     return {most, static_cast<float>(1 / divisor - most)};
 }
@@ -29,8 +30,8 @@ std::pair<float, float> reciprocalOf(double divisor) {
 std::vector<ByteFormula> candidatesFor(const std::vector<ChannelRule>& rules, PixelType type) {
     if (type == PixelType::F32) {
         const ChannelRule rule = rules.empty() ? ChannelRule{} : rules.front();
-        const auto [scale, scaleRest] = reciprocalOf(rule.divide);
-        const auto [factor, factorRest] = reciprocalOf(rule.deviation);
+        const auto [scale, scaleRest] = splitReciprocal(rule.divide);
+        const auto [factor, factorRest] = splitReciprocal(rule.deviation);
         return {{scale, -rule.mean, {scaleRest, factor, factorRest}}};
     }
     double scale = 1;

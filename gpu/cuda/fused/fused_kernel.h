@@ -233,7 +233,8 @@ inline bool shareALaunch(const FusedJob& a, const FusedJob& b) {
 
 template <class Sampler, class Launcher>
 void launchWithSampler(const FusedLaunch& work, Launcher& launcher) {
-    switch (sourceKindOf(work.jobs.front())) {
+    const SourceKind kind = sourceKindOf(work.jobs.front());
+    switch (kind) {
     case SourceKind::Rgb: return FusedKernel<RgbBytes, Sampler>::launch(work, launcher);
     case SourceKind::Strided: return FusedKernel<Strided<int>, Sampler>::launch(work, launcher);
     case SourceKind::Yuv:
@@ -241,13 +242,12 @@ void launchWithSampler(const FusedLaunch& work, Launcher& launcher) {
     case SourceKind::DeepYuv:
         return FusedKernel<YuvBytes<std::uint16_t>, Sampler>::launch(work, launcher);
     case SourceKind::Numbers:
-        if constexpr (Sampler::kTakesFloats)
-            FusedKernel<Strided<float>, Sampler>::launch(work, launcher);
-        break;
     case SourceKind::YuvNumbers:
-        if constexpr (Sampler::kTakesFloats)
-            FusedKernel<YuvNumbers, Sampler>::launch(work, launcher);
-        break;
+        if constexpr (Sampler::kTakesFloats) {
+            if (kind == SourceKind::Numbers)
+                return FusedKernel<Strided<float>, Sampler>::launch(work, launcher);
+            return FusedKernel<YuvNumbers, Sampler>::launch(work, launcher);
+        }
     }
 }
 
