@@ -2,6 +2,7 @@
 
 #include "app/io/samples.h"
 #include "app/io/write.h"
+#include "gpu/pipeline/text.h"
 #include "tests/support/scratch.h"
 #include "ui/canvas/image_view.h"
 #include "ui/model/qt_text.h"
@@ -23,6 +24,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int kEdits = 300;
 constexpr int kMsBetweenEdits = 16;
+constexpr std::string_view kLaterStages =
+    "letterbox 640x640 | channels reverse | normalize divide=255 | to float16 nchw";
 
 double nowMs() {
     return std::chrono::duration<double, std::milli>(Clock::now().time_since_epoch()).count();
@@ -63,8 +66,10 @@ public:
     }
 
     /// Prints one row, and returns whether it meets the targets.
-    bool run(const QString& name) {
+    bool run(const QString& name, bool hasLaterStages) {
         runUntil([&] { return m_firstOutputMs > 0; });
+        if (hasLaterStages)
+            addLaterStages();
         // From here on, so that the first sweep and the one after the drag both count.
         m_longestStallMs = 0;
         m_lastBeatMs = nowMs();
@@ -76,16 +81,25 @@ public:
         const double p95 = m_latenciesMs[m_latenciesMs.size() * 95 / 100];
         const double gigabytes = peakMemoryBytes() / 1e9;
         const Backend& backend = *m_window.model().results().sides[0]->backend;
-        std::printf("%-12s %7.1f %7.1f %7.1f %8.2f %8.0f %8.0f  %s\n", qPrintable(name),
+        std::printf("%-12s %6zu %7.1f %7.1f %7.1f %8.2f %8.0f %8.0f  %s\n", qPrintable(name),
+                    m_window.model().workspace().document().pipeline.size(),
                     m_latenciesMs[m_latenciesMs.size() / 2], p95, m_longestStallMs, gigabytes,
                     m_firstSourceMs, m_firstOutputMs, backend.device().c_str());
         const bool onGpu = backend.kind() == BackendKind::Cuda;
-        return p95 <= (onGpu ? 16 : 50) && m_longestStallMs <= (onGpu ? 30 : 50) &&
+        return p95 <= (onGpu ? 16 : 25) && m_longestStallMs <= (onGpu ? 30 : 50) &&
                gigabytes <= 1.2 && m_firstSourceMs <= (onGpu ? 1500 : 1000);
     }
 
 private:
     ui::ImageView* view(const char* name) { return m_window.findChild<ui::ImageView*>(name); }
+
+    void addLaterStages() {
+        m_window.model().workspace().setShowsEnd(true);
+        m_window.model().workspace().edit("Add stages", [](Document& document) {
+            for (const Stage& stage : parsePipeline(kLaterStages))
+                document.pipeline.push_back(stage);
+        });
+    }
 
     /// An edit counts as painted when a picture of it, or of a later one, is.
     void notePaint(double launchedMs) {
@@ -148,15 +162,17 @@ int runAll(const char* program) {
     writeLargeImage(folder / "8MP.jpg", {3840, 2160});
     writeLargeImage(folder / "100MP.npy", {12000, 8400});
     writeLargeImage(folder / "100MP.jpg", {12000, 8400});
-    std::printf("%-12s %7s %7s %7s %8s %8s %8s\n", "ms", "median", "95th", "stall", "peak GB",
-                "source", "output");
+    std::printf("%-12s %6s %7s %7s %7s %8s %8s %8s\n", "ms", "stages", "median", "95th", "stall",
+                "peak GB", "source", "output");
     std::fflush(stdout);
     int worst = 0;
     for (const std::string& file : {std::string("sample:chart"), folder / "8MP.jpg",
-                                    folder / "100MP.npy", folder / "100MP.jpg"})
-        worst |= QProcess::execute(program, {ui::toQt(file), QString::number(nowMs(), 'f')}) == 0
-                     ? 0
-                     : 1;
+                                    folder / "100MP.npy", folder / "100MP.jpg"}) {
+        for (const char* stages : {"warp", "pipeline"}) {
+            const QStringList arguments{ui::toQt(file), QString::number(nowMs(), 'f'), stages};
+            worst |= QProcess::execute(program, arguments) == 0 ? 0 : 1;
+        }
+    }
     return worst;
 }
 
@@ -166,13 +182,15 @@ int runAll(const char* program) {
 int main(int argc, char** argv) {
     using namespace warplens;
     try {
-        if (argc < 3)
+        if (argc < 4)
             return bench::runAll(argv[0]);
         const Path file = argv[1];
         const double launchedMs = QString(argv[2]).toDouble();
         const QApplication application(argc, argv);
         ui::applyTheme(ui::Theme::Light);
-        return bench::Drag(file, launchedMs).run(ui::pathText(file.filename())) ? 0 : 1;
+        const bool hasLaterStages = std::string_view(argv[3]) == "pipeline";
+        return bench::Drag(file, launchedMs).run(ui::pathText(file.filename()), hasLaterStages) ? 0
+                                                                                                : 1;
     } catch (...) {
         std::fprintf(stderr, "%s\n", currentError().what());
         return 2;
