@@ -21,9 +21,9 @@ std::string yolo(const std::string& size) {
 }
 
 std::string imageNet(const std::string& size) {
-    // The crop keeps 224 of 256 pixels.
-    return concat("resize short=", sideOf(size) * 8 / 7, " like=pillow-bilinear | center-crop ",
-                  sideOf(size),
+    // The crop keeps 224 of 256 pixels. Rounding to the nearest gives Inception v3's 342 for 299.
+    return concat("resize short=", (sideOf(size) * 8 + 3) / 7,
+                  " like=pillow-bilinear | center-crop ", sideOf(size),
                   " offset=round | normalize divide=255 mean=0.485,0.456,0.406 "
                   "std=0.229,0.224,0.225 | to float32 nchw");
 }

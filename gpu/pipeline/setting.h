@@ -28,7 +28,13 @@ struct Setting {
     Form form = Form::Named;
     /// Empty if it applies. Otherwise it ends the sentence "It is only for".
     std::string_view onlyFor{};
+    /// What holds while it is not set, for an empty field to show.
+    std::string_view placeholder{};
 
+    [[nodiscard]] Setting whenUnset(std::string_view what) && {
+        placeholder = what;
+        return std::move(*this);
+    }
     [[nodiscard]] Setting bare(Form how = Form::Bare) && {
         form = how;
         return std::move(*this);

@@ -67,6 +67,12 @@ private:
                 return names.size();
             names.emplace_back(setting.name);
         }
+        // Other libraries' words for what `like` chooses.
+        if ((name == "mode" || name == "interpolation" || name == "resample") &&
+            std::find(names.begin(), names.end(), "like") != names.end() &&
+            std::find(names.begin(), names.end(), "size") != names.end())
+            refuse(name, "libraries differ in each mode, so name one with like=, such as "
+                         "like=opencv-linear, like=pillow-bicubic or like=torch-nearest");
         refuseChoice(name, names, "setting");
     }
 

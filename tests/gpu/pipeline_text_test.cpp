@@ -46,6 +46,11 @@ TEST(PipelineText, IsReadAsPeopleTypeIt) {
         R"(sample '{"base": )");
 }
 
+TEST(PipelineText, KeepsTheUsualFillIfItWasNamed) {
+    EXPECT_EQ(reprinted("letterbox 64 fill=114"), "letterbox 64x64 fill=114");
+    EXPECT_EQ(reprinted("letterbox 64"), "letterbox 64x64");
+}
+
 TEST(PipelineText, ExpandsPresets) {
     EXPECT_EQ(reprinted("yolo 640x384 stride=32"),
               "letterbox 640x384 stride=32 | normalize divide=255 | to float32 nchw");
@@ -53,6 +58,8 @@ TEST(PipelineText, ExpandsPresets) {
         reprinted("imagenet 224"),
         "resize short=256 like=pillow-bilinear | center-crop 224x224 offset=round | normalize "
         "divide=255 mean=0.485,0.456,0.406 std=0.229,0.224,0.225 | to float32 nchw");
+    // Inception v3's weights in torchvision.
+    EXPECT_THAT(reprinted("imagenet 299"), testing::StartsWith("resize short=342 "));
     EXPECT_THAT(reprinted("clip 336"),
                 testing::StartsWith("resize short=336 like=pillow-bicubic | center-crop 336x336"));
     EXPECT_EQ(reprinted("resize 64 like=letterbox-pad"), "letterbox 64x64 fill=0");
@@ -78,6 +85,7 @@ TEST(PipelineText, NamesTheStageTheWordAndTheNearestValidOne) {
     expectRefusal("resize 64 short=32", "stage 1 (resize): size", "give only one of them");
     expectRefusal("resize 640 480", "stage 1 (resize): size: \"640 480\" is not a size", "640x480");
     expectRefusal("resize 64 a=-0.5", "stage 1 (resize): a", "only for onnx-cubic");
+    expectRefusal("resize 64 mode=bilinear", "stage 1 (resize): mode", "like=torch-nearest");
     expectRefusal("pad 4", "stage 1 (pad)", "as in 640x640");
     expectRefusal("crop 0,0,4,4 fill=1 fill=2", "stage 1 (crop): fill", "given twice");
     expectRefusal("normalize mean=1,,2", "stage 1 (normalize): mean: a cell is empty", "");
