@@ -37,8 +37,10 @@ struct Processor {
 
 constexpr const char* kUsualSettings =
     R"({"do_resize": true, "resample": 2, "size": 224, "do_center_crop": false, "crop_size": 224,
-    "do_rescale": true, "rescale_factor": 0.00392156862745098, "do_normalize": true, "do_pad": false})";
-constexpr const char* kCropped = R"({"resample": 3, "do_center_crop": true})";
+    "do_rescale": true, "rescale_factor": 0.00392156862745098, "do_normalize": true, "do_pad": false,
+    "do_convert_rgb": false})";
+constexpr const char* kCropped =
+    R"({"resample": 3, "do_center_crop": true, "do_convert_rgb": true})";
 constexpr const char* kDetr =
     R"({"size": {"shortest_edge": 800, "longest_edge": 1333}, "do_pad": true})";
 
@@ -51,14 +53,14 @@ constexpr Processor kProcessors[] = {
     {"beit", "beit data2vec-vision", Square, kHalves, R"({"resample": 3})"},
     {"clip", "clip", ShortSide, kClip, kCropped},
     {"bit", "bit dinov2 focalnet hiera", ShortSide, kClip, kCropped},
-    {"siglip", "siglip", ShortSide, kHalves, R"({"resample": 3, "size": {"height": 224, "width": 224}})"},
-    {"blip", "blip blip-2", Square, kClip, R"({"resample": 3, "size": 384})"},
+    {"siglip", "siglip", ShortSide, kHalves, R"({"resample": 3, "size": {"height": 224, "width": 224}, "do_convert_rgb": true})"},
+    {"blip", "blip blip-2", Square, kClip, R"({"resample": 3, "size": 384, "do_convert_rgb": true})"},
     {"convnext", "convnext convnextv2 resnet regnet cvt", ShortSide, kHalves, R"({"resample": 3, "size": 384, "crop_pct": 0.875})", Sizer::ConvNext},
     {"mobilenetv2", "mobilenet_v2", ShortSide, kHalves, R"({"size": 256, "do_center_crop": true})"},
     {"segformer", "segformer", Square, kImageNet, R"({"size": 512})"},
     {"detr", "detr", ShortSide, kImageNet, kDetr, Sizer::Detr},
     {"rtdetr", "rt_detr rt_detr_v2", ShortSide, kImageNet, R"({"size": {"height": 640, "width": 640}, "do_normalize": false})", Sizer::Detr},
-    {"sam", "sam", LongSide, kImageNet, R"({"size": 1024, "do_pad": true, "pad_size": {"height": 1024, "width": 1024}})"},
+    {"sam", "sam", LongSide, kImageNet, R"({"size": 1024, "do_pad": true, "pad_size": {"height": 1024, "width": 1024}, "do_convert_rgb": true})"},
 };
 // clang-format on
 
@@ -109,6 +111,8 @@ public:
 
     [[nodiscard]] std::string text() const {
         std::vector<std::string> stages;
+        if (isOn("do_convert_rgb"))
+            stages.emplace_back("channels rgb");
         if (isOn("do_resize"))
             stages.push_back(resizing());
         if (isOn("do_center_crop"))
@@ -163,13 +167,14 @@ private:
         const double code = numberOf(m_settings.at("resample"), "resample");
         if (m_usesPillow && code >= 0 && code < kPillows.size())
             return fmt::format("pillow-{}", kPillows.at(static_cast<std::size_t>(code)));
-        if (code != 0 && code != 2 && code != 3)
-            refuse("resample",
-                   "Warplens knows 0, 2 and 3, which are nearest, bilinear and bicubic, and not ",
-                   formatExact(code));
-        return code == 0   ? "torch-nearest-exact"
-               : code == 2 ? "torchvision-bilinear"
-                           : "torchvision-bicubic";
+        if (code != 0 && code != 1 && code != 2 && code != 3)
+            refuse(
+                "resample",
+                "Warplens knows 0 to 3, which are nearest, Lanczos, bilinear and bicubic, and not ",
+                formatExact(code));
+        return code == 0
+                   ? "torch-nearest-exact"
+                   : fmt::format("torchvision-{}", kPillows.at(static_cast<std::size_t>(code)));
     }
 
     [[nodiscard]] std::string resizing() const {

@@ -18,7 +18,7 @@ struct Channels {
     static constexpr std::string_view kName = "channels";
     static constexpr std::string_view kSummary = "Swap red and blue, make grey, or pick channels";
 
-    enum class Action { Reverse, Grey, Pick };
+    enum class Action { Reverse, Grey, Rgb, Pick };
 
     Action action = Action::Reverse;
     std::vector<Index> picked{};
@@ -28,7 +28,7 @@ struct Channels {
 
     Settings settings() {
         return {Setting{"channels",
-                        "reverse, grey, or the input's channels by number, such as 2,1,0 or 0,0,0",
+                        "reverse, grey, rgb, or the input's channels by number, such as 2,1,0",
                         [this] { return actionText(); },
                         [this](std::string_view text) { readAction(text); }}
                     .bare(),
@@ -40,6 +40,8 @@ struct Channels {
     void lower(Lowering& lowering) const {
         if (action == Action::Grey)
             return lowerGrey(lowering);
+        if (action == Action::Rgb)
+            return lowerRgb(lowering);
         const Index channels = lowering.channels();
         ValueChange change =
             ValueChange::copying(action == Action::Pick ? std::ssize(picked) : channels);
@@ -55,6 +57,19 @@ struct Channels {
     }
 
 private:
+    /// Alpha is refused, as libraries differ on whether to drop it or to blend it in.
+    static void lowerRgb(Lowering& lowering) {
+        const Index channels = lowering.channels();
+        if (channels == 1)
+            lowering.changeValues({std::vector<ChannelRule>(3)}, lowering.input().type);
+        else if (channels == 2 || channels == 4)
+            refuse("channels", "rgb takes grey or RGB, and the input has alpha. To drop it, put ",
+                   channels == 2 ? "\"channels 0\"" : "\"channels 0,1,2\"",
+                   " first; transformers instead lays what is transparent on white");
+        else if (channels != 3)
+            refuse("channels", "rgb takes grey or RGB, and the input has ", channels, " channels");
+    }
+
     void lowerGrey(Lowering& lowering) const {
         const Index channels = lowering.channels();
         if (channels == 1)
@@ -79,7 +94,7 @@ private:
 
     [[nodiscard]] std::string actionText() const {
         if (action != Action::Pick)
-            return action == Action::Reverse ? "reverse" : "grey";
+            return action == Action::Reverse ? "reverse" : action == Action::Rgb ? "rgb" : "grey";
         return textOf(std::vector<double>(picked.begin(), picked.end()));
     }
 
@@ -87,10 +102,12 @@ private:
         const std::string word = plainWord(text);
         if (word == "reverse")
             *this = {Action::Reverse};
+        else if (word == "rgb")
+            *this = {Action::Rgb};
         else if (word == "grey" || word == "gray")
             *this = {Action::Grey, {}, weights};
         else if (word.find_first_of("0123456789") == std::string::npos)
-            refuseChoice(text, {"reverse", "grey", "I,J,K"}, "channels");
+            refuseChoice(text, {"reverse", "grey", "rgb", "I,J,K"}, "channels");
         else
             *this = {Action::Pick, parseWholeList(text, "channels")};
     }
