@@ -38,9 +38,10 @@ public:
     std::string write() {
         const TensorFormat& source = m_program.source();
         const bool forTorch = m_wanted == Holder::Tensor;
-        line("# image is {} {}.", nameOf(source.type),
-             forTorch ? "of shape [batch x] channels x height x width"
-                      : "of shape [batch x] height x width [x channels], in RGB order");
+        line("# image is {} of shape {}{}.", nameOf(source.type),
+             source.shape.batch > 1 ? "batch x " : "",
+             forTorch ? "channels x height x width" : "height x width [x channels], in RGB order");
+        assertShape(source.shape, forTorch);
         const auto isSlice = [](const Step& step) { return step.as<TileBatch>(); };
         const bool loops = source.shape.batch > 1 ||
                            std::any_of(m_program.steps.begin(), m_program.steps.end(), isSlice);
@@ -71,6 +72,21 @@ private:
     template <class... Arguments>
     void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
         m_text += m_indent + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
+    }
+
+    /// As `reshape` would take the same values in any other order. A batch may be of any length.
+    void assertShape(const Shape& shape, bool forTorch) {
+        std::vector<Index> lengths{shape.height, shape.width};
+        lengths.insert(forTorch ? lengths.begin() : lengths.end(), shape.channels);
+        const std::string wanted = fmt::format("({})", fmt::join(lengths, ", "));
+        std::erase(lengths, 1);
+        const bool isBatch = shape.batch > 1;
+        line("assert [n for n in image.shape{} if n != 1] == [{}], (", isBatch ? "[1:]" : "",
+             fmt::join(lengths, ", "));
+        line("    f\"image must be {}{}, which is {}, and not {{tuple(image.shape)}}\"",
+             isBatch ? "a batch of " : "", wanted,
+             forTorch ? "channels, height, width" : "height, width, channels");
+        line(")");
     }
 
     void beginLoop() {

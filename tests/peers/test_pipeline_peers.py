@@ -18,6 +18,7 @@ import torch
 import torch.nn.functional as F
 import transformers
 from PIL import Image
+from torchvision import models
 from torchvision.transforms import v2
 from ultralytics.data.augment import LetterBox
 
@@ -25,8 +26,6 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = ROOT / os.environ.get("WARPLENS_BUILD", "build/release") / "bin/warplens-cli"
 sys.path.append(str(ROOT / "tests/python"))
 from test_pipelines import check, seeded  # noqa: E402
-
-IMAGENET = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
 def planes(image):
@@ -74,11 +73,13 @@ def test_the_short_side_and_the_centre_crop():
         check(text, image, pixels(chain(planes(image))))
 
 
-def test_the_imagenet_preset():
-    tensor = [v2.ToImage(), v2.ToDtype(torch.float32, scale=True), v2.Normalize(*IMAGENET)]
-    chain = v2.Compose([v2.Resize(256), v2.CenterCrop(224), *tensor])
+@pytest.mark.parametrize(
+    ("side", "weights"), [(224, models.ResNet18_Weights), (299, models.Inception_V3_Weights)]
+)
+def test_the_imagenet_preset(side, weights):
+    chain = weights.IMAGENET1K_V1.transforms()
     for image, _ in seeded(4, channels=(3,)):
-        check("imagenet 224", image, chain(Image.fromarray(image)).numpy()[None], 1e-5)
+        check(f"imagenet {side}", image, chain(Image.fromarray(image)).numpy()[None], 1e-5)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +146,7 @@ def applied(folder, image, pipeline, *options):
         ("ConvNext", {"size": {"shortest_edge": 224}}),
         ("CLIP", {"size": {"shortest_edge": 50}, "crop_size": {"height": 61, "width": 61}}),
         ("ViT", {"resample": 0, "do_normalize": False}),
+        ("ViT", {"resample": 1}),
     ],
 )
 def test_transformers(tmp_path, name, settings):
@@ -158,6 +160,18 @@ def test_transformers(tmp_path, name, settings):
         expected = processor(Image.fromarray(image), return_tensors="pt")["pixel_values"].numpy()
         ours, _ = applied(tmp_path, image, "preprocessor_config.json")
         np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize("name", ["CLIP", "Bit", "Siglip", "Blip", "Sam"])
+def test_transformers_on_grey(tmp_path, name):
+    processor = getattr(transformers, name + "ImageProcessor")()
+    (tmp_path / "named.json").write_text(
+        json.dumps({"image_processor_type": type(processor).__name__})
+    )
+    image = np.random.default_rng(1).integers(0, 256, (150, 260), np.uint8)
+    expected = processor(Image.fromarray(image), return_tensors="pt")["pixel_values"].numpy()
+    ours, _ = applied(tmp_path, image[..., None], "named.json")
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-5, strict=True)
 
 
 @pytest.mark.parametrize("library", ["opencv", "torchvision"])
@@ -179,3 +193,5 @@ def test_copied_code(tmp_path, library, text, tolerance):
     names = {"image": image if library == "opencv" else planes(image)}
     exec(code, names)
     np.testing.assert_allclose(np.asarray(names["output"]), ours, 0, tolerance, strict=True)
+    with pytest.raises(AssertionError, match="image must be"):
+        exec(code, {"image": image.swapaxes(0, 1) if library == "opencv" else torch.tensor(image)})
