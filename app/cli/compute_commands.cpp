@@ -9,6 +9,7 @@
 #include "app/export/tiles.h"
 #include "app/io/nodata.h"
 #include "app/io/write.h"
+#include "app/io/yuv_guess.h"
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "gpu/pipeline/text.h"
@@ -40,12 +41,32 @@ void saveSessionIfAsked(const Context& context, const Document& document) {
         saveSession(*path, document, overwriteOf(context.arguments));
 }
 
+void warnOfUndecodedFrame(const Context& context, const Document& document) {
+    const std::optional<YuvFormat> named = yuvFormatByName(document.source.path);
+    const Pipeline stages = document.computedBy(0);
+    if (named && document.source.image->pixels.shape().channels <= 2 &&
+        !firstOn<stage::Yuv>(stages))
+        context.err << "warning: " << document.source.path.filename().string()
+                    << " is not decoded, so its luma and chroma are taken as plain values. For "
+                       "colour, start the pipeline with \"yuv "
+                    << nameOf(*named) << " |\"\n";
+}
+
+void warnOfUnreadFrames(const Context& context, const Job& job) {
+    const auto* decode = job.steps().empty() ? nullptr : job.steps().front().as<YuvDecode>();
+    if (const std::string remark = decode ? remarkOnFrames(job.source(), decode->format) : "";
+        !remark.empty())
+        context.err << "warning: " << remark << '\n';
+}
+
 ExitStatus compute(const Context& context, Document document, const Path& output) {
     const Arguments& arguments = context.arguments;
     if (arguments.backend)
         document.sides[0].backend = parseBackendChoice(*arguments.backend);
     loadFiles(document);
+    warnOfUndecodedFrame(context, document);
     const Job job = jobExportedTo(document, output);
+    warnOfUnreadFrames(context, job);
     if (!document.sides[0].pipeline && document.sides[0].overrides == Overrides{})
         document.pipeline = job.pipeline();
     if (arguments.saveSession)
@@ -69,9 +90,9 @@ ExitStatus compute(const Context& context, Document document, const Path& output
     if (rounded)
         context.err << "values were blended in float32, which keeps 7 digits of each\n";
     context.err << "wrote " << output.string();
-    if (job.changesValues() && !job.sheet() && !destination.scaling)
+    if (!job.sheet())
         context.err << ": " << formatDimensions(dimensionsOf(job.outputShape(), job.outputLayout()))
-                    << ' ' << job.storedOutputType().name();
+                    << ' ' << (destination.scaling ? StoredType{} : job.storedOutputType()).name();
     context.err << '\n';
     remarkOnResult(context, job, output);
     context.report.update(Json{{"output", output.string()},

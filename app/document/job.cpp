@@ -1,6 +1,7 @@
 #include "app/document/job.h"
 
 #include "app/document/stored_numbers.h"
+#include "app/io/yuv_guess.h"
 #include "gpu/backend/run_steps.h"
 #include "gpu/core/memory_budget.h"
 
@@ -76,6 +77,14 @@ Job::Job(SharedImage source, Pipeline pipeline, TileView tiles)
     : m_source(std::move(source)), m_pipeline(std::move(pipeline)) {
     if (!m_source)
         refuse("source", "no image is open");
+    const auto decoding =
+        std::find_if(m_pipeline.begin(), m_pipeline.end(), std::mem_fn(&Stage::isOn));
+    try {
+        if (decoding != m_pipeline.end() && decoding->as<stage::Yuv>())
+            requireWholeFrames(*m_source, decoding->as<stage::Yuv>()->format);
+    } catch (const Error& error) {
+        throw inStage(error, decoding - m_pipeline.begin(), decoding->name());
+    }
     m_program = lower(m_pipeline, factsOf(*m_source));
     const auto last = std::find_if(m_pipeline.rbegin(), m_pipeline.rend(),
                                    [](const Stage& stage) { return stage.isOn; });

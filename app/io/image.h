@@ -48,6 +48,14 @@ enum class Band {
 /// Grey or three colours, and then alpha: what a picture with up to 4 channels holds.
 std::vector<Band> pictureBands(Index channels);
 
+/// How much of a raw dump its shape accounts for.
+struct DumpExtent {
+    Index spanned = 0; ///< bytes, with the gap after each row
+    Index held = 0;    ///< bytes after the offset
+    /// It looks like a 4:2:0 frame with half as many rows again, and unlike one in this shape.
+    bool looksTaller = false;
+};
+
 struct Georeference;
 struct Palette;
 class StoredArray;
@@ -81,6 +89,7 @@ struct FileFacts {
     std::shared_ptr<const Georeference> georeference{};
     /// GDAL's XML, with the bands' names, units, scales and offsets.
     std::string gdalMetadata{};
+    std::optional<DumpExtent> dump{};
     /// Whatever was chosen or changed in reading it.
     std::vector<std::string> notes{};
 };

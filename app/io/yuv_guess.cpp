@@ -50,6 +50,54 @@ bool looksLikeChroma(const SampleStatistics& chroma, const SampleStatistics& lum
            chroma.offMiddle < kMostChromaSpread * luma.offMiddle;
 }
 
+/// Of a frame whose picture has that many rows and columns.
+Shape frameShapeOf(Shape picture, YuvFormat format) {
+    if (halvesRows(format))
+        picture.height += picture.height / 2;
+    else if (picture.channels == 1)
+        picture.width *= 2;
+    return picture;
+}
+
+std::string rowsByColumns(const Shape& shape) {
+    return formatShape(shape.channels == 1 ? Dimensions{shape.height, shape.width}
+                                           : Dimensions{shape.height, shape.width, shape.channels});
+}
+
+bool holdsWholeFrames(const Image& image, const Shape& frame, YuvFormat format) {
+    const DumpExtent& dump = image.facts.dump.value();
+    const Shape& given = image.pixels.shape();
+    const Index bytes = frame.height * frame.width * dump.spanned / (given.height * given.width);
+    // The last row needs no gap after it.
+    const bool isWhole = dump.held % bytes == 0 || (frame == given && dump.held < bytes);
+    return isWhole && (!halvesRows(format) || frame.height % 3 == 0);
+}
+
+/// What may have been meant by a shape that does not fit; empty if nothing is plain.
+std::string shapeThatFits(const Image& image, YuvFormat format) {
+    const Shape& given = image.pixels.shape();
+    const Shape turned = given.withSize({given.height, given.width});
+    const auto fits = [&](const Shape& frame) {
+        return frame != given && holdsWholeFrames(image, frame, format);
+    };
+    std::string advice;
+    if (const Shape frame = frameShapeOf(given, format); fits(frame))
+        advice = concat(". A frame holds its chroma too, so for a picture ", given.width,
+                        " wide and ", given.height, " high the shape is ", rowsByColumns(frame));
+    if (given.height <= given.width)
+        return advice;
+    if (const Shape frame = frameShapeOf(turned, format); fits(frame))
+        return concat(advice, ". A shape is rows x columns, so for a picture ", turned.width,
+                      " wide and ", turned.height, " high it is ", rowsByColumns(frame));
+    return fits(turned) ? concat(advice, ". A shape is rows x columns, so ", rowsByColumns(turned),
+                                 " may be meant")
+                        : advice;
+}
+
+bool couldBeFrames(const Image& image, YuvFormat format) {
+    return image.facts.dump && image.pixels.shape().channels <= (halvesRows(format) ? 1 : 2);
+}
+
 } // namespace
 
 std::optional<YuvFormat> yuvFormatByName(const Path& path) {
@@ -90,6 +138,45 @@ std::optional<YuvFormat> guessYuvFormat(FileReader& file, const DumpShape& dump,
     return isDeep                               ? YuvFormat::P010
            : chroma.steps[1] <= chroma.steps[0] ? YuvFormat::Nv12
                                                 : YuvFormat::I420;
+}
+
+bool looksLikeTallerFrame(FileReader& file, const DumpShape& dump) {
+    DumpShape taller = dump;
+    taller.shape = frameShapeOf(dump.shape, YuvFormat::Nv12);
+    return dump.layout == Layout::HW && dump.shape.height % 2 == 0 &&
+           (file.size() - dump.offset) % (taller.shape.height * dump.rowPitch) == 0 &&
+           guessYuvFormat(file, taller, std::nullopt) && !guessYuvFormat(file, dump, std::nullopt);
+}
+
+void requireWholeFrames(const Image& image, YuvFormat format) {
+    if (!couldBeFrames(image, format))
+        return;
+    const Shape& given = image.pixels.shape();
+    const DumpExtent& dump = image.facts.dump.value();
+    const bool isWhole = holdsWholeFrames(image, given, format);
+    if (isWhole && !(halvesRows(format) && dump.looksTaller))
+        return;
+    const std::string advice = shapeThatFits(image, format);
+    // With no bytes left over, the stage itself says what is wrong with the rows.
+    if (advice.empty() && dump.held <= dump.spanned)
+        return;
+    refuse("format", "the dump's ", dump.held,
+           isWhole ? " bytes do not look like " : " bytes are not whole ", nameOf(format),
+           " frames of shape ", rowsByColumns(given),
+           advice.empty() ? ". Check the shape, the row pitch and the offset" : advice);
+}
+
+std::string remarkOnFrames(const Image& image, YuvFormat format) {
+    if (!couldBeFrames(image, format))
+        return {};
+    const DumpExtent& dump = image.facts.dump.value();
+    if (dump.held < 2 * dump.spanned)
+        return {};
+    const Shape& given = image.pixels.shape();
+    return concat("the dump holds ", dump.held / dump.spanned * given.batch, " frames of ",
+                  pictureSizeOf(format, given), " pixels, and only the first ",
+                  given.batch > 1 ? concat(given.batch, " are") : "is", " read",
+                  shapeThatFits(image, format));
 }
 
 } // namespace warplens

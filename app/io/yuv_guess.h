@@ -23,4 +23,15 @@ struct DumpShape {
 std::optional<YuvFormat> guessYuvFormat(FileReader& file, const DumpShape& dump,
                                         std::optional<YuvFormat> named);
 
+/// Whether the shape seems to be a 4:2:0 picture's own, which leaves out the rows of its chroma.
+bool looksLikeTallerFrame(FileReader& file, const DumpShape& dump);
+
+/// Refuses a raw dump that is not whole frames of this format in its shape, naming a shape that
+/// fits. Any other image passes.
+void requireWholeFrames(const Image& image, YuvFormat format);
+
+/// For a dump that holds several such frames, says so, and how else it could be read. Otherwise it
+/// is empty.
+std::string remarkOnFrames(const Image& image, YuvFormat format);
+
 } // namespace warplens

@@ -1,6 +1,7 @@
 // A dump with no header, as cudaMemcpy and fwrite leave it.
 
 #include "app/io/formats/formats.h"
+#include "app/io/yuv_guess.h"
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
@@ -60,6 +61,9 @@ Decoded readRaw(FileReader& file, const RawFormat& raw, const ReadOptions& optio
     // Most often this means that the shape or the type is not the dump's.
     if (static_cast<double>(held) > span)
         decoded.facts.notes.push_back(countOf(held - pitch * rows, "byte") + " left over");
+    decoded.facts.dump =
+        DumpExtent{pitch * rows, held,
+                   looksLikeTallerFrame(file, {raw.type, raw.offset, pitch, shape, layout})};
     return decoded;
 }
 
