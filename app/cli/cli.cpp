@@ -164,7 +164,7 @@ private:
                "text, a session, or a preprocessor_config.json")
             ->required();
         option("--code", "LIBRARY", m_arguments.code,
-               "Also print the pipeline as opencv, pytorch or warplens code");
+               "Also print the pipeline as opencv, torchvision or warplens code");
         addComputing("A file; or a folder, for tiles or for several sources")->required();
     }
 
@@ -368,8 +368,9 @@ ExitStatus cli::reportError(const Error& error, std::ostream& err) {
         {"raw", "; for a raw dump, pass --raw-type and --raw-shape"},
         {"8 bits", ", or pick a --scale to 8 bits: range, unit, signed or clip"}};
     err << "warplens-cli: " << error.what();
+    // A stage's setting may share its name with an option, which would not mend it.
     for (const auto& [field, hint] : kHints)
-        err << (error.field() == field ? hint : "");
+        err << (error.field() == field && !error.stage() ? hint : "");
     err << '\n';
     return error.kind() == ErrorKind::Input ? kBadInput : kDeviceOrWriteFailure;
 }

@@ -3,6 +3,8 @@
 #include "app/document/preprocessor.h"
 #include "app/document/recipe_grid.h"
 #include "app/document/session.h"
+#include "app/io/read.h"
+#include "gpu/core/number_text.h"
 #include "gpu/pipeline/text.h"
 
 namespace warplens {
@@ -26,11 +28,32 @@ Pipeline firstSideOf(const Path& session) {
     return document.computedBy(0);
 }
 
+bool holdsAMatrix(const Path& path) {
+    try {
+        readMatrix(path);
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+/// A mistake after the first stage leaves it pipeline text, so that the mistake is reported.
+bool holdsPipelineText(const Path& path) {
+    try {
+        return !parsePipeline(readTextFile(path, kMostPipelineBytes)).empty();
+    } catch (const Error& error) {
+        return error.stage() > 0U;
+    }
+}
+
 } // namespace
 
 Pipeline readPipeline(const Path& given) {
     const Path path = fs::is_directory(given) ? given / kPreprocessorName : given;
     const std::string text = readTextFile(path, kMostJsonBytes);
+    if (text.find('\0') != std::string::npos)
+        refuse(path.string(), "it is not text. A pipeline's file holds pipeline text, a session or "
+                              "a preprocessor_config.json");
     const Path folder = fs::absolute(path).parent_path();
     const bool isJson = trimmed(text).starts_with('{');
     const Json json = isJson ? parseJson(text, path.string()) : Json();
@@ -54,8 +77,10 @@ Pipeline readPipeline(const Path& given) {
 }
 
 bool looksLikePipeline(const Path& path) {
-    return path.extension() == ".pipeline" ||
-           path.filename().string().ends_with("processor_config.json");
+    const std::string extension = lowerCase(path.extension().string());
+    if (extension == ".txt")
+        return holdsPipelineText(path) && !holdsAMatrix(path);
+    return extension == ".pipeline" || path.filename().string().ends_with("processor_config.json");
 }
 
 Pipeline pipelineFrom(const std::string& given) {

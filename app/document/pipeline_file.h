@@ -8,7 +8,8 @@ namespace warplens {
 /// content decides which. Grids are not loaded.
 Pipeline readPipeline(const Path& path);
 
-/// Whether a file that is opened or dropped is one of those, by its name. A session is not.
+/// Whether a file that is opened or dropped is one of those, by its name or, for a .txt, by its
+/// content. A session is not.
 bool looksLikePipeline(const Path& path);
 
 /// What a user gives where a pipeline is asked for: a file's name, or the text itself.

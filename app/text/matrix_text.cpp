@@ -123,7 +123,10 @@ Affine matrixFromNumbers(std::span<const double> numbers, const std::string& fie
                numbers.size() == 1 ? "is " : "are ", numbers.size());
     if (numbers.size() == 9 && (numbers[6] != 0 || numbers[7] != 0 || numbers[8] != 1))
         refuse(field, "the third row is ", formatList(numbers.subspan(6), " "),
-               ", not 0 0 1, so it is a perspective or a transposed matrix");
+               ", not 0 0 1, so it is a perspective or a transposed matrix. A homography goes in a "
+               "pipeline's warp "
+               "stage, as in: warplens-cli apply --pipeline 'warp ",
+               formatList(numbers), '\'');
     Affine matrix;
     std::copy_n(numbers.begin(), 6, matrix.m.begin());
     if (!matrix.isFinite())

@@ -53,6 +53,9 @@ def test_planes_may_lie_apart():
     nv12, i420 = Pipeline("yuv nv12"), Pipeline("yuv i420")
     assert np.array_equal(nv12(Planes(frame[:12], frame[12:].reshape(6, 8, 2))), nv12(frame))
     assert np.array_equal(i420(Planes(frame[:12], *frame[12:].reshape(2, 6, 8))), i420(frame))
+    assert np.array_equal(
+        nv12(np.stack([frame] * 2)[:, None], layout="nchw")[1, 0], nv12(frame)[..., 0]
+    )
 
 
 def test_threads_share_one_pipeline_over_more_sizes_than_it_keeps():
@@ -74,6 +77,7 @@ def test_threads_share_one_pipeline_over_more_sizes_than_it_keeps():
         ("warp", [noise(8, 9, 3)] * 2, {"matrices": [np.eye(3)] * 3}, "3 for 2 frames"),
         ("warp", noise(8, 9, 3), {"matrices": [np.eye(3), np.zeros((3, 3))]}, "number 1"),
         ("yuv nv12", Planes(noise(8, 8), noise(4, 6)), {}, "4 rows of 8"),
+        ("yuv nv12", noise(2, 18, 16), {}, "pass a list"),
         ("yuv i420", Planes(noise(8, 8), noise(4, 8)), {}, "has three"),
         ("flip both", Planes(noise(8, 8), noise(4, 8)), {}, "must start with yuv"),
         ("to float16", noise(8, 9, 3), {"out": np.empty((8, 9, 3), np.float32)}, "float16"),

@@ -111,7 +111,7 @@ void Commands::take(const QMimeData& data) {
     const QStringList matrixFiles{".txt", ".csv", ".yml", ".yaml", ".xml"};
     // A spreadsheet offers its cells as a picture too.
     const bool isPicture = data.hasImage() && !text.contains('\t');
-    if (files.size() == 1 && !dataset::looksLikeLabels(files[0]) &&
+    if (files.size() == 1 && !dataset::looksLikeLabels(files[0]) && !looksLikePipeline(files[0]) &&
         matrixFiles.contains(pathText(files[0].extension()), Qt::CaseInsensitive))
         m_to.opener.openMatrix(files[0]);
     else if (!files.empty())

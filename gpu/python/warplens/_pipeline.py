@@ -83,6 +83,8 @@ class Pipeline:
             key = first.array.shape, first.array.dtype, frames[0][0], count, is_list
             wanted = self._results.get(key)
             if wanted is None:
+                if layout is None:
+                    self._refuse_stacked_frames(tuple(first.array.shape), frames[0][0])
                 wanted = self._describe(frames, count, is_list)
                 _remember(self._results, key, wanted)
         else:
@@ -106,6 +108,14 @@ class Pipeline:
         """For a pipeline that slices: x and y of the tile that each item of the result is."""
         operands: list[Operand] = []
         return np.array(self._core.origins(_frames_of(image, layout, operands)[1]), np.int64)
+
+    def _refuse_stacked_frames(self, shape: tuple[int, ...], axes: str) -> None:
+        """Frames have no axis of channels, so a stack of them would be read as one's planes."""
+        if axes == "chw" and shape[0] > 1 and str(self).startswith("yuv "):
+            raise ValueError(
+                f"image: {shape} is read as one image of {shape[0]} channels. For a batch of YUV "
+                'frames, pass a list of them, or image[:, None] with layout="nchw"'
+            )
 
     def _describe(self, frames: list[tuple[Any, ...]], count: int | None, is_list: bool) -> _Result:
         lengths, type_name, axes = self._core.describe(frames, count)
