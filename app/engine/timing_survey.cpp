@@ -6,6 +6,7 @@
 #include "app/text/format.h"
 #include "gpu/backend/run_steps.h"
 #include "gpu/core/memory_budget.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <random>
@@ -43,17 +44,16 @@ Pipeline scaledTo(Pipeline pipeline, Size size) {
 }
 
 std::string subjectOf(const Pipeline& pipeline) {
-    std::string subject;
-    for (const Stage& stage : pipeline) {
-        const auto* warp = stage.as<stage::Warp>();
-        const auto* sample = stage.as<stage::Sample>();
-        const std::string mode = warp     ? nameOf(warp->mode) + ' '
-                                 : sample ? nameOf(sample->options.mode) + ' '
-                                          : "";
-        if (stage.isOn)
-            subject += fmt::format("{}{}{}", subject.empty() ? "" : ", ", mode, stage.name());
-    }
-    return subject.empty() ? "a copy" : subject;
+    const auto isOn = std::mem_fn(&Stage::isOn);
+    const Index count = std::count_if(pipeline.begin(), pipeline.end(), isOn);
+    if (count != 1)
+        return count == 0 ? "a copy" : countOf(count, "stage");
+    const Stage& stage = *std::find_if(pipeline.begin(), pipeline.end(), isOn);
+    if (const auto* warp = stage.as<stage::Warp>())
+        return nameOf(warp->mode) + " warp";
+    if (const auto* sample = stage.as<stage::Sample>())
+        return nameOf(sample->options.mode) + " sample";
+    return fmt::format("the \"{}\" stage", stage.name());
 }
 
 /// The run with the median kernel time. Each has a new copy of the source, so each uploads.
@@ -126,7 +126,7 @@ TimingSurvey surveyTimings(const Document& document, Backends& backends, Index l
     const auto* yuv = firstOn<stage::Yuv>(pipeline);
     TimingSurvey survey;
     survey.subject =
-        fmt::format("{} of {}; CPU: {}", subjectOf(pipeline), nameOf(like.type()), cpu.device());
+        fmt::format("{} on {}; CPU: {}", subjectOf(pipeline), nameOf(like.type()), cpu.device());
     for (Index side = 32; side <= largestSide; side *= 2) {
         if (bytesOf(like.type(), like.item(0).shape().withSize({side, side})) > kMaxSourceBytes)
             break;

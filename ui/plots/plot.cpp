@@ -61,7 +61,6 @@ Plot::Plot(const QString& name) : m_plot(new QCustomPlot), m_redraw(new QTimer(t
     beside->setRowStretchFactor(0, 0.001);
     m_plot->plotLayout()->setColumnStretchFactor(1, 0.001);
     m_plot->legend->setVisible(true);
-    m_plot->legend->setRowSpacing(-3);
     m_plot->legend->setIconSize(16, 12);
     m_plot->legend->setBorderPen(Qt::NoPen);
     m_plot->legend->setBrush(Qt::NoBrush);
@@ -73,6 +72,8 @@ Plot::Plot(const QString& name) : m_plot(new QCustomPlot), m_redraw(new QTimer(t
 
 void Plot::setContent(PlotContent content) {
     m_content = std::move(content);
+    // A GPU's seven timings fit beside the plot only if their rows are closed up.
+    m_plot->legend->setRowSpacing(m_content.series.size() > 5 ? -3 : 1);
     if (isVisible() && !m_redraw->isActive())
         m_redraw->start();
 }

@@ -83,7 +83,7 @@ QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
 }
 
 /// From the last stage back; nothing for a single stage, of which the rest says all.
-QString hopsText(const PixelProbe& probe, std::optional<Index> channel) {
+QString hopsText(const PixelProbe& probe, std::optional<Index> channel, const Comparison& shown) {
     QStringList lines;
     for (const ProbeHop& hop : probe.hops) {
         std::span<const double> values = hop.values;
@@ -101,7 +101,11 @@ QString hopsText(const PixelProbe& probe, std::optional<Index> channel) {
             line += "\n    from " + pairText(hop.from->x, hop.from->y);
         lines << line;
     }
-    return lines.size() > 1 ? "Back through the stages, by the reference\n" + lines.join('\n') : "";
+    const QString heading = shown.job(0).pipeline() == shown.job(1).pipeline()
+                                ? "Back through the stages, by the reference\n"
+                                : QString("Back through the %1 side's stages\n")
+                                      .arg(probe.side == 0 ? "first" : "second");
+    return lines.size() > 1 ? heading + lines.join('\n') : "";
 }
 
 QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
@@ -216,7 +220,7 @@ void ProbePanel::refresh() {
     }
     m_place->setText(placeText(*m_probe, view.pinned.has_value(), *m_model.job()));
     m_values->setText(valuesOf(*m_probe, view.channel));
-    m_hops->setText(hopsText(*m_probe, view.channel));
+    m_hops->setText(hopsText(*m_probe, view.channel, *m_model.workspace().shown()));
     m_hops->setVisible(!m_hops->text().isEmpty());
     m_taps->setText(tapsText(*m_probe, view.channel));
 }

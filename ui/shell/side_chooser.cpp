@@ -48,6 +48,13 @@ void addOverride(QMenu& parent, const QString& title, Workspace& workspace, int 
     }
 }
 
+/// What will compute a side that has no picture yet.
+BackendKind expectedBackend(const Side& side, const Results& results) {
+    const bool hasGpu =
+        results.backends && results.backends->problems[static_cast<int>(BackendKind::Cuda)].empty();
+    return side.backend.value_or(hasGpu ? BackendKind::Cuda : BackendKind::Cpu);
+}
+
 } // namespace
 
 SideChooser::SideChooser(Model& model, int side, QAction* openFile)
@@ -135,7 +142,7 @@ void SideChooser::refresh() {
     const auto& preview = m_model.results().sides[m_side];
     const QString label = side.isFile() ? pathText(side.file.path.filename())
                           : preview     ? toQt(preview->label)
-                                        : "…";
+                                        : toQt(titleOf(expectedBackend(side, m_model.results())));
     const QString shown =
         fontMetrics().elidedText(label, Qt::ElideMiddle, 230).replace('&', "&&") + "  ";
     if (shown != text())

@@ -133,6 +133,7 @@ TextField* Form::makeText(const Field& field, const Binding<std::string>& bindin
     auto* text = new TextField([this, field, binding](const QString& typed) {
         edit(field, [&](const Chosen& chosen) { binding.set(chosen, typed.toStdString()); });
     });
+    text->setPlaceholderText(field.placeholder);
     onRefresh([=](const Chosen& chosen) { text->showValue(toQt(binding.get(chosen))); });
     return described(text, nameFor(field.subject), field.toolTip);
 }

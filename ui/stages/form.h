@@ -18,6 +18,8 @@ struct Field {
     /// The name that a refusal uses for this setting, so that its message appears beside it.
     std::string subject;
     QString toolTip;
+    /// What an empty text field stands for.
+    QString placeholder{};
 };
 
 template <class Value>

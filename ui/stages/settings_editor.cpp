@@ -10,8 +10,9 @@ SettingsEditor::SettingsEditor(Workspace& workspace, Stage kind)
     for (std::size_t i = 0; i < settings.size(); ++i) {
         const auto settingOf = [i](const Chosen& chosen) { return chosen.stage().settings()[i]; };
         showNextWhen([=](const Chosen& chosen) { return settingOf(chosen).onlyFor.empty(); });
-        const Field field{sentence(settings[i].name), std::string(settings[i].name),
-                          toQt(settings[i].help)};
+        const Field field{
+            sentence(settings[i].name), std::string(settings[i].name), toQt(settings[i].help),
+            settings[i].placeholder.empty() ? "not set" : toQt(settings[i].placeholder)};
         const auto get = [=](const Chosen& chosen) { return settingOf(chosen).text(); };
         const auto set = [=](const Chosen& chosen, const std::string& text) {
             settingOf(chosen).set(trimmed(text));

@@ -19,7 +19,10 @@ enum ChipRole { kDetail = Qt::UserRole, kIsOn, kIsFaulty };
 constexpr int kChipMargin = 6;
 constexpr int kSwitchSide = 14;
 constexpr int kArrowWidth = 16;
-constexpr int kMostTitleWidth = 190;
+/// Only a grid's recipe is longer.
+constexpr int kMostToolTipLength = 600;
+/// What a long title keeps where the row is too short for all.
+constexpr int kLeastTitleWidth = 190;
 
 QRect switchIn(const QRect& chip) {
     return {chip.left() + kChipMargin, chip.center().y() - kSwitchSide / 2, kSwitchSide,
@@ -34,10 +37,17 @@ public:
     [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
                                  const QModelIndex& index) const override {
         const QFontMetrics& metrics = option.fontMetrics;
-        const int width =
-            std::max(std::min(metrics.horizontalAdvance(index.data().toString()), kMostTitleWidth),
-                     metrics.horizontalAdvance(index.data(kDetail).toString()));
-        return {width + kSwitchSide + 3 * kChipMargin + kArrowWidth + 2, 2 * metrics.height() + 6};
+        const auto widthOf = [&](const QModelIndex& chip, int mostTitle) {
+            return std::max(std::min(metrics.horizontalAdvance(chip.data().toString()), mostTitle),
+                            metrics.horizontalAdvance(chip.data(kDetail).toString())) +
+                   kSwitchSide + 3 * kChipMargin + kArrowWidth + 2;
+        };
+        // The room that is to spare goes to the long titles, from the left.
+        int spare = option.widget->width() - 2;
+        for (int row = 0; row < index.model()->rowCount(); ++row)
+            spare -=
+                widthOf(index.siblingAtRow(row), row < index.row() ? INT_MAX : kLeastTitleWidth);
+        return {widthOf(index, kLeastTitleWidth + std::max(spare, 0)), 2 * metrics.height() + 6};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -105,6 +115,7 @@ StageRow::StageRow(Workspace& workspace, std::optional<int> side)
               "Choose a stage to edit it and to see the picture after it. Space switches it off, "
               "Delete removes it, and a drag or Alt with an arrow moves it.");
     setFlow(LeftToRight);
+    setResizeMode(Adjust);
     setItemDelegate(new ChipPainter(this));
     setFrameShape(NoFrame);
     setHorizontalScrollMode(ScrollPerPixel);
@@ -142,9 +153,10 @@ void StageRow::refresh() {
             working.resize(error.stage().value_or(0));
         }
     }
-    if (const auto& other = m_workspace.problem(); !problem && other && other->stage() &&
-                                                   m_workspace.choice().side == m_side &&
-                                                   other->field() == "size")
+    // What only a job finds: a lack of memory, and a dump that is not whole frames.
+    if (const auto& other = m_workspace.problem();
+        !problem && other && other->stage() && m_workspace.choice().side == m_side &&
+        (other->field() == "size" || other->field() == "format"))
         problem = other;
 
     while (count() > std::ssize(stages))
@@ -160,9 +172,11 @@ void StageRow::refresh() {
                                                             : "not reached");
         chip->setData(kIsOn, stages[place].isOn);
         chip->setData(kIsFaulty, isFaulty);
-        chip->setToolTip(literalToolTip(isFaulty ? sentence(problem->what())
-                                                 : toQt(printable(formatStage(stages[place])))));
+        chip->setToolTip(
+            literalToolTip(isFaulty ? sentence(problem->what())
+                                    : toQt(formatStage(stages[place])).left(kMostToolTipLength)));
     }
+    scheduleDelayedItemsLayout();
     setCurrentRow(m_workspace.choice().side == m_side ? static_cast<int>(m_workspace.choice().place)
                                                       : -1,
                   QItemSelectionModel::ClearAndSelect);

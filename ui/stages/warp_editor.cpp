@@ -108,7 +108,7 @@ void WarpEditor::addSetting(const QString& label, std::string_view name) {
                              [&](const Setting& one) { return one.name == name; });
     };
     stage::Warp usual;
-    addText({label, std::string(name), toQt(settingOf(usual).help)},
+    addText({label, std::string(name), toQt(settingOf(usual).help), "none"},
             {[=](const Chosen& chosen) { return settingOf(chosen.as<stage::Warp>()).text(); },
              [=](const Chosen& chosen, const std::string& text) {
                  settingOf(chosen.as<stage::Warp>()).set(trimmed(text));

@@ -6,6 +6,7 @@
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QTextLayout>
 
 namespace warplens::ui {
 
@@ -76,15 +77,36 @@ void ElidedLabel::setFullText(const QString& full) {
     setToolTip(full.isEmpty() ? full : literalToolTip(full));
 }
 
+void ElidedLabel::setLines(int lines) {
+    if (std::exchange(m_lines, lines) == lines)
+        return;
+    updateGeometry();
+    update();
+}
+
+QStringList ElidedLabel::shownLines() const {
+    const int room = contentsRect().width() + 1;
+    QStringList lines;
+    QString rest = text();
+    while (lines.size() + 1 < m_lines && fontMetrics().horizontalAdvance(rest) > room) {
+        QTextLayout layout(rest, font());
+        layout.beginLayout();
+        QTextLine line = layout.createLine();
+        line.setLineWidth(room);
+        lines << rest.left(line.textLength());
+        rest.remove(0, line.textLength());
+    }
+    return lines << fontMetrics().elidedText(rest, Qt::ElideRight, room);
+}
+
 QSize ElidedLabel::minimumSizeHint() const {
-    return {0, fontMetrics().height()};
+    return {0, m_lines * fontMetrics().height()};
 }
 
 void ElidedLabel::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setPen(palette().color(foregroundRole()));
-    painter.drawText(contentsRect(), static_cast<int>(alignment()),
-                     fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width() + 1));
+    painter.drawText(contentsRect(), static_cast<int>(alignment()), shownLines().join('\n'));
 }
 
 } // namespace warplens::ui

@@ -40,10 +40,17 @@ public:
     explicit ElidedLabel(const QString& name = {});
 
     void setFullText(const QString& full);
+    /// Makes it that many lines high, over which the text is wrapped.
+    void setLines(int lines);
+    /// What is painted at the present width.
+    [[nodiscard]] QStringList shownLines() const;
     [[nodiscard]] QSize minimumSizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
+
+private:
+    int m_lines = 1;
 };
 
 } // namespace warplens::ui
