@@ -3,11 +3,14 @@
 #include "tests/ui/window_fixture.h"
 #include "ui/model/qt_text.h"
 #include "ui/stages/stage_row.h"
+#include "ui/widgets/widgets.h"
 
 #include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QLineEdit>
+#include <QMimeData>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -40,6 +43,27 @@ class Pipelines : public WindowFixture {
         settle();
     }
     QPoint chip(int place) { return row().visualItemRect(row().item(place)).center(); }
+    void chooseStage(const ui::StageChoice& choice) {
+        window->model().workspace().choose(choice);
+        settle();
+    }
+    void editSecondSide(const std::function<void(Side&)>& change) {
+        window->model().workspace().edit("", [&](Document& edited) { change(edited.sides[1]); });
+        settle();
+    }
+    void giveSecondSide(const std::string& stages) {
+        editSecondSide([&](Side& side) { side.pipeline = parsePipeline(stages); });
+    }
+    void openSource(const InputFile& file) {
+        window->model().workspace().setSource(file);
+        settle();
+    }
+    /// A white picture of 2x2.
+    InputFile whiteFrame() {
+        return InputFile::load(
+            folder->write("f.nv12", "\xEB\xEB\xEB\xEB\x80\x80"),
+            {.layout = Layout::HW, .raw = RawFormat{.dimensions = {3, 2}, .yuv = YuvFormat::Nv12}});
+    }
 
 private slots:
     void goesFromACameraFrameToTheTensorThatOpenCvGives() {
@@ -146,6 +170,87 @@ private slots:
         QCOMPARE(values("first"), Values({5, 35}));
         QCOMPARE(values("second"), Values({0, 20}));
         QVERIFY(widget("stages.second").isVisible());
+    }
+
+    void eachSideStopsAfterItsOwnStage() {
+        launchOn(rowOf({0, 10, 20, 50}));
+        typeStages("resize 2x1 like=torch-area | normalize divide=5 | flip horizontal");
+        giveSecondSide("flip vertical | resize 2x1 like=torch-nearest | normalize divide=5 | "
+                       "flip horizontal");
+        for (const ui::StageChoice& choice : {ui::StageChoice{1, 2}, {{}, 1}}) {
+            chooseStage(choice);
+            QCOMPARE(values("first"), Values({1, 7}));
+            QCOMPARE(values("second"), Values({0, 4}));
+            QCOMPARE(text("verdict"), "✗ 2 of 2 pixels mismatch after normalize");
+        }
+        clickPixel("first", {0, 0});
+        VERIFY_CONTAINS(text("probe.stages"), "the first side's stages");
+
+        // The first side has nothing of this shape.
+        chooseStage({1, 0});
+        QCOMPARE(values("first"), Values({7, 1}));
+        QCOMPARE(values("second"), Values({4, 0}));
+        QCOMPARE(text("verdict"), "✗ 2 of 2 pixels mismatch, at the sides' ends");
+    }
+
+    void agreementOnACutIsNoPass() {
+        launchOn(rowOf({10, 20}));
+        typeStages("flip horizontal | normalize divide=5");
+        chooseStage({{}, 0});
+        QCOMPARE(text("verdict"), "Identical after flip; later stages are not compared");
+        giveSecondSide("flip horizontal | normalize divide=2");
+        chooseStage({1, 0});
+        QCOMPARE(text("verdict"), "Identical after flip; the sides' later stages differ");
+    }
+
+    void aFileIsComparedWithTheEndWhicheverStageIsChosen() {
+        launchOn(rowOf({10, 20}));
+        typeStages("flip horizontal | normalize divide=5");
+        const InputFile theirs = InputFile::load(save("theirs.npy", rowOf({4, 3})));
+        editSecondSide([&](Side& side) { side.setFile(theirs); });
+        chooseStage({{}, 0});
+        QCOMPARE(values("first"), Values({4, 2}));
+        QCOMPARE(values("second"), Values({4, 3}));
+        VERIFY_CONTAINS(text("verdict"), "✗ 1 of 2");
+    }
+
+    void aFramesDecodingOutlastsAnotherPipelineAndAPicture() {
+        launchOn(rowOf({10, 20}));
+        const InputFile picture = document().source;
+        openSource(whiteFrame());
+        typeStages("yuv nv12 matrix=bt709");
+        giveSecondSide("yuv nv12 | normalize divide=5");
+        chooseStage({});
+        auto data = std::make_unique<QMimeData>();
+        data->setText(ui::pathText(folder->write("mine.txt", "normalize divide=5\n")));
+        QGuiApplication::clipboard()->setMimeData(data.release());
+        press(QKeySequence::Paste);
+        QCOMPARE(stagesText(), "yuv nv12 matrix=bt709 | normalize divide=5");
+
+        openSource(picture);
+        QCOMPARE(values("first"), Values({2, 4}));
+        QCOMPARE(values("second"), Values({2, 4}));
+        openSource(whiteFrame());
+        QCOMPARE(stagesText(), "yuv nv12 matrix=bt709 | normalize divide=5");
+        QCOMPARE(values("second"), Values(12, 51));
+    }
+
+    void longTextsGetTheRoomThatThereIs() {
+        launchOn(rowOf({10, 20}));
+        const QString stage = "letterbox 4x4 like=pillow-bilinear align=top-left";
+        typeStages(stage);
+        QVERIFY(row().visualItemRect(row().item(0)).width() >
+                row().fontMetrics().horizontalAdvance(stage));
+        QCOMPARE(widget<QLineEdit>("letterbox.fill").placeholderText(), "114");
+
+        window->model().workspace().edit("", [](Document& edited) {
+            edited.pipeline = parsePipeline("to uint16 | normalize divide=255");
+        });
+        settle();
+        const QStringList lines =
+            static_cast<ui::ElidedLabel&>(widget<QLabel>("verdict")).shownLines();
+        QCOMPARE(lines.size(), 2);
+        QVERIFY(text("verdict").startsWith(lines[0] + lines[1].left(5)));
     }
 };
 

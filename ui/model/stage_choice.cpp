@@ -3,6 +3,34 @@
 #include "app/document/stored_numbers.h"
 
 namespace warplens::ui {
+namespace {
+
+std::optional<std::size_t> correspondingPlace(const Pipeline& chosen, std::size_t place,
+                                              const Pipeline& other, const SourceFacts& source) {
+    const Shape shape = lower(chosen, source).formats[place + 1].shape;
+    const std::vector<TensorFormat> formats = lower(other, source).formats;
+    const auto isAlike = [&](const Stage& stage) {
+        return stage.isOn && stage.kind.index() == chosen[place].kind.index();
+    };
+    const auto alikeBefore = [&](const Pipeline& stages, std::size_t end) {
+        return std::count_if(stages.begin(), stages.begin() + static_cast<std::ptrdiff_t>(end),
+                             isAlike);
+    };
+    // Of several of a kind, the second goes with the second.
+    const auto distance = [&](std::size_t at) {
+        return std::pair(!isAlike(other[at]),
+                         std::abs(alikeBefore(other, at) - alikeBefore(chosen, place)));
+    };
+    std::optional<std::size_t> best;
+    for (std::size_t at = 0; at < other.size(); ++at) {
+        if (formats[at + 1].shape == shape && (at == place || isAlike(other[at])) &&
+            (!best || distance(at) < distance(*best)))
+            best = at;
+    }
+    return best;
+}
+
+} // namespace
 
 const InputFile& StageChoice::fileIn(const Document& document) const {
     return side && document.sides[*side].isFile() ? document.sides[*side].file : document.source;
@@ -35,6 +63,33 @@ Document cutAfter(const Document& document, const StageChoice& choice) {
                                choice.side || own.pipeline ? Overrides{} : own.overrides};
     }
     return cut;
+}
+
+std::optional<SidesCut> cutSides(const Document& document, const StageChoice& choice) {
+    if (document.sides[0].isFile() || document.sides[1].isFile())
+        return std::nullopt;
+    const Pipeline& chosen = choice.pipelineIn(document);
+    SidesCut cut{document, {}};
+    std::array<Pipeline, 2> later;
+    std::array<Shape, 2> shapes;
+    for (const int side : {0, 1}) {
+        const StageChoice own{side};
+        const Pipeline computed = document.computedBy(side);
+        const SourceFacts source = factsOf(*document.source.image);
+        const std::optional<std::size_t> place =
+            &own.pipelineIn(document) == &chosen
+                ? choice.place
+                : correspondingPlace(chosen, choice.place, computed, source);
+        if (!place)
+            return std::nullopt;
+        own.pipelineIn(cut.document).resize(*place + 1);
+        cut.after[side] = own.pipelineIn(document)[*place].name();
+        shapes[side] = lower(computed, source).formats[*place + 1].shape;
+        std::copy_if(computed.begin() + static_cast<std::ptrdiff_t>(*place) + 1, computed.end(),
+                     std::back_inserter(later[side]), std::mem_fn(&Stage::isOn));
+    }
+    cut.laterStagesDiffer = later[0] != later[1];
+    return shapes[0] == shapes[1] ? std::optional(cut) : std::nullopt;
 }
 
 Pipeline shownInputStages(const Document& document, const StageChoice& choice) {

@@ -30,8 +30,22 @@ struct StageChoice {
     bool operator==(const StageChoice&) const = default;
 };
 
-/// The document as far as the chosen stage, on the two sides' backends.
+/// The chosen stage's pipeline as far as that stage, on both sides' backends. That is no comparison
+/// of the two sides, which may have other stages.
 Document cutAfter(const Document& document, const StageChoice& choice);
+
+/// The two sides, each as far as one of its own stages.
+struct SidesCut {
+    Document document;
+    /// The name of the stage that each side stops after.
+    std::array<std::string, 2> after;
+    bool laterStagesDiffer = false;
+};
+
+/// Stops each side after the chosen stage, or after its own that corresponds: one that gives the
+/// same shape, and is of the same kind or else in the same place. Nothing if a side has none, or is
+/// a file.
+std::optional<SidesCut> cutSides(const Document& document, const StageChoice& choice);
 
 /// The stages whose result the source pane shows. Those are all before a stage that has handles,
 /// and otherwise only a decoding of YUV.

@@ -25,19 +25,36 @@ std::optional<YuvFormat> yuvFormatOf(const InputFile& file) {
     return file.reading.raw ? file.reading.raw->yuv : std::nullopt;
 }
 
-/// A YUV dump gets the stage that decodes it, and loses that again when another kind of file is
-/// opened.
-void followYuv(Pipeline& pipeline, const InputFile& from, const InputFile& to) {
-    stage::Yuv* decoding = pipeline.empty() ? nullptr : pipeline.front().as<stage::Yuv>();
+bool canDecode(const stage::Yuv& decoding, const InputFile& file) {
+    try {
+        lower({{decoding}}, factsOf(*file.image));
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+/// A YUV dump gets the stage that decodes it. That is switched off for another kind of file, and on
+/// again for the next frame. `lastFrame` is the file that it was last on for.
+void followYuv(Pipeline& pipeline, const InputFile& from, const InputFile& to,
+               const std::optional<Path>& lastFrame) {
     const std::optional<YuvFormat> format = yuvFormatOf(to);
     if (format && pipeline.size() == 1 && isStarter(pipeline.front(), to))
         pipeline.clear();
-    if (format && !decoding)
-        pipeline.insert(pipeline.begin(), {stage::Yuv{*format}});
-    else if (format && format != yuvFormatOf(from))
-        pipeline.front().settings().front().set(nameOf(*format));
-    else if (!format && decoding && yuvFormatOf(from))
-        pipeline.erase(pipeline.begin());
+    if (pipeline.empty() || !pipeline.front().as<stage::Yuv>()) {
+        if (format)
+            pipeline.insert(pipeline.begin(), {stage::Yuv{*format}});
+        return;
+    }
+    Stage& decoding = pipeline.front();
+    if (format && format != yuvFormatOf(from)) {
+        decoding.settings().front().set(nameOf(*format));
+        decoding.isOn = true;
+    } else if (!format && (yuvFormatOf(from) || !canDecode(*decoding.as<stage::Yuv>(), to))) {
+        decoding.isOn = false;
+    } else if (lastFrame && lastFrame->extension() == to.path.extension()) {
+        decoding.isOn = true;
+    }
 }
 
 bool haveSameStages(const Pipeline& a, const Pipeline& b) {
@@ -198,12 +215,20 @@ void Workspace::setSource(const InputFile& source) {
             old.pipeline = {starterStage({stage::Warp{}}, factsOf(*source.image).format)};
         else if (m_sessionPath.empty())
             old = refitStarters(old, sourceSize(), source.image->pixels.size());
-        followYuv(old.pipeline, m_document.source, source);
+        followYuv(old.pipeline, m_document.source, source, m_lastFrame);
+        for (Side& side : old.sides) {
+            if (side.pipeline && !side.isFile())
+                followYuv(*side.pipeline, m_document.source, source, m_lastFrame);
+        }
         return old;
     };
     document = refit(document);
     if (m_saved && m_sessionPath.empty())
         m_saved = refit(*m_saved);
+    if (firstOn<stage::Yuv>(document.pipeline))
+        m_lastFrame.reset();
+    else if (firstOn<stage::Yuv>(m_document.pipeline))
+        m_lastFrame = m_document.source.path;
     document.source = source;
     apply(document);
 }
@@ -221,6 +246,7 @@ void Workspace::openSession(const Document& document, const Path& path, bool sav
     m_history.clear();
     m_shown.reset();
     m_shelf.clear();
+    m_lastFrame.reset();
     m_nextChoice = StageChoice{}.endIn(document);
     m_sessionPath = path;
     m_saved = saved ? std::optional(document) : std::nullopt;
@@ -288,9 +314,14 @@ void Workspace::compute() {
             Document{m_document.source, {{stage::Crop{{0, 0, 1, 1}}}}});
         m_shownInput = std::make_shared<const Job>(m_document.source.image, Pipeline{});
         m_handled.reset();
-        m_stoppedAfter.clear();
+        m_cut.reset();
         m_hasOutput = false;
     }
+}
+
+bool Workspace::wantsCut() const {
+    return m_choice.stageIn(m_document) && &m_choice.fileIn(m_document) == &m_document.source &&
+           !m_showsEnd && m_choice.place < m_choice.endIn(m_document).place;
 }
 
 void Workspace::show(const Document& document) {
@@ -298,19 +329,19 @@ void Workspace::show(const Document& document) {
     const auto whole = std::make_shared<const Comparison>(document);
     const Stage* chosen = m_choice.stageIn(m_document);
     const bool isOnSource = &m_choice.fileIn(m_document) == &m_document.source;
-    const bool stops =
-        chosen && isOnSource && !m_showsEnd && m_choice.place < m_choice.endIn(m_document).place;
-    const Document cut = cutAfter(m_document, m_choice);
-    const auto shown = stops ? std::make_shared<const Comparison>(cut) : whole;
+    // While the sides do not fit each other, `document` holds the chosen pipeline alone.
+    const StageChoice choice = m_problem ? StageChoice{{}, m_choice.place} : m_choice;
+    const std::optional<SidesCut> cut = wantsCut() ? cutSides(document, choice) : std::nullopt;
+    const auto shown = cut ? std::make_shared<const Comparison>(cut->document) : whole;
     const auto input = std::make_shared<const Job>(
         document.source.image, shownInputStages(m_document, m_choice), TileView::Batch);
     m_handled = chosen && isOnSource && chosen->isOn && isOperation(*chosen)
-                    ? std::optional(Job(cut))
+                    ? std::optional(Job(cutAfter(m_document, m_choice)))
                     : std::nullopt;
     m_whole = whole;
     m_shown = shown;
     m_shownInput = input;
-    m_stoppedAfter = stops ? chosen->name() : "";
+    m_cut = cut;
     m_hasOutput = true;
 }
 

@@ -24,8 +24,10 @@ public:
     [[nodiscard]] const std::shared_ptr<const Comparison>& shown() const { return m_shown; }
     /// The same with all its stages, where `shown` stops after the chosen one.
     [[nodiscard]] const std::shared_ptr<const Comparison>& whole() const { return m_whole; }
-    /// The name of the stage that `shown` stops after; empty if it is whole.
-    [[nodiscard]] const std::string& stoppedAfter() const { return m_stoppedAfter; }
+    /// Where the sides of `shown` stop; nothing if it is whole.
+    [[nodiscard]] const std::optional<SidesCut>& cut() const { return m_cut; }
+    /// Whether a stage before the last is chosen, and the pictures are to follow it.
+    [[nodiscard]] bool wantsCut() const;
     /// What the source pane shows.
     [[nodiscard]] const std::shared_ptr<const Job>& shownInput() const { return m_shownInput; }
     /// As far as the chosen stage, if that has handles on the source pane; otherwise null.
@@ -98,7 +100,9 @@ private:
     Path m_sessionPath;
     std::shared_ptr<const Comparison> m_shown;
     std::shared_ptr<const Comparison> m_whole;
-    std::string m_stoppedAfter;
+    std::optional<SidesCut> m_cut;
+    /// The last frame, while its yuv stage is off for a picture.
+    std::optional<Path> m_lastFrame;
     std::shared_ptr<const Job> m_shownInput;
     std::optional<Job> m_handled;
     StageChoice m_choice;

@@ -190,7 +190,14 @@ void Opener::openPipeline(const std::function<Pipeline()>& read) {
         loadFiles(holder);
         return [this, stages = holder.pipeline](Document& document) {
             Workspace& workspace = m_model.workspace();
-            workspace.choice().pipelineIn(document) = stages;
+            Pipeline& pipeline = workspace.choice().pipelineIn(document);
+            // The decoding belongs to the frame, and a model's preprocessing begins after it.
+            const bool keepsDecoding =
+                !pipeline.empty() && pipeline.front().isOn && pipeline.front().as<stage::Yuv>() &&
+                std::none_of(stages.begin(), stages.end(),
+                             [](const Stage& one) { return one.as<stage::Yuv>(); });
+            pipeline.resize(keepsDecoding ? 1 : 0);
+            pipeline.insert(pipeline.end(), stages.begin(), stages.end());
             workspace.chooseAfterEdit(workspace.choice().endIn(document));
         };
     });

@@ -153,8 +153,8 @@ void InspectView::showSide(Pane& pane, int side) {
     const QString extent = job->sheet() ? toQt(countOf(job->sheet()->plan.count(), "tile")) +
                                               " of " + sizeText(job->sheet()->plan.tileSize())
                                         : sizeText(job->outputShape().size());
-    const std::string& stop = m_model.workspace().stoppedAfter();
-    pane.setTitle((!stop.empty()  ? toQt("After " + stop + " · ")
+    const std::optional<SidesCut>& cut = m_model.workspace().cut();
+    pane.setTitle((cut            ? toQt("After " + cut->after[side] + " · ")
                    : job->sheet() ? "Tiles · "
                                   : "Output · ") +
                       toQt(preview->label),

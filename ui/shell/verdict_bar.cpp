@@ -39,6 +39,18 @@ std::pair<QString, Tone> verdictOf(const DiffPreview& diff, bool ownTolerance,
                         : std::pair("✓ " + text, Tone::Good);
 }
 
+/// Only a verdict on the whole is a pass, so one on a cut has neither the tick nor its colour.
+std::pair<QString, Tone> verdictOnCut(std::pair<QString, Tone> verdict, const SidesCut& cut) {
+    verdict.first += toQt(" after " + cut.after[0] +
+                          (cut.after[1] == cut.after[0] ? "" : " and " + cut.after[1]));
+    if (verdict.second == Tone::Bad)
+        return verdict;
+    return {verdict.first.remove("✓ ") + (cut.laterStagesDiffer
+                                              ? "; the sides' later stages differ"
+                                              : "; later stages are not compared"),
+            verdict.second == Tone::Good ? Tone::Plain : verdict.second};
+}
+
 QString figuresOf(const DiffPreview& diff, double progress, Index batch) {
     const DiffStatistics& statistics = diff.verdict.statistics;
     QString text =
@@ -133,14 +145,21 @@ void VerdictBar::refresh() {
         };
         verdict = verdictOf(*results.diff, m_model.document().tolerance.has_value(),
                             {label(0), label(1)});
-        // So that nobody takes it for the verdict on their file.
-        if (const std::string& stop = m_model.workspace().stoppedAfter(); !stop.empty())
-            verdict.first += toQt(" after " + stop + ", between " + label(0) + " and " + label(1));
+        if (const std::optional<SidesCut>& cut = m_model.workspace().cut())
+            verdict = verdictOnCut(verdict, *cut);
+        else if (m_model.workspace().wantsCut())
+            verdict.first += ", at the sides' ends";
         bound = toQt("Bound: " + results.diff->verdict.bound);
         verdict.second = outdated && !results.diff->sampled ? Tone::Quiet : verdict.second;
         figures =
             figuresOf(*results.diff, results.sweepProgress, m_model.job()->outputShape().batch);
     }
+    // An error takes the lines that have nothing else to say.
+    const bool hidesBound = m_model.stale();
+    const bool hidesFigures = hidesBound && figures.isEmpty();
+    m_bound->setHidden(hidesBound);
+    m_figures->setHidden(hidesFigures);
+    m_verdict->setLines(hidesFigures ? 3 : hidesBound ? 2 : 1);
     m_verdict->setFullText(verdict.first);
     setTone(m_verdict, verdict.second);
     m_figures->setFullText(figures);
