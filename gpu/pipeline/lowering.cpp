@@ -28,29 +28,6 @@ Fill Lowering::usualTileFill() const {
     return changed ? Fill{kDefaultSliceFill} : m_source.tileFill;
 }
 
-bool Lowering::valuesAreScaled() const {
-    return std::any_of(m_program.steps.begin(), m_program.steps.end(), [](const Step& step) {
-        const auto* change = step.as<ValueChange>();
-        return change && !std::all_of(change->channels.begin(), change->channels.end(),
-                                      std::mem_fn(&ChannelRule::onlyCopies));
-    });
-}
-
-void Lowering::requireDivisorFits(const std::vector<double>& divide) const {
-    if (std::count(divide.begin(), divide.end(), 255.0) != std::ssize(divide) || valuesAreScaled())
-        return;
-    const auto decodesWords = [](const Step& step) {
-        return step.as<YuvDecode>() && step.type == PixelType::U16;
-    };
-    if (std::any_of(m_program.steps.begin(), m_program.steps.end(), decodesWords))
-        refuse("divide", "255 is the white of 8 bits, and p010 is decoded to 16. Write \"yuv p010 "
-                         "bits=8\", or divide by 65535");
-    if (m_format.type == NumberType::U16)
-        refuse("divide", "255 is the white of 8 bits, and the input is uint16. Divide by its own "
-                         "white, or put \"to uint8 scale=257\" first. If 255 is meant, put \"to "
-                         "float32\" first");
-}
-
 Fill Lowering::stored(const Fill& fill) const {
     validateFill(fill, sampledType(), channels());
     const NumberTraits& traits = traitsOf(m_format.type);

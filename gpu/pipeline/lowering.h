@@ -32,10 +32,6 @@ public:
     [[nodiscard]] PixelType sampledType() const { return sampledTypeOf(m_format.type); }
     [[nodiscard]] Size resolve(const TargetSize& target) const;
     [[nodiscard]] Fill usualTileFill() const;
-    /// Whether a stage so far has divided the values or taken a mean off them.
-    [[nodiscard]] bool valuesAreScaled() const;
-    /// Refuses to divide 16-bit values by 255, which is meant for bytes.
-    void requireDivisorFits(const std::vector<double>& divide) const;
     /// The fill as the input's type holds it.
     [[nodiscard]] Fill stored(const Fill& fill) const;
 

@@ -141,7 +141,14 @@ Pipeline parsePipeline(std::string_view text) {
                            plainWord(words.front().value) == kOff;
         words.erase(words.begin(), words.begin() + (isOff ? 1 : 0));
         try {
-            for (const Sentence& one : expandPreset(words)) {
+            const std::vector<Sentence> stages = expandPreset(words);
+            const auto* yuv = firstOn<stage::Yuv>(pipeline);
+            if (stages.size() > 1 && !isOff && yuv && yuv->format == YuvFormat::P010 &&
+                yuv->depth == YuvDepth::Sixteen && !firstOn<stage::Cast>(pipeline))
+                refuse(
+                    "preset",
+                    "it divides by 255, and p010 is decoded to 16 bits. Write \"yuv p010 bits=8\"");
+            for (const Sentence& one : stages) {
                 pipeline.push_back(
                     StageReader(stageNamed(one.front())).read(std::span(one).subspan(1)));
                 pipeline.back().isOn = !isOff;

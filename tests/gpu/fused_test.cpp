@@ -139,15 +139,6 @@ struct SourceCase {
             type, {batch, channels, halvesRows ? size.height * 3 / 2 : size.height, size.width},
             packing);
     }
-
-    /// The decoding and then these stages, which divide 16-bit values by their own white.
-    [[nodiscard]] std::string followedBy(const std::string& stages) const {
-        std::string text = decoding + stages;
-        if (const std::size_t at = text.find("divide=255");
-            at != std::string::npos && text.starts_with("yuv p010 |"))
-            text.replace(at, strlen("divide=255"), "divide=65535");
-        return text;
-    }
 };
 
 const SourceCase kSources[] = {{"", U8, 3},
@@ -206,7 +197,7 @@ TEST(FusedCases, ReachEveryKernelInOnePass) {
     for (const SourceCase& kind : kSources) {
         const Tensor source = kind.noise(dice, {158, 118});
         for (const SamplerCase& sampler : kSamplers) {
-            const std::string text = kind.followedBy(concat(sampler.text, kEndings[0]));
+            const std::string text = concat(kind.decoding, sampler.text, kEndings[0]);
             const BatchPlan plan =
                 planBatch(programFor(parsePipeline(text), source), Loading::ByPixel);
             const FusedPass* pass = plan.front().fused();
@@ -234,7 +225,7 @@ TEST_P(Fused, EveryKernelGivesTheReferencesValues) {
             Tensor source = kind.noise(dice, {158, 118}, dice.between(1, 2));
             source = dice.flip() ? withRandomStrides(dice, source) : source;
             const std::string text =
-                kind.followedBy(concat(sampler.text, kEndings[ending++ % std::size(kEndings)]));
+                concat(kind.decoding, sampler.text, kEndings[ending++ % std::size(kEndings)]);
             const Tensor result = run(text, {frameOf(source)});
             if (sampler.isExact && kind.type == U8)
                 ASSERT_TRUE(sameValues(result.view(), referenceFor(text, source).view())) << text;

@@ -46,11 +46,6 @@ TEST(PipelineText, IsReadAsPeopleTypeIt) {
         R"(sample '{"base": )");
 }
 
-TEST(PipelineText, KeepsTheUsualFillIfItWasNamed) {
-    EXPECT_EQ(reprinted("letterbox 64 fill=114"), "letterbox 64x64 fill=114");
-    EXPECT_EQ(reprinted("letterbox 64"), "letterbox 64x64");
-}
-
 TEST(PipelineText, ExpandsPresets) {
     EXPECT_EQ(reprinted("yolo 640x384 stride=32"),
               "letterbox 640x384 stride=32 | normalize divide=255 | to float32 nchw");

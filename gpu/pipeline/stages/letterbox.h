@@ -27,16 +27,13 @@ struct Letterbox {
     /// The `like` of a letterbox that is one warp: its size is not rounded, and its edge blends
     /// into the fill.
     static constexpr std::string_view kAsWarp = "letterbox-affine";
-    static constexpr double kUsualFill = 114;
 
     TargetSize size{Size{640, 640}};
     ResizeMethod method{};
-    Fill fill{kUsualFill};
+    Fill fill{114};
     BoxAlignment align = BoxAlignment::Centre;
     std::optional<Index> stride{};
     Arithmetic arithmetic = Arithmetic::Float;
-    /// The usual fill was asked for by name, and so holds on normalised values too.
-    bool namesUsualFill = false;
     bool operator==(const Letterbox&) const = default;
 
     Settings settings() {
@@ -50,7 +47,7 @@ struct Letterbox {
         });
         all.insert(all.begin(), setting("size", size, "Width and height, such as 640x640").bare());
         all.insert(all.end() - 1,
-                   {ownFillSetting(),
+                   {fillSetting(fill),
                     setting("align", align, "Where the picture lies in the padding"),
                     setting("stride", stride,
                             "Pad only as far as a multiple of this, as Ultralytics' auto does")
@@ -92,9 +89,6 @@ struct Letterbox {
     }
 
     void lower(Lowering& lowering) const {
-        if (leavesFillUnsaid() && lowering.valuesAreScaled())
-            refuse("fill", "the usual 114 is a grey of 0 to 255, and an earlier stage has scaled "
-                           "the values. Move the letterbox before that stage, or give fill=");
         Size output = lowering.resolve(size);
         if (method.like == kAsWarp)
             return lowering.blend(method.rounding, [&] {
@@ -106,21 +100,6 @@ struct Letterbox {
         lowering.blend(method.rounding, [&] { method.addResize(lowering, place.size()); });
         lowering.crop({-place.x0, -place.y0, output.width - place.x0, output.height - place.y0},
                       fill);
-    }
-
-private:
-    [[nodiscard]] bool leavesFillUnsaid() const {
-        return !namesUsualFill && fill == Fill{kUsualFill};
-    }
-
-    Setting ownFillSetting() {
-        Setting own = fillSetting(fill).whenUnset("114");
-        own.text = [this] { return leavesFillUnsaid() ? "" : textOf(fill); };
-        own.set = [this, read = own.set](std::string_view text) {
-            read(text.empty() ? textOf(kUsualFill) : text);
-            namesUsualFill = !text.empty() && fill == Fill{kUsualFill};
-        };
-        return own;
     }
 };
 

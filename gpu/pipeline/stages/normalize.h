@@ -41,7 +41,6 @@ struct Normalize {
         take(divide, &ChannelRule::divide, "divide");
         take(mean, &ChannelRule::mean, "mean");
         take(deviation, &ChannelRule::deviation, "std");
-        lowering.requireDivisorFits(divide);
         lowering.changeValues(change, NumberType::F32);
     }
 };
