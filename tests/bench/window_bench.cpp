@@ -74,7 +74,10 @@ public:
         m_longestStallMs = 0;
         m_lastBeatMs = nowMs();
         runUntil([&] { return m_window.model().complete(); });
+        const Revision before = m_window.model().results().revision;
         dragTheHandle();
+        if (m_window.model().results().revision < before + kEdits / 2)
+            refuse("drag", "it missed the handle");
         runUntil([&] { return m_waiting.empty() && m_window.model().complete(); });
 
         std::sort(m_latenciesMs.begin(), m_latenciesMs.end());
@@ -99,6 +102,7 @@ private:
             for (const Stage& stage : parsePipeline(kLaterStages))
                 document.pipeline.push_back(stage);
         });
+        m_window.model().workspace().choose({});
     }
 
     /// An edit counts as painted when a picture of it, or of a later one, is.

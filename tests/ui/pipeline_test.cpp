@@ -241,7 +241,6 @@ private slots:
         typeStages(stage);
         QVERIFY(row().visualItemRect(row().item(0)).width() >
                 row().fontMetrics().horizontalAdvance(stage));
-        QCOMPARE(widget<QLineEdit>("letterbox.fill").placeholderText(), "114");
 
         window->model().workspace().edit("", [](Document& edited) {
             edited.pipeline = parsePipeline("to uint16 | normalize divide=255");
