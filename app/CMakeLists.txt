@@ -44,10 +44,12 @@ add_folder(warplens_export app/export
     USES warplens_engine)
 
 add_folder(warplens_explain app/explain
-    SOURCES alignment.cpp answer.cpp candidate.cpp causes.cpp defects.cpp description.cpp evidence.cpp
-            explain.cpp features.cpp memory_mistakes.cpp mistakes.cpp nearest_fit.cpp placement.cpp
-            placements.cpp probe_image.cpp residual_hints.cpp search.cpp trials.cpp value_fit.cpp
-            value_map.cpp verify.cpp
+    SOURCES agreement.cpp alignment.cpp answer.cpp candidate.cpp causes.cpp colour_trip.cpp defects.cpp
+            departures.cpp description.cpp detail.cpp displacement.cpp evidence.cpp explain.cpp
+            features.cpp fitted_filters.cpp fronts.cpp geometry_departure.cpp grid_search.cpp
+            inquiry.cpp intent.cpp match.cpp memory_mistakes.cpp mistakes.cpp moved_sources.cpp nearest_fit.cpp
+            outline.cpp paddings.cpp placement.cpp placements.cpp probe_image.cpp residual_hints.cpp
+            search.cpp simple_numbers.cpp trials.cpp value_fit.cpp value_map.cpp verify.cpp
     USES warplens_export)
 target_link_libraries(warplens_explain
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
@@ -55,11 +57,12 @@ target_link_libraries(warplens_explain
 add_subdirectory(dataset)
 
 add_folder(warplens_commands app/cli
-    SOURCES check_command.cpp cli.cpp compute_commands.cpp dataset_command.cpp explain_command.cpp
-            file_commands.cpp inspect_commands.cpp progress_line.cpp reading.cpp report.cpp settings.cpp
-            verdict.cpp
+    SOURCES check_command.cpp check_pairs.cpp cli.cpp compute_commands.cpp dataset_command.cpp
+            explain_command.cpp file_commands.cpp file_pairs.cpp inspect_commands.cpp junit.cpp
+            progress_line.cpp reading.cpp report.cpp settings.cpp verdict.cpp
     USES warplens_dataset warplens_explain)
-target_link_libraries(warplens_commands PRIVATE CLI11::CLI11)
+pkg_check_modules(XML REQUIRED IMPORTED_TARGET icu-uc pugixml)
+target_link_libraries(warplens_commands PRIVATE CLI11::CLI11 PkgConfig::XML)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(warplens-cli cli/main.cpp)

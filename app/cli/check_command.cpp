@@ -8,6 +8,8 @@ namespace warplens::cli {
 
 ExitStatus check(const Context& context) {
     const Arguments& arguments = context.arguments;
+    if (arguments.meant || arguments.files.size() > 1)
+        return checkPairs(context);
     Document document = readSession(arguments.files.front());
     if (arguments.tolerance)
         document.tolerance = parseNumber(*arguments.tolerance, "tolerance");

@@ -16,6 +16,8 @@ using Handler = ExitStatus (*)(const cli::Context&);
 
 std::atomic<int> interruption{0};
 
+constexpr const char* kMeantHelp =
+    "The pipeline that you meant: its text, a preset, a session or a preprocessor_config.json";
 constexpr const char* kConventions = "forward (default), inverse, theta or theta-aligned";
 constexpr const char* kMatrixHelp =
     "Six numbers as NumPy, PyTorch or OpenCV prints them, or a file";
@@ -246,12 +248,22 @@ private:
     }
 
     void addCheck() {
-        command("check", "Give the window's verdict on a session's two sides", cli::check);
-        file("SESSION", "A .warplens file")->required();
+        Arguments& a = m_arguments;
+        command("check",
+                "Hold your outputs against the pipeline that you meant, or give the "
+                "window's verdict on a session",
+                cli::check);
+        file("SOURCES", "A source, a folder of them, or a .warplens session")->required();
+        file("OUTPUTS", "What your code made of it; in a folder, files pair by their stems");
+        CLI::Option* meant = option("--meant", "P", a.meant, kMeantHelp);
+        flag("--exact", a.exact, "Fail an unbiased difference within one level too")->needs(meant);
+        option("--junit", "R.xml", a.junit, "Write the results as JUnit XML")->needs(meant);
         option("--backend", "B", m_arguments.backend,
-               "For the first computed side, in place of the session's: auto, cuda, cpu or "
-               "reference");
-        option("--tolerance", "T", m_arguments.tolerance, "Absolute, in place of the session's");
+               "For a session's first computed side: auto, cuda, cpu or reference")
+            ->excludes(meant);
+        option("--tolerance", "T", a.tolerance, "Absolute, in place of a session's")
+            ->excludes(meant);
+        addReadingOfPairs();
     }
 
     void addMatrix() {
@@ -281,6 +293,7 @@ private:
         option("--convention", "C", a.convention, kConventions)->needs(matrix);
         CLI::Option* grid =
             option("--grid", "GRID", a.grid, "The grid that you sampled with")->excludes(matrix);
+        option("--meant", "P", a.meant, kMeantHelp)->excludes(matrix)->excludes(grid);
         option("--grid-units", "U", a.gridUnits,
                "What you take it to hold: normalized (default), pixels or flow")
             ->needs(grid);
@@ -292,6 +305,11 @@ private:
                "Write a session that shows the fit beside the output");
         option("--write-probe", "OUT.png", a.writeProbe,
                "Write an image to run your code on, where the source is too plain");
+        addReadingOfPairs();
+    }
+
+    void addReadingOfPairs() {
+        Arguments& a = m_arguments;
         m_command->preparse_callback([&a](std::size_t) { a.comparesFiles = true; });
         addForce();
         addReading();

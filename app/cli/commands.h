@@ -49,6 +49,8 @@ struct Arguments {
     Text outputLayout;
     Text outputKey;
     Text writeProbe;
+    Text meant;
+    Text junit;
     Text images;
     Text minAreaRatio;
     Text format;
@@ -71,6 +73,7 @@ struct Arguments {
     bool pad = false;
     bool plan = false;
     bool check = false;
+    bool exact = false;
     bool force = false;
     bool json = false;
 };
@@ -102,6 +105,7 @@ ExitStatus sample(const Context& context);
 ExitStatus slice(const Context& context);
 ExitStatus run(const Context& context);
 ExitStatus check(const Context& context);
+ExitStatus checkPairs(const Context& context);
 ExitStatus diff(const Context& context);
 ExitStatus explainMismatch(const Context& context);
 ExitStatus sliceDataset(const Context& context);

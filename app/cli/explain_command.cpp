@@ -14,21 +14,11 @@ namespace {
 using explain::Conclusion;
 using explain::Explanation;
 
-/// The reading options go to whichever file they can mean: --layout and --key to the source, and
-/// the raw ones to a file that is no picture.
-InputFile loadOutput(const Context& context) {
-    Arguments own = context.arguments;
-    own.layout = own.outputLayout;
-    own.key = own.outputKey;
-    own.page.reset();
-    try {
-        return loadInput(
-            {own, context.backends, context.out, context.err, context.report, context.plans},
-            own.files[1]);
-    } catch (const Error& error) {
-        const bool asks = error.field() == "layout" || error.field() == "key";
-        throw Error(error.kind(), error.what(), asks ? "output-" + error.field() : error.field());
-    }
+Json matrixJson(const Homography& matrix) {
+    Json rows = toJson(matrix.topRows());
+    if (!matrix.isAffine())
+        rows.push_back({matrix.m[6], matrix.m[7], matrix.m[8]});
+    return rows;
 }
 
 Json fitJson(const Explanation& explanation, bool wanted) {
@@ -38,7 +28,7 @@ Json fitJson(const Explanation& explanation, bool wanted) {
     Json json{{"pipeline", fit && explanation.whyNotLoadable.empty()
                                ? Json(formatPipeline(fit->pipeline))
                                : Json()},
-              {"matrix", matrix ? toJson(*matrix) : Json()},
+              {"matrix", matrix ? matrixJson(*matrix) : Json()},
               {"mode", ties.mode},
               {"padding", ties.padding},
               {"arithmetic", ties.arithmetic},
@@ -57,7 +47,7 @@ Json fitJson(const Explanation& explanation, bool wanted) {
 }
 
 Json reportOf(const Explanation& explanation) {
-    const bool explained = explanation.verdict == Conclusion::Explained;
+    const bool explained = explanation.hasFit();
     Json json{{"verdict", nameOf(explanation.verdict)}, {"summary", explanation.summary}};
     json.update(fitJson(explanation, explained));
     json["causes"] = explanation.causes();
@@ -79,12 +69,13 @@ Json reportOf(const Explanation& explanation) {
 
 void printExplanation(const Explanation& explanation, std::ostream& out) {
     out << explanation.summary << '\n';
-    if (explanation.answer && explanation.whyNotLoadable.empty() &&
-        explanation.verdict == Conclusion::Explained)
+    if (explanation.answer && explanation.whyNotLoadable.empty() && explanation.hasFit())
         out << "As a pipeline: " << formatPipeline(explanation.answer->pipeline) << '\n';
-    for (const explain::Finding& finding : explanation.findings) {
+    for (std::size_t i = 0; i < explanation.findings.size(); ++i) {
+        const explain::Finding& finding = explanation.findings[i];
+        const std::string code = explanation.codeToShow(i);
         out << '\n' << (finding.cause.empty() ? "- " : "! ") << finding.text << '\n';
-        for (const std::string_view line : splitAny(finding.fix, "\n"))
+        for (const std::string_view line : splitAny(code, "\n"))
             out << "      " << line << '\n';
     }
 }
@@ -126,9 +117,13 @@ ExitStatus explainMismatch(const Context& context) {
     }
     explain::Question question;
     if (arguments.matrix)
-        question.meant = matrixWarp(arguments);
+        question.matrix = matrixWarp(arguments);
+    if (arguments.meant)
+        question.meant = meantStages(arguments);
     Document document{loadInput(context, arguments.files[0])};
-    const InputFile output = loadOutput(context);
+    const InputFile output =
+        loadOutput(arguments, arguments.files[1], document.source, question.meant);
+    context.err << arguments.files[1] << ": " << output.image->describe() << '\n';
     if (arguments.grid) {
         document.pipeline = {{sampleStage(arguments)}};
         loadFiles(document);

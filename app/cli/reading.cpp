@@ -86,6 +86,24 @@ InputFile loadInput(const Context& context, const std::string& name, const ReadO
     return file;
 }
 
+InputFile loadOutput(const Arguments& arguments, const std::string& name, const InputFile& source,
+                     const std::optional<Pipeline>& meant) {
+    Arguments own = arguments;
+    own.layout = own.outputLayout;
+    own.key = own.outputKey;
+    own.page.reset();
+    try {
+        return loadQuietly(own, name);
+    } catch (const Error& error) {
+        if (error.field() == "layout" && meant && !own.layout) {
+            own.outputLayout = nameOf(Job(source.image, *meant, TileView::Batch).outputLayout());
+            return loadOutput(own, name, source, meant);
+        }
+        const bool asks = error.field() == "layout" || error.field() == "key";
+        throw Error(error.kind(), error.what(), asks ? "output-" + error.field() : error.field());
+    }
+}
+
 ReadOptions readingLike(const InputFile& source, const std::string& name) {
     if (source.reading.raw && hasImageExtension(name) &&
         Path(name).extension() != source.path.extension())

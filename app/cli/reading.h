@@ -15,6 +15,11 @@ InputFile loadQuietly(const Arguments& arguments, const std::string& name,
 InputFile loadInput(const Context& context, const std::string& name,
                     const ReadOptions& fallback = {});
 
+/// Reads what the user's code made of `source`. --layout and --key are the source's, and the raw
+/// options go to a file that is no picture. Axes that are in doubt are those of what was meant.
+InputFile loadOutput(const Arguments& arguments, const std::string& name, const InputFile& source,
+                     const std::optional<Pipeline>& meant);
+
 /// How to read a file that stands in for a session's source. A picture is never read as its raw
 /// dump.
 ReadOptions readingLike(const InputFile& source, const std::string& name);

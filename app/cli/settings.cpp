@@ -1,6 +1,7 @@
 #include "app/cli/settings.h"
 
 #include "app/document/like_options.h"
+#include "app/document/pipeline_file.h"
 #include "app/document/recipe_grid.h"
 #include "app/document/session.h"
 #include "app/io/read.h"
@@ -74,6 +75,16 @@ Pipeline warpStages(const Arguments& arguments) {
                      boxOf(arguments.place, "place"),
                      parseMirroring(arguments.flip.value_or("none"), "flip"), warp.arithmetic,
                      warp.rounding});
+}
+
+Pipeline meantStages(const Arguments& arguments) {
+    Document document;
+    document.pipeline = pipelineFrom(arguments.meant.value_or(""));
+    dropUnusedStages(document);
+    if (document.pipeline.empty())
+        refuse("meant", "it has no stages");
+    loadFiles(document);
+    return document.pipeline;
 }
 
 stage::Sample sampleStage(const Arguments& arguments) {

@@ -14,6 +14,8 @@ Enum choice(const Text& text, const std::string& field, Enum fallback) {
 stage::Warp matrixWarp(const Arguments& arguments);
 /// One warp, or what `--like` stands for.
 Pipeline warpStages(const Arguments& arguments);
+/// What `--meant` names, with its grids loaded.
+Pipeline meantStages(const Arguments& arguments);
 stage::Sample sampleStage(const Arguments& arguments);
 stage::Slice sliceStage(const Arguments& arguments);
 

@@ -1,6 +1,6 @@
 #include "app/explain/alignment.h"
 
-#include "app/explain/candidate.h"
+#include "app/explain/opencv_view.h"
 #include "gpu/core/parallel.h"
 
 #include <opencv2/imgproc.hpp>
@@ -24,25 +24,26 @@ struct Sloped {
     double slopeY = 0;
 };
 
-/// The weights of an axis's taps, and their derivatives.
+/// The weights of an axis's taps, and their derivatives. `k` is the cubic's coefficient.
 template <int Taps>
-std::pair<std::array<double, Taps>, std::array<double, Taps>> slopedWeights(double a) {
+std::pair<std::array<double, Taps>, std::array<double, Taps>>
+slopedWeights(double a, [[maybe_unused]] double k) {
     const double b = 1 - a;
     if constexpr (Taps == 2)
         return {{b, a}, {-1, 1}};
     else
-        return {{-0.75 * a * b * b, (1.25 * a - 2.25) * a * a + 1, (1.25 * b - 2.25) * b * b + 1,
-                 -0.75 * a * a * b},
-                {-0.75 * b * (b - 2 * a), (3.75 * a - 4.5) * a, (4.5 - 3.75 * b) * b,
-                 -0.75 * a * (2 * b - a)}};
+        return {{k * a * b * b, ((k + 2) * a - k - 3) * a * a + 1,
+                 ((k + 2) * b - k - 3) * b * b + 1, k * a * a * b},
+                {k * b * (b - 2 * a), (3 * (k + 2) * a - 2 * (k + 3)) * a,
+                 (2 * (k + 3) - 3 * (k + 2) * b) * b, k * a * (2 * b - a)}};
 }
 
 /// The point must have all its taps inside.
 template <int Taps>
-Sloped slopedSample(const TensorView& image, Index channel, Point at) {
+Sloped slopedSample(const TensorView& image, Index channel, Point at, double k) {
     const Pixel whole{static_cast<Index>(at.x), static_cast<Index>(at.y)};
-    const auto [across, acrossSlope] = slopedWeights<Taps>(at.x - static_cast<double>(whole.x));
-    const auto [down, downSlope] = slopedWeights<Taps>(at.y - static_cast<double>(whole.y));
+    const auto [across, acrossSlope] = slopedWeights<Taps>(at.x - static_cast<double>(whole.x), k);
+    const auto [down, downSlope] = slopedWeights<Taps>(at.y - static_cast<double>(whole.y), k);
     Sloped sum;
     for (int j = 0; j < Taps; ++j) {
         const float* row = image.values<float>() +
@@ -60,8 +61,7 @@ Sloped slopedSample(const TensorView& image, Index channel, Point at) {
 }
 
 /// Only values that vary say where they came from, and the extremes may have been clipped.
-std::vector<Observation> observe(const TensorView& output, Index count, bool reversed) {
-    const Region region = spreadOver(output.size(), count);
+std::vector<Observation> observe(const TensorView& output, const Region& region, bool reversed) {
     std::vector<Observation> kept;
     for (Index channel = 0; channel < std::min<Index>(output.shape.channels, 4); ++channel) {
         const auto at = [&](Index x, Index y) {
@@ -82,49 +82,71 @@ std::vector<Observation> observe(const TensorView& output, Index count, bool rev
     return kept;
 }
 
-/// Solves for the matrix's six numbers, and a gain and a bias for each channel.
+/// Solves for the matrix's numbers, and a gain and a bias for each channel.
 class GaussNewton {
 public:
-    GaussNewton(const TensorView& source, const TensorView& output, Index pixels, bool reversed)
-        : m_source(source), m_output(output.size()), m_seen(observe(output, pixels, reversed)),
-          m_toUnit(pixelsToNormalized(m_output, false)), m_ours(m_seen.size()),
-          m_lines(source.shape.channels) {}
+    GaussNewton(const TensorView& source, const TensorView& output, const Region& region,
+                bool reversed, Freedom freedom)
+        : m_source(source), m_output(output.size()), m_seen(observe(output, region, reversed)),
+          m_toUnit(pixelsToNormalized(m_output, false)), m_numbers(static_cast<int>(freedom)),
+          m_ours(m_seen.size()), m_lines(source.shape.channels) {}
 
-    Estimate refine(const Affine& start, Interpolation mode, int steps, double closeEnough) {
+    Estimate refine(const stage::Warp& start, int steps, double closeEnough) {
         Estimate estimate{start, HUGE_VAL};
         for (int step = 0; step < steps; ++step) {
-            sampleAt(estimate.outputToSource, mode);
-            const auto change = solve(step == 0, estimate.error);
-            if (!change)
+            const Homography before = estimate.mapping();
+            // From −1…1 over the output, so that all its numbers are of a like size.
+            m_matrix = withLastOne(before * Homography::of(normalizedToPixels(m_output, false)));
+            sampleAt(before, start);
+            if (!solve(step == 0, estimate.error))
                 break;
-            for (int k = 0; k < 6; ++k)
-                estimate.outputToSource.m[k] += change->m[k];
-            const double moved = distanceBetween(*change, {{}}, m_output);
-            if (step > 0 && moved < std::max(closeEnough, estimate.error / 3))
+            const Homography after = withLastOne(m_matrix * Homography::of(m_toUnit));
+            if (!isUsable(after, m_output))
+                break;
+            estimate.warp.setNumbers(std::span(after.m).first(after.isAffine() ? 6 : 9));
+            if (step > 0 && distanceBetween(before, after, m_output) <
+                                std::max(closeEnough, estimate.error / 3))
                 break;
         }
         return estimate;
     }
 
 private:
-    using Row = cv::Vec<double, 8>;
-    using Normal = cv::Matx<double, 8, 8>;
+    static constexpr int kMostUnknowns = 10;
+    using Row = cv::Vec<double, kMostUnknowns>;
+    using Normal = cv::Matx<double, kMostUnknowns, kMostUnknowns>;
+
+    static Homography withLastOne(Homography matrix) {
+        const double last = matrix.m[8];
+        for (double& value : matrix.m)
+            value /= last;
+        return matrix;
+    }
+
+    /// How a value with these slopes changes with each of the matrix's numbers.
+    [[nodiscard]] Row rowAt(Point unit, double slopeX, double slopeY) const {
+        const double x = slopeX / m_matrix.depthAt(unit);
+        const double y = slopeY / m_matrix.depthAt(unit);
+        const Point at = m_matrix(unit);
+        const double outward = -(x * at.x + y * at.y);
+        return {x * unit.x,       x * unit.y,       x, y * unit.x, y * unit.y, y,
+                outward * unit.x, outward * unit.y, 0, 0};
+    }
 
     struct Response {
         double gain = 0;
         double bias = 0;
     };
 
-    void sampleAt(const Affine& matrix, Interpolation mode) {
+    void sampleAt(const Homography& matrix, const stage::Warp& how) {
         parallelFor(std::ssize(m_seen), 2048, [&](Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
                 const Observation& seen = m_seen[i];
-                const Point at =
-                    matrix({static_cast<double>(seen.pixel.x), static_cast<double>(seen.pixel.y)});
+                const Point at = matrix(pointOf(seen.pixel));
                 m_ours[i] = !(depthIn(m_source.size(), at) > 1.001) ? Sloped{NAN}
-                            : mode == Interpolation::Bicubic
-                                ? slopedSample<4>(m_source, seen.channel, at)
-                                : slopedSample<2>(m_source, seen.channel, at);
+                            : how.mode == Interpolation::Bicubic
+                                ? slopedSample<4>(m_source, seen.channel, at, how.cubicCoefficient)
+                                : slopedSample<2>(m_source, seen.channel, at, 0);
             }
         });
     }
@@ -155,7 +177,8 @@ private:
         return line.gain == 0 ? NAN : (m_seen[i].value - line.bias) / line.gain - m_ours[i].value;
     }
 
-    std::optional<Affine> solve(bool first, double& standardError) {
+    /// Moves the matrix by one step, and says whether it could.
+    bool solve(bool first, double& standardError) {
         if (first)
             guessResponses();
         std::vector<float> sizes;
@@ -164,7 +187,7 @@ private:
                 sizes.push_back(static_cast<float>(std::abs(error)));
         }
         if (sizes.size() < 16)
-            return std::nullopt;
+            return false;
         // Cauchy weights: damage and padding count for little, and rounding noise in full.
         const double scale = 6 * medianOf(sizes) + 1e-12;
 
@@ -177,13 +200,12 @@ private:
             if (!std::isfinite(error))
                 continue;
             const double weight = 1 / (1 + error * error / (scale * scale));
-            const Point unit = m_toUnit(
-                {static_cast<double>(m_seen[i].pixel.x), static_cast<double>(m_seen[i].pixel.y)});
-            const auto [value, x, y] = m_ours[i];
-            const Row row{x * unit.x, x * unit.y, x, y * unit.x, y * unit.y, y, value, 1};
+            Row row = rowAt(m_toUnit(pointOf(m_seen[i].pixel)), m_ours[i].slopeX, m_ours[i].slopeY);
+            row[m_numbers] = m_ours[i].value;
+            row[m_numbers + 1] = 1;
             Normal& normal = normals[m_seen[i].channel];
-            for (int a = 0; a < 8; ++a) {
-                for (int b = a; b < 8; ++b)
+            for (int a = 0; a < m_numbers + 2; ++a) {
+                for (int b = a; b < m_numbers + 2; ++b)
                     normal(a, b) += weight * row[a] * row[b];
             }
             sides[m_seen[i].channel] += row * (weight * error);
@@ -191,47 +213,55 @@ private:
             weights += weight;
         }
 
-        const int unknowns = 6 + 2 * static_cast<int>(m_lines.size());
+        const int unknowns = m_numbers + 2 * static_cast<int>(m_lines.size());
         cv::Mat1d all = cv::Mat1d::eye(unknowns, unknowns) * 1e-18;
         cv::Mat1d side = cv::Mat1d::zeros(unknowns, 1);
         for (int channel = 0; channel < static_cast<int>(m_lines.size()); ++channel) {
-            const auto place = [&](int k) { return k < 6 ? k : k + 2 * channel; };
-            for (int a = 0; a < 8; ++a) {
+            const auto place = [&](int k) { return k < m_numbers ? k : k + 2 * channel; };
+            for (int a = 0; a < m_numbers + 2; ++a) {
                 side(place(a)) += sides[channel][a];
-                for (int b = 0; b < 8; ++b)
+                for (int b = 0; b < m_numbers + 2; ++b)
                     all(place(a), place(b)) += normals[channel](std::min(a, b), std::max(a, b));
             }
         }
-        for (int k = 6; k < unknowns; ++k)
+        for (int k = m_numbers; k < unknowns; ++k)
             all(k, k) = all(k, k) < 1e-17 ? 1 : all(k, k);
         cv::Mat1d inverse;
         if (cv::invert(all, inverse, cv::DECOMP_CHOLESKY) == 0)
-            return std::nullopt;
+            return false;
         const cv::Mat1d change(inverse * side);
         if (!cv::checkRange(change))
-            return std::nullopt;
+            return false;
         for (int channel = 0; channel < static_cast<int>(m_lines.size()); ++channel) {
             Response& line = m_lines[channel];
-            line = {line.gain * (1 + change(6 + 2 * channel)),
-                    line.bias + line.gain * change(7 + 2 * channel)};
+            line = {line.gain * (1 + change(m_numbers + 2 * channel)),
+                    line.bias + line.gain * change(m_numbers + 1 + 2 * channel)};
         }
+        standardError = std::sqrt(varianceAtWorstCorner(inverse) * squares / weights);
+        for (int k = 0; k < m_numbers; ++k)
+            m_matrix.m[k] += change(k);
+        return true;
+    }
+
+    [[nodiscard]] double varianceAtWorstCorner(const cv::Mat1d& inverse) const {
+        const cv::Mat1d ofMatrix = inverse(cv::Rect(0, 0, m_numbers, m_numbers));
         double variance = 0;
-        for (const int axis : {0, 3}) {
+        for (const Point axis : {Point{1, 0}, {0, 1}}) {
             for (const Point corner : {Point{1, 1}, {1, -1}, {-1, 1}, {-1, -1}}) {
-                const cv::Mat1d lever = (cv::Mat1d(3, 1) << corner.x, corner.y, 1);
-                variance =
-                    std::max(variance, lever.dot(inverse(cv::Rect(axis, axis, 3, 3)) * lever));
+                const cv::Mat lever =
+                    cv::Mat(rowAt(corner, axis.x, axis.y)).rowRange(0, m_numbers).clone();
+                variance = std::max(variance, lever.dot(ofMatrix * lever));
             }
         }
-        standardError = std::sqrt(variance * squares / weights);
-        return Affine{{change(0), change(1), change(2), change(3), change(4), change(5)}} *
-               m_toUnit;
+        return variance;
     }
 
     TensorView m_source;
     Size m_output;
     std::vector<Observation> m_seen;
     Affine m_toUnit;
+    int m_numbers;
+    Homography m_matrix;
     std::vector<Sloped> m_ours;
     std::vector<Response> m_lines;
 };
@@ -253,8 +283,12 @@ Pyramid::Pyramid(const Tensor& floatPixels) {
             float sum = 0;
             for (Index channel = 0; channel < colours; ++channel)
                 sum += view.values<float>()[view.offset(0, channel, y, x)];
-            row[x] = std::isfinite(sum) ? sum / static_cast<float>(colours) : 0;
+            row[x] = sum / static_cast<float>(colours);
         }
+        // A hole takes its neighbour's value, so that it does not pass for a feature.
+        float last = 0;
+        for (float& value : std::span(row, view.shape.width))
+            last = value = std::isfinite(value) ? value : last;
     });
     m_levels.push_back(mean);
     while (std::min(m_levels.back().rows, m_levels.back().cols) >= 2 * kSmallestSide) {
@@ -264,27 +298,48 @@ Pyramid::Pyramid(const Tensor& floatPixels) {
     }
 }
 
-Affine alignCoarsely(const Pyramid& source, const Pyramid& output, const Affine& start) {
-    Affine matrix = start;
+Homography alignCoarsely(const Pyramid& source, const Pyramid& output, const Homography& start,
+                         Freedom freedom) {
+    const auto up = [](int by) {
+        return Homography::of(Affine::scaling(std::exp2(by), std::exp2(by)));
+    };
+    Homography matrix = start;
     for (int level = std::min(output.top(), 4); level >= 0; --level) {
-        const double shrink = std::log2(std::abs(matrix.determinant()) + 1e-12) / 2;
-        const int sourceLevel =
-            std::clamp(level + static_cast<int>(std::lround(shrink)), 0, source.top());
-        const auto up = [](int by) { return Affine::scaling(std::exp2(by), std::exp2(by)); };
-        GaussNewton solver(viewOf(source.at(sourceLevel)), viewOf(output.at(level)), kCoarsePixels,
-                           false);
-        const Affine found =
-            solver.refine(up(-sourceLevel) * matrix * up(level), Interpolation::Bilinear, 15, 0.02)
-                .outputToSource;
-        matrix = up(sourceLevel) * found * up(-level);
+        const Point shrink = shrinkOf(matrix, viewOf(output.at(0)).size());
+        const auto halvings = std::lround(std::log2(shrink.x * shrink.y + 1e-12) / 2);
+        const int sourceLevel = std::clamp(level + static_cast<int>(halvings), 0, source.top());
+        const TensorView theirs = viewOf(output.at(level));
+        GaussNewton solver(viewOf(source.at(sourceLevel)), theirs,
+                           spreadOver(theirs.size(), kCoarsePixels), false, freedom);
+        const stage::Warp scaled = warpBy(up(-sourceLevel) * matrix * up(level), theirs.size());
+        matrix = up(sourceLevel) * solver.refine(scaled, 15, 0.02).mapping() * up(-level);
     }
     return matrix;
 }
 
-Estimate alignFinely(const Evidence& evidence, const Affine& start, Interpolation mode,
-                     bool reversed) {
-    return GaussNewton(evidence.floatSource.view(), evidence.theirs.view(), kFinePixels, reversed)
-        .refine(start, mode, 16, 2e-5);
+Estimate alignFinely(const Evidence& evidence, const stage::Warp& start, bool reversed,
+                     Freedom freedom) {
+    return GaussNewton(evidence.floatSource.view(), evidence.tameTheirs.view(),
+                       spreadOver(evidence.content, kFinePixels), reversed, freedom)
+        .refine(start, 16, 2e-5);
+}
+
+Affine alignToBlurred(const Evidence& evidence, const Affine& start, bool reversed) {
+    // A little narrower than Pillow's bilinear, and a little wider than its bicubic.
+    constexpr double kSigmaPerShrink = 0.33;
+    const Point shrink = shrinkOf(Homography::of(start), evidence.outputSize);
+    const Point sigma{kSigmaPerShrink * (transposes(start) ? shrink.y : shrink.x),
+                      kSigmaPerShrink * (transposes(start) ? shrink.x : shrink.y)};
+    if (evidence.channels() > CV_CN_MAX || !(sigma.x * sigma.y > 0 && sigma.x + sigma.y < 100))
+        return start;
+    const Tensor blurred = Tensor::copyOf(evidence.floatSource.view(), Packing::Interleaved);
+    cv::Mat pixels = matOver(blurred.view());
+    const auto side = [](double own) { return 2 * cvCeil(2.5 * own) + 1; };
+    cv::GaussianBlur(pixels, pixels, {side(sigma.x), side(sigma.y)}, sigma.x, sigma.y);
+    return GaussNewton(blurred.view(), evidence.tameTheirs.view(),
+                       spreadOver(evidence.content, kFinePixels), reversed, Freedom::Affine)
+        .refine(warpBy(start, evidence.outputSize), 10, 2e-3)
+        .warp.matrix;
 }
 
 } // namespace warplens::explain

@@ -1,6 +1,5 @@
 #include "app/explain/answer.h"
 
-#include "app/document/recipe_grid.h"
 #include "app/document/stored_numbers.h"
 #include "app/explain/description.h"
 
@@ -23,17 +22,12 @@ Pipeline samplingStages(const Evidence& evidence, const Candidate& fit) {
     const Fill fill = rounding == Rounding::None && !fit.fill.empty()
                           ? oneIfAlike(fit.fill)
                           : storableFill(evidence, fit.fill);
-    const Size output = evidence.outputSize;
-    if (const GridReading* grid = fit.sampling.grid())
-        return {
-            {stage::Sample{.units = grid->units, .options = grid->options, .rounding = rounding}}};
-    if (const PlacedResize* resize = fit.sampling.resize())
-        return resize->stages(evidence.source.size(), output, fill, rounding);
-    const Warp& warp = *fit.sampling.warp();
-    // As it is: a conversion could move a coordinate across one of OpenCV's steps.
-    return {{stage::Warp{warp.outputToSource, Convention::Inverse, output, warp.mode,
-                         fit.sampling.hardEdge ? WarpPadding::Constant : warp.padding, fill,
-                         warp.arithmetic, rounding}}};
+    return fit.sampling.stages(evidence.outputSize, fill, rounding);
+}
+
+bool movesNothing(const Evidence& evidence, const Sampling& sampling) {
+    return evidence.source.size() == evidence.outputSize && sampling.matrix() == Affine{} &&
+           sampling.filter() <= Filter::Bicubic;
 }
 
 /// In the form that people write: first to 0 to 1, if the gain is that small.
@@ -57,34 +51,34 @@ Fill storableFill(const Evidence& evidence, Fill fill) {
     return fill.empty() ? Fill{0} : oneIfAlike(fill);
 }
 
-Answer answerOf(const Evidence& evidence, const Candidate& fit) {
-    Pipeline pipeline = samplingStages(evidence, fit);
-    const ValueMap& values = fit.values;
+Answer answerOf(const Evidence& evidence, const Candidate& fit, const Pipeline& front) {
+    const Pipeline sampling = !front.empty() && movesNothing(evidence, fit.sampling)
+                                  ? Pipeline{}
+                                  : samplingStages(evidence, fit);
+    Pipeline pipeline =
+        evidence.late && fit.rounding == Rounding::Round ? sampling + front : front + sampling;
+    ValueMap values = fit.values;
     if (values.reversed)
         pipeline.push_back({stage::Channels{}});
+    const Quantising quantising = values.quantising.value_or(Quantising{});
+    for (std::size_t channel = 0; channel < values.gain.size(); ++channel) {
+        values.gain[channel] *= quantising.scale;
+        values.bias[channel] = (values.bias[channel] - quantising.zero) * quantising.scale;
+    }
     if (const stage::Normalize normalize = normalizeOf(evidence, values);
         normalize != stage::Normalize{})
         pipeline.push_back({normalize});
-    return {pipeline, fit.sampling.matrix(), fillInOutputOrder(fit), values.gain, values.bias};
+    if (values.quantising)
+        pipeline.push_back({stage::Cast{.type = pixelTypeOf(evidence.theirType),
+                                        .scale = quantising.scale,
+                                        .zero = quantising.zero}});
+    return {pipeline, fit.sampling.mapping(), fillInOutputOrder(fit), fit.values.gain,
+            fit.values.bias};
 }
 
 void fitToFiles(Answer& answer, const Question& question) {
     Pipeline& pipeline = answer.pipeline;
-    if (auto* sample = pipeline.front().as<stage::Sample>(); sample && question.grid) {
-        GridRecipe recipe = *question.grid;
-        recipe.units = std::exchange(sample->units, std::nullopt).value_or(recipe.units);
-        if (recipe.base == GridBase::File)
-            recipe.size.reset();
-        setRecipe(*sample, recipe);
-    }
     const Image& output = *question.output;
-    const Index ours = question.source->pixels.shape().channels;
-    if (ours != 3 && output.pixels.shape().channels == 3)
-        pipeline.insert(pipeline.begin(),
-                        {stage::Channels{stage::Channels::Action::Pick,
-                                         ours == 1 ? std::vector<Index>{0, 0, 0}
-                                                   : std::vector<Index>{0, 1, 2}}});
-
     const TensorFormat made = lower(pipeline, factsOf(*question.source)).output();
     stage::Cast cast;
     if (const PixelType type = pixelTypeOf(numberTypeOf(output.storedType));
@@ -93,7 +87,9 @@ void fitToFiles(Answer& answer, const Question& question) {
     if (output.layout != made.layout &&
         (output.layout != Layout::HW || made.shape.batch * made.shape.channels == 1))
         cast.layout = output.layout;
-    if (cast != stage::Cast{})
+    if (stage::Cast* last = pipeline.back().as<stage::Cast>(); last && !cast.type)
+        last->layout = cast.layout;
+    else if (cast != stage::Cast{})
         pipeline.push_back({cast});
 }
 

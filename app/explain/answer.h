@@ -6,11 +6,10 @@
 
 namespace warplens::explain {
 
-/// As far as the evidence goes, which has one image with the channels of both files.
-Answer answerOf(const Evidence& evidence, const Candidate& fit);
+/// `front` leads from the source file to the evidence's source.
+Answer answerOf(const Evidence& evidence, const Candidate& fit, const Pipeline& front);
 
-/// Adds the stages that lead from the source's channels to those, and to the output's type and
-/// layout.
+/// Adds the stage that leads to the output's type and layout.
 void fitToFiles(Answer& answer, const Question& question);
 
 /// One value if all are alike, within what the source's type holds.

@@ -7,9 +7,7 @@ namespace {
 
 constexpr std::size_t kMostDefects = 8;
 constexpr int kMostFragments = 400;
-constexpr double kLargestShare = 0.4;
 constexpr double kLeastDensity = 0.7;
-constexpr double kLeastErrorInLevels = 8;
 
 template <class Test>
 Index countIn(const Box& box, const Test& test) {
@@ -70,19 +68,41 @@ std::vector<Box> takeUnwrittenStrips(const Evidence& evidence, cv::Mat& mask) {
             if (!isUniform(evidence, pair))
                 break;
         }
-        for (Box line = strip; !strip.empty(); ++(strip.*start)) {
-            line.*start = strip.*start;
-            line.*end = strip.*start + 1;
-            if (cv::countNonZero(part(line)) > 0)
-                break;
-        }
-        if (strip.empty())
-            return {};
         strips.push_back(strip);
     }
+    // Where the two overlap, a miss does not say which of them is at fault. The bottom takes those.
+    const Box right{strips[0].x0, 0, whole.x1, strips[1].y0};
+    const auto hasMiss = [&](const Box& box) {
+        return !box.empty() && cv::countNonZero(part(box)) > 0;
+    };
+    while (!strips[0].empty() && !hasMiss({strips[0].x0, 0, strips[0].x0 + 1, right.y1}))
+        ++strips[0].x0;
+    while (!strips[1].empty() && !hasMiss({0, strips[1].y0, whole.x1, strips[1].y0 + 1}))
+        ++strips[1].y0;
+    std::erase_if(strips, [](const Box& strip) { return strip.empty(); });
     for (const Box& strip : strips)
         part(strip) = 0;
     return strips;
+}
+
+/// The box around all misses, if each is a value that is not finite or is far beyond the picture's.
+std::vector<Box> aroundStrayValues(const Evidence& evidence, const Misses& misses) {
+    const TensorView tame = evidence.tameTheirs.view();
+    const Region whole = Region::whole(tame.size());
+    Box around{whole.width, whole.height, 0, 0};
+    for (Index i = 0; i < std::ssize(misses.flags); ++i) {
+        if (misses.flags[i] == 0)
+            continue;
+        const Pixel at = pixelOf(whole, i);
+        bool isStray = false;
+        for (Index channel = 0; channel < evidence.channels(); ++channel)
+            isStray = isStray || !std::isfinite(valueAt(tame, 0, channel, at.y, at.x));
+        if (!isStray)
+            return {};
+        around = {std::min(around.x0, at.x), std::min(around.y0, at.y),
+                  std::max(around.x1, at.x + 1), std::max(around.y1, at.y + 1)};
+    }
+    return {around};
 }
 
 } // namespace
@@ -97,7 +117,7 @@ std::vector<Box> locateDefects(const Evidence& evidence, const Candidate& fit,
     cv::Mat centres;
     const int count = cv::connectedComponentsWithStats(mask, labels, bounds, centres);
     if (count > kMostFragments)
-        return {};
+        return aroundStrayValues(evidence, misses);
     std::vector<Box> boxes;
     for (int label = 1; label < count; ++label) {
         const int* box = bounds.ptr<int>(label);
@@ -106,7 +126,7 @@ std::vector<Box> locateDefects(const Evidence& evidence, const Candidate& fit,
     joinFragments(evidence, boxes);
     boxes.insert(boxes.end(), strips.begin(), strips.end());
     if (boxes.size() > kMostDefects)
-        return {};
+        return aroundStrayValues(evidence, misses);
 
     const Residual residual = residualOf(evidence, fit);
     const Zones zones(fit.sampling, evidence.source.size());
@@ -114,7 +134,7 @@ std::vector<Box> locateDefects(const Evidence& evidence, const Candidate& fit,
     const auto farOff = [&](Pixel at) {
         const ErrorCell& cell = residual.map.cells[at.y * size.width + at.x];
         return cell.diffClass == DiffClass::NonFiniteMismatch ||
-               std::abs(cell.error) > kLeastErrorInLevels * evidence.level;
+               std::abs(cell.error) > limits::kLeastDamageInLevels * evidence.level;
     };
     double share = 0;
     for (const Box& box : boxes) {
@@ -130,10 +150,11 @@ std::vector<Box> locateDefects(const Evidence& evidence, const Candidate& fit,
                                    std::min(box.size().width, box.size().height) < 2;
         if (uniform ? countIn(box, farOff) == 0
                     : !solid || inPadding || mayBeNearMiss || 2 * countIn(box, farOff) < wrong)
-            return {};
-        share += static_cast<double>(area) / static_cast<double>(size.area());
+            return aroundStrayValues(evidence, misses);
+        if (!uniform)
+            share += static_cast<double>(area) / static_cast<double>(size.area());
     }
-    return share <= kLargestShare ? boxes : std::vector<Box>{};
+    return share <= limits::kLargestDamagedShare ? boxes : std::vector<Box>{};
 }
 
 } // namespace warplens::explain

@@ -28,15 +28,17 @@ void notePaddings(const Evidence& evidence, const Sampling& sampling, Words& pad
     if (sampling.grid())
         return note(paddings, nameOf(sampling.grid()->options.padding));
     const Size source = evidence.source.size();
-    const bool allInside = Zones(sampling, source).allInside(evidence.theirs.size());
-    if (sampling.hardEdge || (sampling.resize() && !allInside))
+    const Size output = evidence.theirs.size();
+    bool unread = !Zones(sampling, source).readsPadding(output);
+    if ((sampling.warp() && sampling.warp()->edge) || (sampling.resize() && !unread))
         return note(paddings, "hard");
-    bool unread = allInside;
     if (sampling.resize() &&
         (sampling.filter() == Filter::Bilinear || sampling.filter() == Filter::Bicubic)) {
         // A resize repeats the edge of what it takes, where its taps reach that far.
-        const Sampling asWarp{sampling.resize()->nearestWarp(evidence.outputSize), -1.0 / 16};
-        unread = Zones(asWarp, source).allInside(evidence.theirs.size());
+        const auto mode = static_cast<Interpolation>(sampling.filter());
+        const Sampling asWarp{warpBy(sampling.matrix().value_or(Affine{}), output, mode),
+                              -1.0 / 16};
+        unread = !Zones(asWarp, source).readsPadding(output);
     }
     if (unread) {
         for (const WarpPadding padding : choicesOf<WarpPadding>())
@@ -47,7 +49,7 @@ void notePaddings(const Evidence& evidence, const Sampling& sampling, Words& pad
     note(paddings, nameOf(padding));
     // Nearest never blends, so it may as well have been resized and then padded.
     if (padding == WarpPadding::Constant && sampling.filter() == Filter::Nearest &&
-        sampling.isUpright())
+        sampling.matrix() && isUpright(*sampling.matrix()))
         note(paddings, "hard");
 }
 
@@ -63,16 +65,16 @@ std::string arithmeticOf(const Candidate& fit) {
 void noteBehaviours(const Evidence& evidence, const Sampling& sampling, Words& behaviours) {
     const Size source = evidence.source.size();
     if (const PlacedResize* resize = sampling.resize()) {
-        note(behaviours, std::string(resize->spec->name));
-        if (resize->spec->name == ResizeMethod{}.like && resize->from == Box::whole(source) &&
-            resize->to != Box::whole(evidence.outputSize) &&
+        note(behaviours, std::string(resize->spec().name));
+        if (resize->spec().name == ResizeMethod{}.like && resize->takesWholeSource() &&
+            !resize->turn && resize->to != Box::whole(evidence.outputSize) &&
             resize->to == letterboxPlace(source, evidence.outputSize))
             note(behaviours, std::string(kPaddedLetterbox));
-    } else if (const Warp* warp = sampling.warp();
-               warp && warp->mode == Interpolation::Bilinear &&
-               !Zones(sampling, source).allInside(evidence.outputSize) &&
+    } else if (const stage::Warp* warp = sampling.warp();
+               warp && warp->mode == Interpolation::Bilinear && !warp->edge &&
+               Zones(sampling, source).readsPadding(evidence.outputSize) &&
                warp->padding == WarpPadding::Constant &&
-               warp->outputToSource == letterboxMatrix(source, evidence.outputSize)) {
+               sampling.matrix() == letterboxMatrix(source, evidence.outputSize)) {
         note(behaviours, std::string(stage::Letterbox::kAsWarp));
     }
 }
@@ -90,7 +92,7 @@ Ties tiesOf(const Evidence& evidence, const std::vector<Candidate>& fits) {
         noteBehaviours(evidence, fit.sampling, ties.behaviours);
         if (const GridReading* grid = fit.sampling.grid()) {
             note(ties.alignCorners, grid->options.alignCorners ? "true" : "false");
-            note(ties.gridUnits, nameOf(grid->units));
+            note(ties.gridUnits, nameOf(grid->recipe.units));
         }
     }
     return ties;
@@ -100,9 +102,12 @@ std::string numbersText(const std::vector<double>& values) {
     Words words;
     for (const double value : values)
         words.push_back(formatNumber(value, 5));
-    return std::equal(words.begin() + 1, words.end(), words.begin())
-               ? words.front()
-               : '(' + joined(words, ", ") + ')';
+    if (std::equal(words.begin() + 1, words.end(), words.begin()))
+        return words.front();
+    const auto [least, most] = std::minmax_element(values.begin(), values.end());
+    return values.size() <= 4 ? '(' + joined(words, ", ") + ')'
+                              : fmt::format("{} to {} by channel", formatNumber(*least, 3),
+                                            formatNumber(*most, 3));
 }
 
 /// Such as "bilinear, constant fill 128, channels reversed, divided by 255".
@@ -110,6 +115,15 @@ std::string recipeText(const Evidence& evidence, const Candidate& fit, const Tie
     Words parts{joined(ties.mode)};
     if (ties.arithmetic == Words{"opencv4"})
         parts.front() += " as OpenCV 4 computes it";
+    if (const stage::Warp* warp = fit.sampling.warp(); warp && warp->isPerspective())
+        parts.emplace_back("in perspective");
+    if (const stage::Warp* warp = fit.sampling.warp();
+        warp && warp->cubicCoefficient != kUsualCubicCoefficient)
+        parts.front() += fmt::format(" with a = {:g}", warp->cubicCoefficient);
+    if (const PlacedResize* resize = fit.sampling.resize(); resize && resize->earlier)
+        parts.front() += ", in two resizes";
+    if (const PlacedResize* resize = fit.sampling.resize(); resize && resize->turn)
+        parts.push_back(fmt::format("turned by {}°", nameOf(*resize->turn)));
     if (const PlacedResize* resize = fit.sampling.resize(); resize && resize->flip)
         parts.push_back(fmt::format("flipped {}", flipText(resize->flip->axes)));
     if (ties.alignCorners.size() == 1)
@@ -130,7 +144,11 @@ std::string recipeText(const Evidence& evidence, const Candidate& fit, const Tie
         parts.emplace_back("overshoot clamped");
     if (ties.channelOrder == Words{"reversed"})
         parts.emplace_back("channels reversed");
-    if (const auto known = knownNormalisation(evidence, fit.values, 0.05); !known)
+    if (const std::optional<Quantising>& steps = fit.values.quantising)
+        parts.push_back(
+            fmt::format("normalised, and quantised with the scale {:g} and the zero point {:g}",
+                        steps->scale, steps->zero));
+    else if (const auto known = knownNormalisation(evidence, fit.values, 0.05); !known)
         parts.push_back(fmt::format("times {} plus {}", numbersText(fit.values.gain),
                                     numbersText(fit.values.bias)));
     else if (!known->name.empty())
@@ -139,70 +157,105 @@ std::string recipeText(const Evidence& evidence, const Candidate& fit, const Tie
 }
 
 std::string stepsText(const PlacedResize& resize) {
-    std::string resized = fmt::format("resized to {}", resize.to.size());
+    std::string resized =
+        fmt::format("resized to {}{}",
+                    resize.earlier ? fmt::format("{} and then to ", resize.earlier->size) : "",
+                    resize.to.size());
     if (!resize.flip)
         return resized;
     const std::string flipped = fmt::format("flipped {}", flipText(resize.flip->axes));
     return resize.flip->comesFirst ? flipped + ", then " + resized : resized + ", then " + flipped;
 }
 
-std::string placedResizeCode(const Evidence& evidence, const PlacedResize& resize,
-                             const Fill& fill) {
-    const bool isTorch =
-        resize.spec->library == Library::Torch || resize.spec->library == Library::Torchvision;
+std::string resizeCode(const Evidence& evidence, const PlacedResize& resize, const Fill& fill) {
+    const Library library = resize.spec().library;
+    const Pipeline stages =
+        resize.stages(evidence.outputSize, storableFill(evidence, fill), Rounding::Round);
+    const bool isOneCall = stages.size() == 1 && stages.front().as<stage::Resize>() &&
+                           !resize.scale && library <= Library::Pillow;
+    if (isOneCall)
+        return resizeCall(resize.spec(), resize.to.size());
+    const bool isTorch = library == Library::Torch || library == Library::Torchvision;
     // PyTorch's own resizes are given floats.
-    const Tensor& source =
-        resize.spec->library == Library::Torch ? evidence.floatSource : evidence.source;
-    const Job job(std::make_shared<const Image>(Image::of(source)),
-                  resize.stages(source.size(), evidence.outputSize, storableFill(evidence, fill)));
+    const Tensor& source = library == Library::Torch ? evidence.floatSource : evidence.source;
+    const Job job(std::make_shared<const Image>(Image::of(source)), stages);
     return std::string(
         trimmed(pipelineCode(job, isTorch ? CodeFlavour::PyTorch : CodeFlavour::OpenCvPython)));
 }
 
-void addGeometry(const Evidence& evidence, const Candidate& fit, const Ties& ties,
-                 std::vector<Finding>& findings) {
-    if (const PlacedResize* resize = fit.sampling.resize()) {
-        const Box& to = resize->to;
-        const bool whole = resize->from == Box::whole(evidence.source.size());
-        findings.push_back(
-            {fmt::format("{}{} {}{}, as by {}.",
-                         whole ? "The source"
-                               : fmt::format("The source's {} pixels from ({}, {})",
-                                             resize->from.size(), resize->from.x0, resize->from.y0),
-                         whole ? " is" : " are", stepsText(*resize),
-                         to == Box::whole(evidence.outputSize)
-                             ? ""
-                             : fmt::format(" and put at ({}, {})", to.x0, to.y0),
-                         joined(ties.behaviours)),
-             {},
-             whole && to == Box::whole(evidence.outputSize) && !resize->flip
-                 ? resizeCall(*resize->spec, to.size())
-                 : placedResizeCode(evidence, *resize, fit.fill)});
-        if (!whole && resize->from.x0 + resize->from.y0 == 0 && to.x0 == 0 && to.y0 == 0 &&
-            !fit.fill.empty())
-            findings.push_back({"The same pixels come of resizing more, and never writing the "
-                                "rest, as when a launch's size is rounded down."});
-    } else if (const Warp* warp = fit.sampling.warp()) {
-        const auto row = [&](int first) {
-            const auto at = [&](int k) {
-                return formatNumber(std::round(warp->outputToSource.m[first + k] * 1e8) / 1e8 + 0.0,
-                                    8);
-            };
-            return fmt::format("[{}, {}, {}]", at(0), at(1), at(2));
-        };
-        findings.push_back(
-            {fmt::format(
-                 "The matrix that is applied, from output to source pixels{}{}",
-                 fit.sampling.estimated
-                     ? fmt::format(", estimated to {} px", formatNumber(fit.sampling.slack, 1))
-                     : "",
-                 ties.behaviours.empty() ? ":"
-                                         : fmt::format(", as in {}:", joined(ties.behaviours))),
-             {},
-             fmt::format("inverse = [{}, {}]", row(0), row(3))});
-        if (warp->outputToSource.determinant() < 0)
-            findings.push_back({"The picture is mirrored, as by a flip or a transposition."});
+/// The first few, as a dozen libraries share a plain bilinear resize.
+std::string librariesText(Words names) {
+    constexpr std::size_t kMostNamed = 4;
+    if (names.size() > kMostNamed) {
+        names.resize(kMostNamed);
+        names.emplace_back("others");
     }
+    return joined(names);
+}
+
+/// A library and a precision are stated only as far as the verdict bears them out.
+void addResize(const Evidence& evidence, const Candidate& fit, Explanation& result) {
+    const PlacedResize& resize = *fit.sampling.resize();
+    const Box& to = resize.to;
+    const bool isExact = result.verdict == Conclusion::Explained;
+    const std::string source = resize.turn ? "The turned source" : "The source";
+    result.findings.push_back(
+        {fmt::format("{} {}{}{}.",
+                     resize.takesWholeSource()
+                         ? source + " is"
+                         : fmt::format("{}'s {} pixels from ({}, {}) are", source,
+                                       resize.from.size(), resize.from.x0, resize.from.y0),
+                     stepsText(resize),
+                     to == Box::whole(evidence.outputSize)
+                         ? ""
+                         : fmt::format(" and put at ({}, {})", to.x0, to.y0),
+                     result.hasFit() ? fmt::format(", {}as by {}", isExact ? "" : "much ",
+                                                   librariesText(result.ties.behaviours))
+                                     : ""),
+         {},
+         result.hasFit() ? resizeCode(evidence, resize, fit.fill) : ""});
+    if (!resize.takesWholeSource() && resize.from.x0 + resize.from.y0 == 0 && to.x0 == 0 &&
+        to.y0 == 0 && !fit.fill.empty())
+        result.findings.push_back({"The same pixels come of resizing more, and never writing the "
+                                   "rest, as when a launch's size is rounded down."});
+}
+
+void addMatrix(const Sampling& sampling, Explanation& result) {
+    const Homography matrix = sampling.mapping().value_or(Homography{});
+    const int digits = result.hasFit() ? 8 : 3;
+    Words rows;
+    for (int first = 0; first < (matrix.isAffine() ? 6 : 9); first += 3) {
+        const auto at = [&](int k) {
+            const double value = matrix.m[first + k];
+            return formatNumber(first == 6 ? value : std::round(value * 1e8) / 1e8 + 0.0, digits);
+        };
+        rows.push_back(fmt::format("[{}, {}, {}]", at(0), at(1), at(2)));
+    }
+    const Words& behaviours = result.ties.behaviours;
+    result.findings.push_back(
+        {!result.hasFit()
+             ? "The nearest fit's matrix, from output to source pixels:"
+             : fmt::format(
+                   "The matrix that is applied, from output to source pixels{}{}",
+                   sampling.estimated
+                       ? fmt::format(", estimated to {} px", formatNumber(sampling.slack, 1))
+                       : "",
+                   behaviours.empty() ? ":" : fmt::format(", as in {}:", joined(behaviours))),
+         {},
+         fmt::format("inverse = [{}]", joined(rows, ", "))});
+    if (matrix.topRows().determinant() < 0)
+        result.findings.push_back({"The picture is mirrored, as by a flip or a transposition."});
+}
+
+std::string remainderText(const Remainder& remainder) {
+    Words parts;
+    if (remainder.withinALevel)
+        parts.emplace_back("within one level");
+    if (remainder.coarseCoordinates)
+        parts.emplace_back("what coordinates in steps of 1/32 px lose");
+    if (remainder.rimPixels > 0)
+        parts.push_back(fmt::format("{} on the rim", countOf(remainder.rimPixels, "pixel")));
+    return joined(parts, ", and ");
 }
 
 void addTies(const Evidence& evidence, const Candidate& fit, const Ties& ties,
@@ -226,14 +279,14 @@ void addTies(const Evidence& evidence, const Candidate& fit, const Ties& ties,
         findings.push_back({"These pixels cannot decide " + joined(open, ", or ") + '.'});
 }
 
-Explanation described(const Evidence& evidence, Conclusion verdict,
+Explanation described(const Evidence& evidence, const Pipeline& front, Conclusion verdict,
                       const std::vector<Candidate>& fits, Residual& residual) {
     const Candidate& fit = fits.front();
     Explanation result{
         verdict,
         {},
         {},
-        answerOf(evidence, fit),
+        answerOf(evidence, fit, front),
         tiesOf(evidence, fits),
         {},
         std::move(residual.map),
@@ -241,7 +294,10 @@ Explanation described(const Evidence& evidence, Conclusion verdict,
         residual.rms,
         std::max(residual.largest, (verdict == Conclusion::Explained ? 16 : 1) * evidence.level)};
     result.summary = recipeText(evidence, fit, result.ties);
-    addGeometry(evidence, fit, result.ties, result.findings);
+    if (fit.sampling.resize())
+        addResize(evidence, fit, result);
+    else if (fit.sampling.warp())
+        addMatrix(fit.sampling, result);
     return result;
 }
 
@@ -254,32 +310,40 @@ Fill fillInOutputOrder(const Candidate& fit) {
     return fill;
 }
 
-Explanation describeMatch(const Evidence& evidence, const Match& match) {
+Explanation describeMatch(const Evidence& evidence, const Pipeline& front, const Match& match) {
     Residual residual = residualOf(evidence, match.fits.front());
-    Explanation result = described(evidence, Conclusion::Explained, match.fits, residual);
+    const bool isClose = match.remainder.any();
+    Explanation result = described(
+        evidence, front, isClose ? Conclusion::Close : Conclusion::Explained, match.fits, residual);
     result.defects = match.defects;
-    result.summary = fmt::format("{}{}.",
-                                 match.defects.empty() ? "Explained, on every pixel: "
-                                                       : "Explained, apart from local damage: ",
-                                 result.summary);
+    result.summary =
+        isClose ? fmt::format("Close: {}. What is left is {}.", result.summary,
+                              remainderText(match.remainder))
+                : fmt::format("Explained, {}: {}.",
+                              match.defects.empty() ? "on every pixel" : "apart from local damage",
+                              result.summary);
     addTies(evidence, match.fits.front(), result.ties, result.findings);
     return result;
 }
 
-Explanation describeNearest(const Evidence& evidence, const Candidate& nearest) {
+Explanation describeNearest(const Evidence& evidence, const Pipeline& front,
+                            const Candidate& nearest,
+                            const std::optional<std::vector<Finding>>& known) {
     Residual residual = residualOf(evidence, nearest);
-    const std::vector<Finding> hints = hintsFrom(evidence, nearest, residual);
-    Explanation result = described(evidence, Conclusion::Unexplained, {nearest}, residual);
+    const std::vector<Finding> hints = known ? *known : hintsFrom(evidence, nearest, residual);
+    Explanation result = described(evidence, front, Conclusion::Unexplained, {nearest}, residual);
     const auto levels = [&](double error) { return formatNumber(error / evidence.level, 3); };
     const std::string largest = levels(result.largestError);
-    result.findings.insert(result.findings.begin(), hints.begin(), hints.end());
     result.findings.insert(
         result.findings.begin(),
         {fmt::format(
             "The nearest fit is {}. It is off by up to {}{}, and by {} in the root mean square.",
             result.summary, largest, largest == "1" ? " level" : " levels",
             levels(result.rmsError))});
-    result.summary = "Not explained: nothing that Warplens knows gives these pixels.";
+    result.findings.insert(result.findings.begin() + (known ? 0 : 1), hints.begin(), hints.end());
+    result.summary =
+        known ? "The difference lies in the colours. No pipeline gives these very pixels."
+              : "Not explained: nothing that Warplens knows gives these pixels.";
     return result;
 }
 

@@ -11,13 +11,17 @@ namespace warplens::explain {
 struct Question {
     SharedImage source;
     SharedImage output;
-    /// Only its matrix and convention count.
-    std::optional<stage::Warp> meant{};
+    /// The matrix that was meant. Only it and its convention count.
+    std::optional<stage::Warp> matrix{};
     /// The grid that was sampled with, in the units that the user believes it to have.
     std::optional<GridRecipe> grid{};
+    /// All that was meant, in place of those two. The causes are then the departures from it.
+    std::optional<Pipeline> meant{};
+    /// Whether a difference within a level is a departure too.
+    bool isExact = false;
 };
 
-enum class Conclusion { Explained, Unexplained, Uninformative };
+enum class Conclusion { Explained, Unexplained, Uninformative, Close };
 
 struct Finding {
     std::string text;
@@ -44,7 +48,7 @@ struct Answer {
     Pipeline pipeline;
     /// What that comes to, in the order of the output's channels. There is no matrix for a grid,
     /// and no fill where none is read.
-    std::optional<Affine> outputToSource;
+    std::optional<Homography> outputToSource;
     Fill fill;
     std::vector<double> gain;
     std::vector<double> bias;
@@ -68,9 +72,14 @@ struct Explanation {
     std::string whyNotLoadable{};
 
     [[nodiscard]] std::vector<std::string> causes() const;
+    [[nodiscard]] bool hasFit() const {
+        return verdict == Conclusion::Explained || verdict == Conclusion::Close;
+    }
+    /// A finding's code, unless a later finding has the same.
+    [[nodiscard]] std::string codeToShow(std::size_t finding) const;
 };
 
-/// Of a batch, the first images are explained. `cpu` is any host backend.
+/// `cpu` is any host backend.
 Explanation explainOutput(const Question& question, Backend& cpu, const Progress& progress);
 
 /// Sets the document to compute the answer on its first side, against `output` on its second.
@@ -84,6 +93,9 @@ Image makeProbeImage(Size size, Index channels);
 template <>
 struct warplens::Names<warplens::explain::Conclusion> {
     using enum explain::Conclusion;
-    static constexpr auto all = std::to_array<Named<explain::Conclusion>>(
-        {{Explained, "explained"}, {Unexplained, "unexplained"}, {Uninformative, "uninformative"}});
+    static constexpr auto all =
+        std::to_array<Named<explain::Conclusion>>({{Explained, "explained"},
+                                                   {Unexplained, "unexplained"},
+                                                   {Uninformative, "uninformative"},
+                                                   {Close, "close"}});
 };

@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kMostFeatures = 1200;
 constexpr int kFewestInliers = 4;
+constexpr int kSureInliers = 60;
 
 struct Features {
     std::vector<cv::KeyPoint> points;
@@ -50,9 +51,12 @@ Features detect(const Pyramid& image, double mostPixels, double widen, bool mirr
 }
 
 /// With the number of matches that agree.
-std::optional<std::pair<int, Affine>> agreedMatrix(const Features& source, const Features& output) {
+using Agreed = std::pair<int, Homography>;
+
+/// An affine matrix, and a homography too if clearly more matches agree on that.
+std::vector<Agreed> agreedMatrices(const Features& source, const Features& output) {
     if (source.points.size() < 2 || output.points.empty())
-        return std::nullopt;
+        return {};
     std::vector<std::vector<cv::DMatch>> nearest;
     cv::BFMatcher().knnMatch(output.descriptors, source.descriptors, nearest, 2);
     std::sort(nearest.begin(), nearest.end(),
@@ -70,32 +74,48 @@ std::optional<std::pair<int, Affine>> agreedMatrix(const Features& source, const
         }
     }
     if (from.size() < kFewestInliers)
-        return std::nullopt;
+        return {};
+    std::vector<Agreed> found;
+    const auto add = [&](const cv::Mat1d& m, const cv::Mat& agrees, int fewest) {
+        if (m.empty() || cv::countNonZero(agrees) < fewest)
+            return;
+        Homography matrix;
+        std::copy(m.begin(), m.end(), matrix.m.begin());
+        matrix = Homography::of(source.toImage) * matrix *
+                 Homography::of(output.toImage.inverted().value_or(Affine{}));
+        const double last = matrix.m[8];
+        for (double& value : matrix.m)
+            value /= last;
+        found.emplace_back(cv::countNonZero(agrees), matrix);
+    };
     cv::Mat agrees;
-    const cv::Mat1d m = cv::estimateAffine2D(from, to, agrees, cv::RANSAC, 3, 8000);
-    if (m.empty() || cv::countNonZero(agrees) < kFewestInliers)
-        return std::nullopt;
-    return std::pair(cv::countNonZero(agrees), source.toImage *
-                                                   Affine{{m(0), m(1), m(2), m(3), m(4), m(5)}} *
-                                                   output.toImage.inverted().value_or(Affine{}));
+    const cv::Mat affine = cv::estimateAffine2D(from, to, agrees, cv::RANSAC, 3, 8000);
+    add(affine, agrees, kFewestInliers);
+    const int affineInliers = found.empty() ? 0 : found.front().first;
+    const cv::Mat homography = cv::findHomography(from, to, cv::RANSAC, 3, agrees);
+    add(homography, agrees, affineInliers * 9 / 8 + 2 * kFewestInliers);
+    return found;
 }
 
 } // namespace
 
-std::vector<Affine> matchFeatures(const Pyramid& source, const Pyramid& output, int effort) {
+std::vector<Homography> matchFeatures(const Pyramid& source, const Pyramid& output, int effort) {
     const auto aspect = [](const Pyramid& image) { return image.at(0).size().aspectRatio(); };
     // The second effort undoes a stretch to another shape; the third finds a small crop.
     const double widen = effort == 1 ? aspect(source) / aspect(output) : 1;
-    const Features ours = detect(source, effort < 2 ? 15e4 : 25e5, 1, false);
-    std::vector<std::pair<int, Affine>> found;
+    const Features ours = detect(source, effort < 2 ? 15e4 : 7e5, 1, false);
+    std::vector<Agreed> found;
     for (const bool mirrored : {false, true}) {
-        if (const auto agreed =
-                agreedMatrix(ours, detect(output, effort < 2 ? 8e4 : 4e5, widen, mirrored)))
-            found.push_back(*agreed);
+        for (const Agreed& agreed :
+             agreedMatrices(ours, detect(output, effort < 2 ? 8e4 : 1e5, widen, mirrored)))
+            found.push_back(agreed);
+        // So many do not agree by chance.
+        if (!found.empty() && found.back().first > kSureInliers)
+            break;
     }
-    if (found.size() == 2 && found[1].first > found[0].first)
-        std::swap(found[0], found[1]);
-    std::vector<Affine> matrices(found.size());
+    std::stable_sort(found.begin(), found.end(),
+                     [](const Agreed& a, const Agreed& b) { return a.first > b.first; });
+    std::vector<Homography> matrices(found.size());
     std::transform(found.begin(), found.end(), matrices.begin(),
                    [](const auto& entry) { return entry.second; });
     return matrices;

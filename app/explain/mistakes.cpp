@@ -135,6 +135,8 @@ private:
 } // namespace
 
 std::vector<Mistake> mistakesOf(const stage::Warp& meant, Size source, Size output) {
+    if (meant.isPerspective())
+        return {};
     Catalogue catalogue(meant, source, output);
     catalogue.addInversions();
     catalogue.addHalfPixels();

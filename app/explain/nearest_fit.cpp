@@ -49,15 +49,13 @@ cv::Vec3d bestChange(std::vector<Bound> bounds) {
 } // namespace
 
 std::optional<Affine> fitNearest(const Evidence& evidence, const Affine& start, bool reversed) {
-    const Candidate fit{
-        {Warp{start, evidence.outputSize, Interpolation::Nearest, WarpPadding::Border}},
-        Rounding::None,
-        {.reversed = reversed}};
+    const Candidate fit{{warpBy(start, evidence.outputSize, Interpolation::Nearest)},
+                        Rounding::None,
+                        {.reversed = reversed}};
     Rendering rendering(evidence, fit.sampling, {}, evidence.sample);
     const ValueFit values = fitValues(evidence, fit, rendering, true);
     const ValueMap map = likelyMaps(evidence, values.map).back();
-    const double tolerance =
-        evidence.level / 20 + map.undoingError(evidence.theirStorageError, evidence.theirsAreWhole);
+    const double tolerance = evidence.level / 20 + evidence.storedError(map);
     if (!(values.typicalError < tolerance + evidence.level / 4))
         return std::nullopt;
 
@@ -72,7 +70,7 @@ std::optional<Affine> fitNearest(const Evidence& evidence, const Affine& start, 
         }
         return true;
     };
-    const Region region = spreadOver(theirs.size(), kMostPixels);
+    const Region region = spreadOver(evidence.content, kMostPixels);
     const Affine toUnit = pixelsToNormalized(theirs.size(), false);
     std::array<std::vector<Bound>, 2> bounds;
     Index unrecognised = 0;

@@ -1,38 +1,147 @@
 #include "app/explain/placement.h"
 
-namespace warplens::explain {
+#include "app/explain/evidence.h"
 
-Pipeline PlacedResize::stages(Size source, Size output, const Fill& fill, Rounding rounding) const {
-    LikeOptions options{.like = std::string(spec->name),
-                        .size = output,
-                        .fill = fill,
-                        .place = to,
-                        .flip = flip,
-                        .rounding = rounding,
-                        .alpha = alpha};
-    if (from != Box::whole(source))
-        options.crop = from;
-    Pipeline stages = stagesOf(options);
-    if (auto* crop = stages.front().as<stage::Crop>())
-        crop->fill = {0}; // it lies within the source
-    if (options.crop || flip || to == Box::whole(output) || to != letterboxPlace(source, output))
-        return stages;
-    return {{stage::Letterbox{{output}, stages.front().as<stage::Resize>()->method, fill}}};
+namespace warplens::explain {
+namespace {
+
+Program programOn(Size input, const Pipeline& stages) {
+    return lower(stages, {{Shape{1, 1}.withSize(input)}});
 }
 
-Warp PlacedResize::nearestWarp(Size output) const {
-    return {outputToSourceOf(*this, spec->anchoring), output,
-            spec->filter < Filter::Area ? static_cast<Interpolation>(spec->filter)
-                                        : Interpolation::Bilinear,
-            WarpPadding::Border};
+Size sizeAfter(Size input, const Stage& stage) {
+    return programOn(input, {stage}).output().shape.size();
+}
+
+Affine fromCorner(const Box& box) {
+    return Affine::translation(static_cast<double>(box.x0), static_cast<double>(box.y0));
+}
+
+/// Puts a picture at a corner of the output, in the plainest stage that says it.
+Stage placing(Size picture, Pixel corner, Size output, const Fill& fill) {
+    const stage::Pad::Margins margins{corner.x, corner.y, output.width - corner.x - picture.width,
+                                      output.height - corner.y - picture.height};
+    if (*std::min_element(margins.begin(), margins.end()) >= 0)
+        return {stage::Pad{margins, fill}};
+    const bool pads = *std::max_element(margins.begin(), margins.end()) > 0;
+    for (const CropOffset offset : {CropOffset::Floor, CropOffset::Round}) {
+        const Program program = programOn(picture, {{stage::CenterCrop{{output}, offset}}});
+        if (!program.steps.empty() &&
+            program.steps.front().as<Move>()->origin == Pixel{-corner.x, -corner.y})
+            return {stage::CenterCrop{{output}, offset, pads ? fill : Fill{0}}};
+    }
+    return {stage::Crop{{-corner.x, -corner.y, output.width - corner.x, output.height - corner.y},
+                        pads ? fill : Fill{0}}};
+}
+
+} // namespace
+
+Anchor Anchor::of(const ResizeSpec& spec, const ResizeOptions& options) {
+    const bool isNearest = spec.filter == Filter::Nearest;
+    if (spec.library != Library::Onnx)
+        return {spec.anchoring, isNearest && spec.anchoring == Anchoring::Origin ? -0.5 : 0};
+    const OnnxCoordinates coordinates = options.coordinates;
+    const double rounding = !isNearest                              ? 0
+                            : options.nearest == OnnxNearest::Floor ? -0.5
+                            : options.nearest == OnnxNearest::Ceil  ? 0.5
+                                                                    : 0;
+    return {coordinates == OnnxCoordinates::AlignCorners ? Anchoring::Corners
+            : coordinates == OnnxCoordinates::Asymmetric ? Anchoring::Origin
+                                                         : Anchoring::Centres,
+            rounding + (coordinates == OnnxCoordinates::TfHalfPixelForNn ? 0.5 : 0)};
+}
+
+Anchor Anchor::of(const ResizeMethod& method) {
+    return of(resizeNamed(method.like), method.options);
+}
+
+Affine Anchor::matrix(Size from, Size to, std::optional<Point> scale) const {
+    const auto stepOf = [&](Index length, Index resized, double factor) {
+        if (anchoring == Anchoring::Corners)
+            return resized > 1 ? static_cast<double>(length - 1) / static_cast<double>(resized - 1)
+                               : 0;
+        return scale ? 1 / factor : static_cast<double>(length) / static_cast<double>(resized);
+    };
+    const auto startOf = [&](double step) {
+        return shift + (anchoring == Anchoring::Centres ? step / 2 - 0.5 : 0);
+    };
+    const double x = stepOf(from.width, to.width, scale.value_or(Point{}).x);
+    const double y = stepOf(from.height, to.height, scale.value_or(Point{}).y);
+    return {{x, 0, startOf(x), 0, y, startOf(y)}};
+}
+
+Size Placement::turnedSource() const {
+    return turn && turn != QuarterTurns::Two ? Size{source.height, source.width} : source;
+}
+
+Affine Placement::outputToSource(Anchor anchor) const {
+    const Affine plain = fromCorner(from) * anchor.matrix(from.size(), to.size(), scale) *
+                         fromCorner({-to.x0, -to.y0});
+    return turnMatrix(turn, source) * (!flip              ? plain
+                                       : flip->comesFirst ? flipMatrix(flip->axes, from) * plain
+                                                          : plain * flipMatrix(flip->axes, to));
+}
+
+Filter filterOf(const ResizeSpec& spec, const ResizeOptions& options) {
+    return options.antialiases ? Filter::Antialias : spec.filter;
+}
+
+Filter PlacedResize::filter() const {
+    return filterOf(spec(), method.options);
+}
+
+Pipeline PlacedResize::stages(Size output, const Fill& fill, Rounding rounding) const {
+    Pipeline all;
+    const auto flipIf = [&](bool first) {
+        if (flip && flip->comesFirst == first)
+            all.push_back({stage::Flip{flip->axes}});
+    };
+    const auto rounded = [&](ResizeMethod own) {
+        own.rounding = rounding;
+        return own;
+    };
+    if (turn)
+        all.push_back({stage::Turn{*turn}});
+    if (!takesWholeSource())
+        all.push_back(placing(turnedSource(), {-from.x0, -from.y0}, from.size(), fill));
+    flipIf(true);
+    Size input = from.size();
+    if (earlier) {
+        all.push_back({stage::Resize{{earlier->size}, rounded(earlier->method)}});
+        input = earlier->size;
+    }
+
+    const bool isPlaced = to != Box::whole(output);
+    for (const BoxAlignment align : {BoxAlignment::Centre, BoxAlignment::TopLeft}) {
+        if (isPlaced && !scale && (!flip || flip->comesFirst) &&
+            to == letterboxPlace(input, output, align))
+            return all + Pipeline{{stage::Letterbox{{output}, rounded(method), fill, align}}};
+    }
+    stage::Resize resize{.method = rounded(method), .scale = scale};
+    if (!scale) {
+        resize.shortSide = std::min(to.size().width, to.size().height);
+        if (!isPlaced || sizeAfter(input, {resize}) != to.size())
+            resize = {{to.size()}, rounded(method)};
+    }
+    all.push_back({resize});
+    flipIf(false);
+    // The libraries differ in how they round a scaled size.
+    const Size picture = scale ? sizeAfter(input, {resize}) : to.size();
+    if (isPlaced || picture != output)
+        all.push_back(placing(picture, {to.x0, to.y0}, output, fill));
+    return all;
 }
 
 Affine flipMatrix(std::optional<FlipAxes> axes, const Box& frame) {
-    const Affine corner =
-        Affine::translation(static_cast<double>(frame.x0), static_cast<double>(frame.y0));
-    return axes ? corner * stage::Flip{*axes}.moveWithin(frame.size()).outputToInput() *
-                      corner.inverted().value()
+    return axes ? fromCorner(frame) * stage::Flip{*axes}.moveWithin(frame.size()).outputToInput() *
+                      fromCorner({-frame.x0, -frame.y0})
                 : Affine{};
+}
+
+Affine turnMatrix(std::optional<QuarterTurns> turn, Size source) {
+    if (!turn)
+        return {};
+    return programOn(source, {{stage::Turn{*turn}}}).steps.front().as<Move>()->outputToInput();
 }
 
 std::string_view flipText(FlipAxes axes) {
@@ -41,35 +150,12 @@ std::string_view flipText(FlipAxes axes) {
                                         : "top to bottom";
 }
 
-Affine outputToSourceOf(const Placement& placement, Anchoring anchoring) {
-    const auto& [from, to, flip] = placement;
-    const auto along = [&](Index fromStart, Index fromEnd, Index toStart, Index toEnd) {
-        const Index less = anchoring == Anchoring::Corners ? 1 : 0;
-        const Index steps = toEnd - toStart - less;
-        const double scale = steps == 0 ? 0
-                                        : static_cast<double>(fromEnd - fromStart - less) /
-                                              static_cast<double>(steps);
-        // Less a half turns rounding into floor.
-        const double shift = anchoring == Anchoring::Centres  ? scale / 2 - 0.5
-                             : anchoring == Anchoring::Origin ? -0.5
-                                                              : 0;
-        return std::pair(scale, static_cast<double>(fromStart) + shift -
-                                    scale * static_cast<double>(toStart));
-    };
-    const auto [scaleX, shiftX] = along(from.x0, from.x1, to.x0, to.x1);
-    const auto [scaleY, shiftY] = along(from.y0, from.y1, to.y0, to.y1);
-    const Affine plain{{scaleX, 0, shiftX, 0, scaleY, shiftY}};
-    return !flip              ? plain
-           : flip->comesFirst ? flipMatrix(flip->axes, from) * plain
-                              : plain * flipMatrix(flip->axes, to);
+Box letterboxPlace(Size source, Size output, BoxAlignment align) {
+    return stage::Letterbox{.align = align}.placeOf(source, output);
 }
 
-Box letterboxPlace(Size source, Size output) {
-    return stage::Letterbox{}.placeOf(source, output);
-}
-
-Affine letterboxMatrix(Size source, Size output) {
-    return stage::Letterbox{}.matrixOf(source, output);
+Affine letterboxMatrix(Size source, Size output, BoxAlignment align) {
+    return stage::Letterbox{.align = align}.matrixOf(source, output);
 }
 
 } // namespace warplens::explain

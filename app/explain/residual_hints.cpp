@@ -5,24 +5,22 @@
 namespace warplens::explain {
 namespace {
 
-/// A hint is given if it accounts for this share of the squared residual.
-constexpr double kTellingShare = 0.5;
 constexpr int kToneBins = 24;
 
-} // namespace
+/// Sums of squared errors.
+struct ResidualShape {
+    double inside = 0;
+    double atRim = 0;
+    double largestInside = 0;
+    double pixels = 0;
+    /// The shares of `inside` that follow the brightness and the curvature.
+    double byTone = 0;
+    double byCurvature = 0;
+    bool isSofter = false;
+};
 
-std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
-                               const Residual& residual) {
+ResidualShape shapeOf(const Evidence& evidence, const Candidate& fit, const Residual& residual) {
     const Size size = evidence.theirs.size();
-    for (Index one = 0; one < evidence.channels(); ++one) {
-        const ValueRange values = finiteRange(evidence.theirs.view().channels(one, 1));
-        const ValueRange own =
-            finiteRange(residual.predicted.view().channels(fit.values.partnerOf(one), 1));
-        if (values.lowest == values.highest && own.lowest < own.highest)
-            return {{fmt::format(
-                "Channel {} of the output is {:g} everywhere, as if it was never written.", one,
-                values.lowest)}};
-    }
     const Region region = spreadOver(size, 20000);
     const Zones zones(fit.sampling, evidence.source.size());
     const Index channel = evidence.channels() / 3;
@@ -33,9 +31,7 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
     };
     const ValueRange& range = evidence.sourceRange;
     std::array<std::pair<double, double>, kToneBins> tones{};
-    double inside = 0;
-    double atRim = 0;
-    double largestInside = 0;
+    ResidualShape shape;
     double alongCurvature = 0;
     double curvatures = 0;
     for (Index i = 0; i < region.size().area(); ++i) {
@@ -48,11 +44,12 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
         if (!std::isfinite(error + curvature))
             continue;
         if (zones.at({x, y}) != Zone::Inside) {
-            atRim += error * error;
+            shape.atRim += error * error;
             continue;
         }
-        inside += error * error;
-        largestInside = std::max(largestInside, std::abs(error));
+        ++shape.pixels;
+        shape.inside += error * error;
+        shape.largestInside = std::max(shape.largestInside, std::abs(error));
         alongCurvature += error * curvature;
         curvatures += curvature * curvature;
         const double tone =
@@ -61,19 +58,42 @@ std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
         sum += error;
         ++count;
     }
-    if (residual.largest < 1.3 * evidence.level && evidence.hasIntegerSource())
-        return {{"It is within about one level everywhere. That is how another fixed-point "
-                 "arithmetic looks, such as PyTorch's on uint8 or INTER_LINEAR_EXACT, and also "
-                 "faint noise or a slight blur."}};
-    if (largestInside < 0.6 * evidence.level && atRim > inside)
-        return {{"The differences lie where the source ends, so look at how the code pads."}};
-    double byTone = 0;
     for (const auto& [sum, count] : tones)
-        byTone += count > 0 ? sum * sum / count : 0;
-    if (byTone > kTellingShare * inside)
+        shape.byTone += count > 0 ? sum * sum / count / shape.inside : 0;
+    shape.byCurvature = alongCurvature * alongCurvature / (shape.inside * curvatures);
+    shape.isSofter = alongCurvature > 0;
+    return shape;
+}
+
+} // namespace
+
+bool followsAPattern(const Evidence& evidence, const Candidate& fit) {
+    // Below this many levels, a pattern would not change a rounded value.
+    constexpr double kFaintest = 0.12;
+    const ResidualShape shape = shapeOf(evidence, fit, residualOf(evidence, fit));
+    const double share = std::max(shape.byTone, shape.byCurvature);
+    return share > limits::kPatternShare &&
+           std::sqrt(share * shape.inside / shape.pixels) > kFaintest * evidence.level;
+}
+
+std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
+                               const Residual& residual) {
+    for (Index one = 0; one < evidence.channels(); ++one) {
+        const ValueRange values = finiteRange(evidence.theirs.view().channels(one, 1));
+        const ValueRange own =
+            finiteRange(residual.predicted.view().channels(fit.values.partnerOf(one), 1));
+        if (values.lowest == values.highest && own.lowest < own.highest)
+            return {{fmt::format(
+                "Channel {} of the output is {:g} everywhere, as if it was never written.", one,
+                values.lowest)}};
+    }
+    const ResidualShape shape = shapeOf(evidence, fit, residual);
+    if (shape.largestInside < limits::kCloseError * evidence.level && shape.atRim > shape.inside)
+        return {{"The differences lie where the source ends, so look at how the code pads."}};
+    if (shape.byTone > limits::kTellingShare)
         return {{"The differences follow the brightness, as those of a gamma or a tone curve do."}};
-    if (alongCurvature * alongCurvature > kTellingShare * inside * curvatures)
-        return {{alongCurvature > 0
+    if (shape.byCurvature > limits::kTellingShare)
+        return {{shape.isSofter
                      ? "The output is softer than the fit, as after a blur or a second resampling."
                      : "The output is sharper than the fit, as after sharpening or with another "
                        "filter."}};

@@ -1,3 +1,4 @@
+// What the shape of a residual says.
 #pragma once
 
 #include "app/explain/explain.h"
@@ -5,8 +6,11 @@
 
 namespace warplens::explain {
 
-/// What the residual of a fit that failed goes with: the rim, the brightness, or the edges.
+/// At most one hint, and only if the residual bears it out.
 std::vector<Finding> hintsFrom(const Evidence& evidence, const Candidate& fit,
                                const Residual& residual);
+
+/// Whether a small residual is that of a slight tone curve or blur, which rounding never leaves.
+bool followsAPattern(const Evidence& evidence, const Candidate& fit);
 
 } // namespace warplens::explain

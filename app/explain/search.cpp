@@ -1,220 +1,339 @@
 #include "app/explain/search.h"
 
-#include "app/document/grid_generator.h"
 #include "app/explain/features.h"
+#include "app/explain/fitted_filters.h"
+#include "app/explain/grid_search.h"
 #include "app/explain/mistakes.h"
 #include "app/explain/nearest_fit.h"
 #include "app/explain/placements.h"
+#include "app/explain/simple_numbers.h"
 #include "app/explain/value_fit.h"
 
 namespace warplens::explain {
 namespace {
 
-/// A geometry that leaves more of the variance than this shows another part of the source.
-constexpr double kUnlike = 0.45;
-/// One that leaves less is in the right place, whether or not it explains the pixels.
-constexpr double kInPlace = 0.05;
-constexpr double kStandardErrorsOfSlack = 7;
-constexpr double kLeastSlack = 0.001;
-/// More would forgive what is not a coordinate's fault.
-constexpr double kMostSlack = 0.012;
-constexpr double kNearestSlack = 0.004;
+using namespace limits;
 
-struct Guess {
-    Affine outputToSource;
-    std::optional<Placement> placement{};
-    double leftOver = 1;
-};
+constexpr std::array kAnchorings{Anchoring::Centres, Anchoring::Corners, Anchoring::Origin};
 
-ValueFit likenessOf(const Evidence& evidence, const Affine& matrix) {
-    // Far beyond any source, and beyond what a backend takes.
-    if (!(distanceBetween(matrix, {}, evidence.outputSize) < 1e9))
+ValueFit likenessOf(const Evidence& evidence, const Homography& matrix) {
+    if (!isUsable(matrix, evidence.outputSize))
         return {};
-    return fitValuesInEitherOrder(evidence, {Warp{matrix, evidence.outputSize,
-                                                  Interpolation::Bilinear, WarpPadding::Border}});
+    return fitValuesInEitherOrder(evidence, {warpBy(matrix, evidence.outputSize)});
 }
 
 /// What was meant comes first, so that it is the one reported among fits that tie.
-std::vector<Guess> scoredGuesses(const Evidence& evidence,
-                                 const std::optional<stage::Warp>& meant) {
-    const Size source = evidence.source.size();
-    const Size output = evidence.outputSize;
-    std::vector<Affine> matrices;
-    if (meant) {
-        matrices.push_back(toOutputToSource(meant->matrix, meant->convention, source, output));
+std::vector<Homography> likelyMatrices(Size source, Size output, const Leads& leads) {
+    std::vector<Homography> matrices;
+    const auto add = [&](const Affine& matrix) { addOnce(matrices, Homography::of(matrix)); };
+    if (std::optional<stage::Warp> meant = leads.meant) {
+        meant->size = output;
+        matrices.push_back(meant->wholeOutputToSource(source));
         for (const Mistake& mistake : mistakesOf(*meant, source, output))
-            addOnce(matrices, mistake.outputToSource);
+            add(mistake.outputToSource);
     }
-    const Affine letterbox = letterboxMatrix(source, output);
-    const double filling =
-        std::min(static_cast<double>(source.width) / static_cast<double>(output.width),
-                 static_cast<double>(source.height) / static_cast<double>(output.height));
+    if (const auto earlier = leads.earlier ? leads.earlier->mapping() : std::nullopt;
+        earlier && !leads.earlier->estimated)
+        addOnce(matrices, *earlier);
+    const double across = static_cast<double>(source.width) / static_cast<double>(output.width);
+    const double down = static_cast<double>(source.height) / static_cast<double>(output.height);
     // What a kernel does that multiplies each coordinate by the scale, and no more.
-    addOnce(matrices, Affine::scaling(
-                          static_cast<double>(source.width) / static_cast<double>(output.width),
-                          static_cast<double>(source.height) / static_cast<double>(output.height)));
+    add(Affine::scaling(across, down));
+    add(letterboxMatrix(source, output));
+    add(letterboxMatrix(source, output, BoxAlignment::TopLeft));
     // A centre crop that fills the output, and the same after a resize to 256/224 of its size.
-    for (const Affine& usual : {letterbox, turnAboutCentre(0, filling, output, source),
-                                turnAboutCentre(0, filling * 0.875, output, source)})
-        addOnce(matrices, usual);
-    std::vector<Guess> guesses;
-    guesses.reserve(matrices.size());
-    for (const Affine& matrix : matrices)
-        guesses.push_back({matrix, {}, likenessOf(evidence, matrix).leftOver});
-    for (const Placement& placement : usualPlacements(evidence)) {
-        const Affine centres = outputToSourceOf(placement, Anchoring::Centres);
-        double leftOver = 1;
-        for (const char* like :
-             {"torch-bilinear", "torch-bilinear-aligned", "torch-nearest", "torch-area"})
-            leftOver = std::min(
-                leftOver,
-                fitValuesInEitherOrder(evidence, {PlacedResize{placement, &resizeNamed(like)}})
-                    .leftOver);
-        guesses.push_back({centres, placement, leftOver});
-    }
-    return guesses;
+    for (const double share : {1.0, 0.875})
+        add(turnAboutCentre(0, std::min(across, down) * share, output, source));
+    return matrices;
 }
 
-void tryEachMode(Trials& trials, const Affine& matrix) {
-    for (const Interpolation mode : choicesOf<Interpolation>())
-        trials.tryWarp(matrix, mode);
-}
-
-/// Tries all that a roughly right matrix may be, the resizes first: they have no free numbers.
-std::optional<Match> searchNear(const Evidence& evidence, Trials& trials, const Affine& rough,
-                                bool reversed) {
-    const Estimate bilinear = alignFinely(evidence, rough, Interpolation::Bilinear, reversed);
-    if (!(likenessOf(evidence, bilinear.outputToSource).leftOver < kUnlike))
-        return std::nullopt;
-    for (const Anchoring anchoring : {Anchoring::Centres, Anchoring::Corners, Anchoring::Origin}) {
-        for (const Placement& placement :
-             placementsNear(evidence, bilinear.outputToSource, anchoring)) {
-            trials.tryResizes(placement, anchoring);
-            tryEachMode(trials, outputToSourceOf(placement, anchoring));
-        }
-    }
-    if (auto match = trials.conclude(false))
-        return match;
-
-    const auto slackOf = [](const Estimate& estimate) {
-        return std::clamp(kStandardErrorsOfSlack * estimate.error, kLeastSlack, kMostSlack);
-    };
-    const Estimate bicubic =
-        alignFinely(evidence, bilinear.outputToSource, Interpolation::Bicubic, reversed);
-    trials.tryWarp(bilinear.outputToSource, Interpolation::Bilinear, slackOf(bilinear));
-    if (bicubic.error < 1)
-        trials.tryWarp(bicubic.outputToSource, Interpolation::Bicubic, slackOf(bicubic));
-    if (const auto nearest = fitNearest(evidence, bilinear.outputToSource, reversed))
-        trials.tryWarp(*nearest, Interpolation::Nearest, kNearestSlack);
-    return trials.conclude(true);
+double slackOf(const Estimate& estimate) {
+    return std::clamp(kStandardErrorsOfSlack * estimate.error, kLeastSlack, kMostSlack);
 }
 
 } // namespace
 
-std::optional<Match> searchKnownGeometries(const Evidence& evidence, Trials& trials,
-                                           const std::optional<stage::Warp>& meant) {
-    const std::vector<Guess> guesses = scoredGuesses(evidence, meant);
-    double least = 1;
-    for (const Guess& guess : guesses)
-        least = std::min(least, guess.leftOver);
-    std::vector<Affine> tried;
-    const auto tryOnce = [&](const Affine& matrix) {
-        const auto isSame = [&](const Affine& other) {
-            return distanceBetween(matrix, other, evidence.outputSize) < 1e-9;
-        };
-        if (std::none_of(tried.begin(), tried.end(), isSame))
-            tryEachMode(trials, tried.emplace_back(matrix));
+Search::Guess Search::scored(const Homography& matrix) const {
+    return {matrix, {}, likenessOf(m_evidence, matrix).leftOver};
+}
+
+Search::Guess Search::scored(const Placement& placement) const {
+    const auto leftOverBy = [&](const char* like) {
+        return fitValuesInEitherOrder(m_evidence, {PlacedResize{placement, {like}}}).leftOver;
     };
-    for (const Guess& guess : guesses) {
-        // The score assumes a plain filter, which fits an enlarging `area` resize badly. So
-        // placements get a looser limit.
-        if (guess.leftOver > std::min(guess.placement ? 3 * least + 0.03 : 2 * least + 0.004, 0.9))
+    Guess guess{Homography::of(placement.outputToSource()), placement};
+    for (const Anchoring anchoring : kAnchorings)
+        guess.leftOver = std::min(
+            guess.leftOver, scored(Homography::of(placement.outputToSource({anchoring}))).leftOver);
+    if (guess.leftOver < 0.95) {
+        guess.wideLeftOver = leftOverBy("torch-bilinear-antialias");
+        const Affine floored = placement.outputToSource({Anchoring::Origin, -0.5});
+        const Sampling nearest{warpBy(floored, m_evidence.outputSize, Interpolation::Nearest)};
+        guess.leftOver = std::min({guess.leftOver, guess.wideLeftOver,
+                                   fitValuesInEitherOrder(m_evidence, nearest).leftOver});
+    }
+    return guess;
+}
+
+void Search::makeGuesses() {
+    const auto score = [this](const auto& geometry) { return scored(geometry); };
+    m_guesses = mapInParallel(
+        likelyMatrices(m_evidence.source.size(), m_evidence.outputSize, m_leads), score);
+    std::vector<Placement> placements = usualPlacements(m_evidence);
+    if (m_leads.earlier && m_leads.earlier->resize())
+        addOnce<Placement>(placements, *m_leads.earlier->resize());
+    for (const Placement& placement : reorientedPlacements(m_evidence)) {
+        if (scored(Homography::of(placement.outputToSource())).leftOver < kWorthAligning)
+            placements.push_back(placement);
+    }
+    // A matrix that is also a resize with a crop may tie with the libraries' resizes.
+    for (const Guess& guess : m_guesses) {
+        const bool isMeant = m_leads.meant && &guess == &m_guesses.front();
+        if (guess.leftOver > (isMeant ? kUnlike : kInPlace) || !guess.outputToSource.isAffine())
             continue;
-        if (guess.placement)
-            trials.tryResizes(*guess.placement);
-        tryOnce(guess.outputToSource);
-        // A matrix that is also a resize with a crop may tie with the libraries' resizes.
-        for (const Placement& placement :
-             placementsNear(evidence, guess.outputToSource, Anchoring::Centres)) {
-            const auto isGuessed = [&](const Guess& other) { return other.placement == placement; };
-            if (std::none_of(guesses.begin(), guesses.end(), isGuessed) &&
-                distanceBetween(outputToSourceOf(placement, Anchoring::Centres),
-                                guess.outputToSource, evidence.outputSize) < 1e-6)
-                trials.tryResizes(placement, Anchoring::Centres);
-        }
-    }
-    return trials.conclude(true);
-}
-
-std::optional<Match> searchAnyMatrix(const Evidence& evidence, Trials& trials,
-                                     const std::optional<stage::Warp>& meant,
-                                     const Progress& progress) {
-    const Pyramid source(evidence.floatSource);
-    const Pyramid output(evidence.theirs);
-    std::vector<Guess> guesses = scoredGuesses(evidence, meant);
-    std::stable_sort(guesses.begin(), guesses.end(),
-                     [](const Guess& a, const Guess& b) { return a.leftOver < b.leftOver; });
-
-    std::vector<Affine> tried;
-    for (int effort = -1; effort < kFeatureEfforts; ++effort) {
-        progress((effort + 1.0) / (kFeatureEfforts + 1));
-        std::vector<Affine> starts =
-            effort < 0 ? std::vector<Affine>{} : matchFeatures(source, output, effort);
-        if (effort < 0 && guesses.front().leftOver < 0.75)
-            starts.push_back(guesses.front().outputToSource);
-        for (const Affine& start : starts) {
-            // Fine detail is aligned best from the start itself, and blurred it can mislead.
-            const Affine aligned = alignCoarsely(source, output, start);
-            const ValueFit before = likenessOf(evidence, start);
-            const ValueFit after = likenessOf(evidence, aligned);
-            const Affine& rough = after.leftOver <= before.leftOver ? aligned : start;
-            const ValueFit& likeness = after.leftOver <= before.leftOver ? after : before;
-            const auto isSame = [&](const Affine& other) {
-                return distanceBetween(rough, other, evidence.outputSize) < 0.3;
-            };
-            if (likeness.leftOver > 1.5 * kUnlike ||
-                std::any_of(tried.begin(), tried.end(), isSame))
-                continue;
-            if (auto match =
-                    searchNear(evidence, trials, tried.emplace_back(rough), likeness.map.reversed))
-                return match;
-        }
-        if (effort >= 0 && trials.leastLeftOver() < kInPlace)
-            break;
-    }
-    return std::nullopt;
-}
-
-std::optional<Match> searchGridReadings(const Evidence& evidence, Trials& trials,
-                                        const GridRecipe& grid) {
-    const Region whole = Region::whole(evidence.theirs.size());
-    const bool isFile = grid.base == GridBase::File;
-    for (const bool swapsAxes : {false, true}) {
-        GridRecipe recipe = grid;
-        if (swapsAxes && !isFile)
-            break;
-        if (swapsAxes) {
-            const TensorView stored = grid.file.image->pixels.view();
-            Tensor swapped(stored.type, stored.shape, Packing::Interleaved);
-            for (const Index axis : {0, 1})
-                copyValues(stored.channels(axis, 1), swapped.mutableView().channels(1 - axis, 1));
-            recipe.file.image = std::make_shared<const Image>(grid.file.image->withPixels(swapped));
-        }
-        for (const GridUnits units : isFile ? choicesOf<GridUnits>() : std::vector{grid.units}) {
-            recipe.units = units;
-            for (const bool aligned : {false, true}) {
-                Shape shape = evidence.source.shape();
-                shape.batch = isFile ? grid.file.image->pixels.shape().batch : 1;
-                const Tensor points = GridGenerator(recipe, shape, aligned).generate(whole, 0);
-                for (const Interpolation mode : choicesOf<Interpolation>())
-                    trials.tryGrid(
-                        {{mode, GridPadding::Border, aligned}, units, swapsAxes, points});
+        for (const Anchoring anchoring : kAnchorings) {
+            for (const Placement& placement :
+                 placementsNear(m_evidence, guess.outputToSource.topRows(), anchoring)) {
+                // Padding the source is slow, and is tried only if nothing plainer fits.
+                if ((isMeant || anchoring == Anchoring::Centres) && !placement.padsSource() &&
+                    distanceBetween(placement.outputToSource({anchoring}), guess.outputToSource,
+                                    m_evidence.outputSize) < 1e-6)
+                    addOnce(placements, placement);
             }
         }
-        if (auto match = trials.conclude(true))
+    }
+    for (const Guess& guess : mapInParallel(placements, score))
+        m_guesses.push_back(guess);
+}
+
+void Search::tryEachMode(const Homography& matrix) {
+    const auto isSame = [&](const Homography& other) {
+        return distanceBetween(matrix, other, m_evidence.outputSize) < 1e-9;
+    };
+    if (std::any_of(m_triedMatrices.begin(), m_triedMatrices.end(), isSame))
+        return;
+    m_triedMatrices.push_back(matrix);
+    for (const Interpolation mode : choicesOf<Interpolation>())
+        m_trials.tryWarp(warpBy(matrix, m_evidence.outputSize, mode));
+}
+
+void Search::tryResizes(const Guess& guess) {
+    if (!guess.placement || std::find(m_triedPlacements.begin(), m_triedPlacements.end(),
+                                      *guess.placement) != m_triedPlacements.end())
+        return;
+    m_triedPlacements.push_back(*guess.placement);
+    const Point shrink = shrinkOf(guess.outputToSource, m_evidence.outputSize);
+    const bool mayBeWide = std::max(shrink.x, shrink.y) < 2.5 ||
+                           kLikelyWideFilter.admits(guess.wideLeftOver, guess.leftOver);
+    std::vector<PlacedResize> resizes = resizesAt(m_evidence, *guess.placement);
+    std::erase_if(resizes, [&](const PlacedResize& resize) {
+        return !mayBeWide &&
+               (resize.filter() == Filter::Antialias || resize.filter() == Filter::Area);
+    });
+    m_trials.tryResizes(resizes);
+}
+
+std::optional<Match> Search::amongKnown() {
+    if (m_leads.grid)
+        return searchGridReadings(m_evidence, m_trials, *m_leads.grid);
+    makeGuesses();
+    double least = 1;
+    for (const Guess& guess : m_guesses)
+        least = std::min(least, guess.leftOver);
+    for (const Guess& guess : m_guesses) {
+        // What was meant may tie with a better guess, as a nearest filter on exact ties does.
+        const bool isMeant = m_leads.meant && &guess == &m_guesses.front();
+        if (!isMeant &&
+            !(guess.placement ? kLikelyPlacement : kLikelyMatrix).admits(guess.leftOver, least))
+            continue;
+        // With this much left over, no library's resize is at that place.
+        if (guess.leftOver < kUnlike)
+            tryResizes(guess);
+        tryEachMode(guess.outputToSource);
+    }
+    return m_trials.conclude(true);
+}
+
+void Search::tryPlacementsNear(const std::vector<Affine>& matrices) {
+    std::vector<Placement> placements;
+    for (const Affine& matrix : matrices) {
+        for (const Anchoring anchoring : kAnchorings) {
+            for (const Placement& placement : placementsNear(m_evidence, matrix, anchoring))
+                addOnce(placements, placement);
+        }
+    }
+    std::vector<Guess> guesses =
+        mapInParallel(placements, [this](const Placement& one) { return scored(one); });
+    std::stable_sort(guesses.begin(), guesses.end(),
+                     [](const Guess& a, const Guess& b) { return a.leftOver < b.leftOver; });
+    guesses.resize(std::min<std::size_t>(guesses.size(), 4));
+    for (const Guess& guess : guesses) {
+        if (!kBestPlacement.admits(guess.leftOver, guesses.front().leftOver) || !guess.placement)
+            continue;
+        tryResizes(guess);
+        for (const Anchoring anchoring : kAnchorings)
+            tryEachMode(Homography::of(guess.placement->outputToSource({anchoring})));
+    }
+}
+
+/// Tries all that a roughly right matrix may be, the resizes first: they have no free numbers.
+std::optional<Match> Search::near(const Homography& rough, Freedom freedom) {
+    const Size output = m_evidence.outputSize;
+    const bool reversed = likenessOf(m_evidence, rough).map.reversed;
+    const Estimate bilinear = alignFinely(m_evidence, warpBy(rough, output), reversed, freedom);
+    const double leftOver = likenessOf(m_evidence, bilinear.mapping()).leftOver;
+    if (!(leftOver < kWorthAligning))
+        return std::nullopt;
+    if (freedom == Freedom::Affine) {
+        const Affine& matrix = bilinear.warp.matrix;
+        const Point shrink = shrinkOf(bilinear.mapping(), output);
+        const bool mayBeAntialiased =
+            std::max(shrink.x, shrink.y) > kAliasingShrink &&
+            bilinear.error > kMostSlack / kStandardErrorsOfSlack &&
+            !placementsNear(m_evidence, matrix, Anchoring::Centres).empty();
+        tryPlacementsNear(mayBeAntialiased
+                              ? std::vector{matrix, alignToBlurred(m_evidence, matrix, reversed)}
+                              : std::vector{matrix});
+        if (auto match = m_trials.conclude(false))
             return match;
     }
+    if (leftOver < kUnlike) {
+        if (auto match = withEstimatedWarp(bilinear, reversed, freedom))
+            return match;
+    }
+    return withFittedFilter();
+}
+
+std::optional<Match> Search::withEstimatedWarp(const Estimate& bilinear, bool reversed,
+                                               Freedom freedom) {
+    std::vector<std::pair<stage::Warp, double>> estimates{{bilinear.warp, slackOf(bilinear)}};
+    const auto addAligned = [&](const stage::Warp& start) {
+        if (const Estimate found = alignFinely(m_evidence, start, reversed, freedom);
+            found.error < 1)
+            estimates.emplace_back(found.warp, slackOf(found));
+    };
+    addAligned(warpBy(bilinear.mapping(), m_evidence.outputSize, Interpolation::Bicubic));
+    if (const auto cubic = withFittedCubic(m_evidence, estimates.back().first))
+        addAligned(*cubic);
+    if (freedom == Freedom::Affine) {
+        if (const auto nearest = fitNearest(m_evidence, bilinear.warp.matrix, reversed))
+            estimates.emplace_back(warpBy(*nearest, m_evidence.outputSize, Interpolation::Nearest),
+                                   kSteppedSlack);
+        for (const auto& [warp, slack] : estimates) {
+            // At the most slack, the estimate is of a filter that does not fit.
+            if (slack >= kMostSlack && warp.mode == Interpolation::Bicubic)
+                continue;
+            stage::Warp simple = warp;
+            for (const Affine& matrix : simplerMatrices(
+                     warp.matrix, slack, m_evidence.source.size(), m_evidence.outputSize)) {
+                simple.matrix = matrix;
+                m_trials.tryWarp(simple);
+            }
+        }
+        if (auto match = m_trials.conclude(false))
+            return match;
+    }
+    for (const auto& [warp, slack] : estimates)
+        m_trials.tryWarp(warp, slack);
+    return m_trials.conclude(true);
+}
+
+std::optional<Match> Search::withFittedFilter() {
+    const std::optional<Scored> resize = m_trials.nearestResize();
+    const double least = m_trials.leastLeftOver();
+    if (resize && resize->score < kInPlace && kLikelyMatrix.admits(resize->score, least)) {
+        const PlacedResize& found = *resize->fit.sampling.resize();
+        const std::size_t before = m_fittedPlacements.size();
+        addOnce<Placement>(m_fittedPlacements, found);
+        if (m_fittedPlacements.size() > before)
+            m_trials.tryResizes(withFittedFilters(m_evidence, found));
+    }
+    return m_trials.conclude(true);
+}
+
+std::optional<Match> Search::byEstimating() {
+    if (m_leads.grid)
+        return std::nullopt;
+    const Size size = m_evidence.outputSize;
+    if (const std::optional<Scored> known = m_trials.nearestOther();
+        known && known->score < kInPlace) {
+        if (const auto cubic = withFittedCubic(m_evidence, *known->fit.sampling.warp()))
+            m_trials.tryWarp(*cubic);
+        if (auto match = m_trials.conclude(false))
+            return match;
+    }
+    const Pyramid source(m_evidence.floatSource);
+    const Pyramid output(m_evidence.tameTheirs);
+    std::vector<Homography> tried;
+    const auto searchFrom = [&](const Homography& start, Freedom freedom) -> std::optional<Match> {
+        if (!isUsable(start, size))
+            return std::nullopt;
+        // Fine detail is aligned best from the start itself, and blurred it can mislead.
+        const Guess before = scored(start);
+        const Guess after = before.leftOver < kSurelyInPlace && freedom == Freedom::Affine
+                                ? before
+                                : scored(alignCoarsely(source, output, start, freedom));
+        const Guess& rough = after.leftOver <= before.leftOver ? after : before;
+        const auto isSame = [&](const Homography& other) {
+            return distanceBetween(rough.outputToSource, other, size) < 0.3;
+        };
+        if (rough.leftOver > kWorthAligning || std::any_of(tried.begin(), tried.end(), isSame))
+            return std::nullopt;
+        return near(tried.emplace_back(rough.outputToSource), freedom);
+    };
+
+    const Guess& best =
+        *std::min_element(m_guesses.begin(), m_guesses.end(),
+                          [](const Guess& a, const Guess& b) { return a.leftOver < b.leftOver; });
+    std::vector<Homography> starts;
+    if (const auto earlier = m_leads.earlier ? m_leads.earlier->mapping() : std::nullopt)
+        starts.push_back(*earlier);
+    else if (best.leftOver < kWorthAligning)
+        starts.push_back(best.outputToSource);
+    for (int effort = 0; effort <= kFeatureEfforts; ++effort) {
+        for (const Homography& start : starts) {
+            if (auto match =
+                    searchFrom(start, start.isAffine() ? Freedom::Affine : Freedom::Perspective))
+                return match;
+        }
+        // A slight perspective looks like an affine matrix that is a little off everywhere.
+        const std::optional<Scored> nearest = m_trials.nearestUnpadded();
+        if (nearest && nearest->score < kUnlike) {
+            const Homography start = nearest->fit.sampling.mapping().value_or(Homography{});
+            const Guess tilted = scored(alignCoarsely(source, output, start, Freedom::Perspective));
+            const Estimate fine = alignFinely(
+                m_evidence,
+                warpBy(tilted.leftOver < nearest->score ? tilted.outputToSource : start, size),
+                nearest->fit.values.reversed, Freedom::Perspective);
+            if (start.isAffine() && distanceBetween(fine.mapping(), start, size) > kSameMatrix &&
+                scored(fine.mapping()).leftOver < 0.7 * nearest->score) {
+                if (auto match = near(fine.mapping(), Freedom::Perspective))
+                    return match;
+            }
+        }
+        if (effort == kFeatureEfforts ||
+            m_trials.leastLeftOver() <
+                (effort == 0 && !m_leads.earlier ? kSurelyInPlace : kInPlace))
+            break;
+        starts = matchFeatures(source, output, effort);
+    }
     return std::nullopt;
+}
+
+bool resembles(const Evidence& evidence, const Tensor& otherSource, const Leads& leads) {
+    const Size output = evidence.outputSize;
+    std::vector<Homography> matrices = likelyMatrices(otherSource.size(), output, leads);
+    matrices.push_back(Homography::of(Anchor{}.matrix(otherSource.size(), output)));
+    return std::any_of(matrices.begin(), matrices.end(), [&](const Homography& matrix) {
+        if (!isUsable(matrix, output))
+            return false;
+        const Sampling sampling{warpBy(matrix, output)};
+        Rendering rendering =
+            Rendering::holding(evidence, sampling,
+                               runStages(*evidence.backend, otherSource,
+                                         sampling.stages(output, {0}), evidence.sample));
+        return fitValuesInEitherOrder(evidence, sampling, rendering).leftOver < kWorthAligning;
+    });
 }
 
 } // namespace warplens::explain

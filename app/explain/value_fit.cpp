@@ -1,11 +1,16 @@
 #include "app/explain/value_fit.h"
 
+#include "app/explain/simple_numbers.h"
 #include "app/text/format.h"
 
 namespace warplens::explain {
 namespace {
 
 constexpr std::size_t kFewestValues = 12;
+/// An estimate is off by this much if the rounding is not yet known.
+constexpr double kSameMapLevels = 0.6;
+/// How well a few thousand rounded values fix a gain, as a share of it.
+constexpr double kGainPlay = 4e-4;
 
 struct ValuePair {
     float ours;
@@ -29,12 +34,16 @@ Line lineThrough(const std::vector<ValuePair>& pairs, const Line& earlier, doubl
     double count = 0;
     std::array<double, 5> sums{};
     for (const ValuePair pair : pairs) {
-        if (earlier.errorOf(pair) > limit)
-            continue;
-        const double x = pair.ours;
-        const double y = pair.theirs;
-        sums = {sums[0] + x, sums[1] + y, sums[2] + x * x, sums[3] + x * y, sums[4] + y * y};
-        ++count;
+        // A branch here could not be predicted, and this is where the search spends its time.
+        const auto counts = static_cast<double>(earlier.errorOf(pair) <= limit);
+        const double x = counts * pair.ours;
+        const double y = counts * pair.theirs;
+        sums[0] += x;
+        sums[1] += y;
+        sums[2] += x * x;
+        sums[3] += x * y;
+        sums[4] += y * y;
+        count += counts;
     }
     for (double& sum : sums)
         sum /= std::max(count, 1.0);
@@ -69,8 +78,9 @@ Line trimmedLine(std::vector<ValuePair> pairs, Line line, double noise) {
         const Line next = lineThrough(pairs, line, std::max(medians * typical, noise));
         if (next.ourVariance < variance / 1000)
             break;
+        const bool isSettled = next.gain == line.gain && next.bias == line.bias;
         line = next;
-        if (medians * typical < noise)
+        if (isSettled || medians * typical < noise)
             break;
     }
     return line;
@@ -80,7 +90,143 @@ ValueMap uniformMap(Index channels, bool reversed, double gain, double bias) {
     return {reversed, std::vector<double>(channels, gain), std::vector<double>(channels, bias)};
 }
 
-std::vector<Normalisation> wellKnown(const Evidence& evidence, bool reversed) {
+/// In source levels, over the source's range.
+double levelsBetween(const Evidence& evidence, const ValueMap& a, const ValueMap& b) {
+    double widest = 0;
+    for (Index channel = 0; channel < evidence.channels(); ++channel) {
+        for (const double value : {evidence.sourceRange.lowest, evidence.sourceRange.highest})
+            widest = std::max(widest, std::abs(((a.gain[channel] - b.gain[channel]) * value +
+                                                a.bias[channel] - b.bias[channel]) /
+                                               a.gain[channel]));
+    }
+    return widest / evidence.level;
+}
+
+/// A well-known normalisation, and then one scale and one zero point for all channels.
+std::optional<ValueMap> asQuantised(const Evidence& evidence, const ValueMap& estimate) {
+    const auto channels = static_cast<double>(evidence.channels());
+    for (Normalisation& known : wellKnownNormalisations(evidence, estimate.reversed)) {
+        ValueMap& map = known.map;
+        Quantising by{0, 0};
+        for (Index channel = 0; channel < evidence.channels(); ++channel)
+            by.scale += map.gain[channel] / estimate.gain[channel] / channels;
+        by.scale = simplest(by.scale, kGainPlay * by.scale).value;
+        if (!(by.scale > 0) || known.name.empty())
+            continue;
+        by.zero = std::round(estimate.bias[0] - map.bias[0] / by.scale) + 0.0;
+        for (Index channel = 0; channel < evidence.channels(); ++channel) {
+            map.gain[channel] /= by.scale;
+            map.bias[channel] = map.bias[channel] / by.scale + by.zero;
+        }
+        map.quantising = by;
+        const NumberTraits& type = traitsOf(evidence.theirType);
+        if (by.zero >= type.lowest && by.zero <= type.highest &&
+            levelsBetween(evidence, map, estimate) < kSameMapLevels / 2)
+            return map;
+    }
+    return std::nullopt;
+}
+
+/// People write a gain or its inverse, and a mean, in levels or as a share of 255.
+ValueMap inSimpleNumbers(const Evidence& evidence, ValueMap map) {
+    const auto shortest = [](double value, double play, std::initializer_list<int> powers) {
+        SimpleNumber best{value, 99};
+        for (const int power : powers) {
+            for (const double unit : {1.0, power > 0 ? 1 / 255.0 : 255.0}) {
+                const double written = std::pow(value, power) * (power > 0 ? unit : 1 / unit);
+                const SimpleNumber one = simplest(written, std::abs(written * play / value));
+                if (one.digits < best.digits)
+                    best = {std::pow(one.value * (power > 0 ? 1 / unit : unit), power), one.digits};
+            }
+        }
+        return best.value;
+    };
+    for (Index channel = 0; channel < evidence.channels(); ++channel) {
+        double& gain = map.gain[channel];
+        const double mean = -map.bias[channel] / gain;
+        const double play = 255 * kGainPlay * evidence.level;
+        gain = shortest(gain, kGainPlay * std::abs(gain), {1, -1});
+        map.bias[channel] = std::abs(mean) <= play ? 0 : -gain * shortest(mean, play, {1});
+    }
+    return map;
+}
+
+} // namespace
+
+ValueFit fitValues(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
+                   bool robust) {
+    const Region& region = rendering.region();
+    const Zones zones(fit.sampling, evidence.source.size());
+    std::vector<Pixel> inside;
+    for (Index row = 0; row < region.height; ++row) {
+        for (Index column = 0; column < region.width; ++column) {
+            if (zones.at({region.pixelX(column), region.pixelY(row)}) == Zone::Inside)
+                inside.push_back({column, row});
+        }
+    }
+    ValueFit result{uniformMap(evidence.channels(), fit.values.reversed, 1, 0)};
+    if (inside.size() < kFewestValues)
+        return result;
+
+    const TensorView ours = rendering.values(fit.rounding).view();
+    const TensorView theirs = evidence.tameTheirs.view().crop(region);
+    const auto ceiling = static_cast<float>(evidence.ceiling());
+    std::vector<Line> lines;
+    double gainSum = 0;
+    double varied = 0;
+    double matched = 0;
+    double typicalError = 0;
+    for (Index channel = 0; channel < evidence.channels(); ++channel) {
+        const float* plane =
+            ours.values<float>() + ours.offset(0, result.map.partnerOf(channel), 0, 0);
+        std::vector<ValuePair> pairs;
+        pairs.reserve(inside.size());
+        for (const Pixel at : inside) {
+            const ValuePair pair{finished(plane[ours.offset(0, 0, at.y, at.x)], fit, ceiling),
+                                 theirs.values<float>()[theirs.offset(0, channel, at.y, at.x)]};
+            if (std::isfinite(pair.ours + pair.theirs))
+                pairs.push_back(pair);
+        }
+        Line line = lineThrough(pairs, {}, HUGE_VAL);
+        if (line.gain != 0) {
+            matched += line.gain * line.gain * line.ourVariance / line.theirVariance;
+            if (robust)
+                line = trimmedLine(pairs, line, evidence.theirStorageError);
+            typicalError =
+                std::max(typicalError, typicalErrorOf(line, pairs) / std::abs(line.gain));
+            gainSum += line.gain;
+            ++varied;
+        }
+        lines.push_back(line);
+    }
+    if (gainSum == 0)
+        return result;
+    for (Index channel = 0; channel < evidence.channels(); ++channel) {
+        // A flat channel, such as opaque alpha, does not show its gain; it takes the others'.
+        const Line& line = lines[channel];
+        result.map.gain[channel] = line.gain != 0 ? line.gain : gainSum / varied;
+        result.map.bias[channel] =
+            line.bias - (line.gain != 0 ? 0 : gainSum / varied * line.ourMean);
+    }
+    result.typicalError = typicalError;
+    result.leftOver = 1 - matched / varied;
+    return result;
+}
+
+ValueFit fitValuesInEitherOrder(const Evidence& evidence, const Sampling& sampling) {
+    Rendering rendering(evidence, sampling, {}, evidence.sample);
+    return fitValuesInEitherOrder(evidence, sampling, rendering);
+}
+
+ValueFit fitValuesInEitherOrder(const Evidence& evidence, const Sampling& sampling,
+                                Rendering& rendering) {
+    const ValueFit same = fitValues(evidence, {sampling}, rendering, false);
+    const ValueFit reversed =
+        fitValues(evidence, {sampling, Rounding::None, {.reversed = true}}, rendering, false);
+    return reversed.leftOver < same.leftOver ? reversed : same;
+}
+
+std::vector<Normalisation> wellKnownNormalisations(const Evidence& evidence, bool reversed) {
     const Index channels = evidence.channels();
     const double top = evidence.hasIntegerSource()        ? evidence.ceiling()
                        : evidence.sourceRange.highest > 2 ? 255
@@ -123,92 +269,10 @@ std::vector<Normalisation> wellKnown(const Evidence& evidence, bool reversed) {
     return known;
 }
 
-/// In source levels, over the source's range.
-double levelsBetween(const Evidence& evidence, const ValueMap& a, const ValueMap& b) {
-    double widest = 0;
-    for (Index channel = 0; channel < evidence.channels(); ++channel) {
-        for (const double value : {evidence.sourceRange.lowest, evidence.sourceRange.highest})
-            widest = std::max(widest, std::abs(((a.gain[channel] - b.gain[channel]) * value +
-                                                a.bias[channel] - b.bias[channel]) /
-                                               a.gain[channel]));
-    }
-    return widest / evidence.level;
-}
-
-} // namespace
-
-ValueFit fitValues(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
-                   bool robust) {
-    const Region& region = rendering.region();
-    const Zones zones(fit.sampling, evidence.source.size());
-    std::vector<Pixel> inside;
-    for (Index row = 0; row < region.height; ++row) {
-        for (Index column = 0; column < region.width; ++column) {
-            if (zones.at({region.pixelX(column), region.pixelY(row)}) == Zone::Inside)
-                inside.push_back({column, row});
-        }
-    }
-    ValueFit result{uniformMap(evidence.channels(), fit.values.reversed, 1, 0)};
-    if (inside.size() < kFewestValues)
-        return result;
-
-    const TensorView ours = rendering.values(fit.rounding).view();
-    const auto ceiling = static_cast<float>(evidence.ceiling());
-    std::vector<Line> lines;
-    double gainSum = 0;
-    double varied = 0;
-    double matched = 0;
-    double typicalError = 0;
-    for (Index channel = 0; channel < evidence.channels(); ++channel) {
-        const float* plane =
-            ours.values<float>() + ours.offset(0, result.map.partnerOf(channel), 0, 0);
-        std::vector<ValuePair> pairs;
-        pairs.reserve(inside.size());
-        for (const Pixel at : inside) {
-            const ValuePair pair{
-                finished(plane[ours.offset(0, 0, at.y, at.x)], fit, ceiling),
-                evidence.theirValue(channel, {region.pixelX(at.x), region.pixelY(at.y)})};
-            if (std::isfinite(pair.ours + pair.theirs))
-                pairs.push_back(pair);
-        }
-        Line line = lineThrough(pairs, {}, HUGE_VAL);
-        if (line.gain != 0) {
-            matched += line.gain * line.gain * line.ourVariance / line.theirVariance;
-            if (robust)
-                line = trimmedLine(pairs, line, evidence.theirStorageError);
-            typicalError =
-                std::max(typicalError, typicalErrorOf(line, pairs) / std::abs(line.gain));
-            gainSum += line.gain;
-            ++varied;
-        }
-        lines.push_back(line);
-    }
-    if (gainSum == 0)
-        return result;
-    for (Index channel = 0; channel < evidence.channels(); ++channel) {
-        // A flat channel, such as opaque alpha, does not show its gain; it takes the others'.
-        const Line& line = lines[channel];
-        result.map.gain[channel] = line.gain != 0 ? line.gain : gainSum / varied;
-        result.map.bias[channel] =
-            line.bias - (line.gain != 0 ? 0 : gainSum / varied * line.ourMean);
-    }
-    result.typicalError = typicalError;
-    result.leftOver = 1 - matched / varied;
-    return result;
-}
-
-ValueFit fitValuesInEitherOrder(const Evidence& evidence, const Sampling& sampling) {
-    Rendering rendering(evidence, sampling, {}, evidence.sample);
-    const ValueFit same = fitValues(evidence, {sampling}, rendering, false);
-    const ValueFit reversed =
-        fitValues(evidence, {sampling, Rounding::None, {.reversed = true}}, rendering, false);
-    return reversed.leftOver < same.leftOver ? reversed : same;
-}
-
 std::optional<Normalisation> knownNormalisation(const Evidence& evidence, const ValueMap& map,
                                                 double levels) {
     std::optional<Normalisation> nearest;
-    for (const Normalisation& known : wellKnown(evidence, map.reversed)) {
+    for (const Normalisation& known : wellKnownNormalisations(evidence, map.reversed)) {
         if (const double apart = levelsBetween(evidence, known.map, map); apart < levels) {
             nearest = known;
             levels = apart;
@@ -218,7 +282,7 @@ std::optional<Normalisation> knownNormalisation(const Evidence& evidence, const 
 }
 
 std::vector<ValueMap> likelyMaps(const Evidence& evidence, const ValueMap& estimate) {
-    if (evidence.theirsAreWhole && evidence.hasIntegerSource()) {
+    if (evidence.theirsAreWhole() && evidence.hasIntegerSource()) {
         // A gain of almost 1 would only excuse wrong values as the rounding of a scale.
         ValueMap shifted = uniformMap(evidence.channels(), estimate.reversed, 1, 0);
         const double middle = (evidence.sourceRange.lowest + evidence.sourceRange.highest) / 2;
@@ -228,68 +292,11 @@ std::vector<ValueMap> likelyMaps(const Evidence& evidence, const ValueMap& estim
         if (levelsBetween(evidence, shifted, estimate) < 3)
             return {shifted};
     }
-    if (const auto known = knownNormalisation(evidence, estimate, 0.6))
+    if (const auto known = knownNormalisation(evidence, estimate, kSameMapLevels))
         return {known->map, estimate};
-    return {estimate};
-}
-
-Fill estimateFill(const Evidence& evidence, const Candidate& fit) {
-    const Size size = evidence.theirs.size();
-    const Zones zones(fit.sampling, evidence.source.size());
-    const bool blends = fit.sampling.warp() && !fit.sampling.hardEdge;
-    const double probe = 255 * evidence.level;
-    const double lostToRounding = fit.rounding == Rounding::Truncate ? 0.5 : 0;
-    std::vector<std::vector<float>> pure(evidence.channels());
-    std::vector<double> weighted(evidence.channels());
-    std::vector<double> squares(evidence.channels());
-    // Whatever of the output lies beyond the source, its edges have some of it.
-    for (const Region& region :
-         {evidence.sample, Region{0, 0, size.width, 1}, Region{0, size.height - 1, size.width, 1},
-          Region{0, 0, 1, size.height}, Region{size.width - 1, 0, 1, size.height}}) {
-        Rendering dark(evidence, fit.sampling, {0}, region);
-        Rendering bright(evidence, fit.sampling, {probe}, region);
-        for (Index i = 0; i < region.size().area(); ++i) {
-            const Pixel at{i % region.width, i / region.width};
-            const Pixel pixel{region.pixelX(at.x), region.pixelY(at.y)};
-            const Zone zone = zones.at(pixel);
-            for (Index channel = 0; channel < evidence.channels() && zone != Zone::Inside;
-                 ++channel) {
-                const Index own = fit.values.partnerOf(channel);
-                const double value =
-                    (evidence.theirValue(channel, pixel) - fit.values.bias[channel]) /
-                    fit.values.gain[channel];
-                const auto predicted = [&](Rendering& rendering) {
-                    return valueAt(rendering.values(Rounding::None).view(), 0, own, at.y, at.x);
-                };
-                if (!std::isfinite(value))
-                    continue;
-                const double weight = zone == Zone::Outside ? 1
-                                      : blends ? (predicted(bright) - predicted(dark)) / probe
-                                               : 0;
-                if (weight == 1) {
-                    pure[own].push_back(static_cast<float>(value));
-                } else if (std::abs(weight) > 1e-3) {
-                    weighted[own] += weight * (value + lostToRounding - predicted(dark));
-                    squares[own] += weight * weight;
-                }
-            }
-        }
-    }
-    Fill fill(evidence.channels());
-    for (Index channel = 0; channel < evidence.channels(); ++channel) {
-        const bool seen = !pure[channel].empty();
-        if (!seen && squares[channel] == 0)
-            return {};
-        const double value = seen ? medianOf(pure[channel]) : weighted[channel] / squares[channel];
-        const double stored = fit.values.undoingError(evidence.theirStorageError, false);
-        const double doubt = seen || fit.rounding == Rounding::None
-                                 ? 2 * stored + 1e-3 * evidence.level
-                                 : 0.5 + 1 / std::sqrt(squares[channel]);
-        fill[channel] = value;
-        for (const double usual : {std::round(value) + 0.0, 127.0, 128.0, 114.0, 255.0, 0.0})
-            fill[channel] = std::abs(value - usual) <= doubt ? usual : fill[channel];
-    }
-    return fill;
+    const auto quantised =
+        evidence.theirsAreWhole() ? asQuantised(evidence, estimate) : std::nullopt;
+    return {quantised.value_or(inSimpleNumbers(evidence, estimate)), estimate};
 }
 
 } // namespace warplens::explain

@@ -26,14 +26,6 @@ void convertValues(const TensorView& from, const MutableTensorView& to, const Ch
     });
 }
 
-double relativeStorageError(StoredType type) {
-    // For float32, several operations' worth: scaling, shifting and the blend itself.
-    return type == StoredType::bfloat16() ? 0x1p-8
-           : !type.isFloat()              ? 0
-           : type.bytes == 2              ? 0x1p-11
-                                          : 2e-6;
-}
-
 } // namespace
 
 Index ValueMap::partnerOf(Index channel) const {
@@ -62,8 +54,12 @@ double ValueMap::undoingError(double storageError, bool isWhole) const {
     return worst;
 }
 
-double storageError(const Image& image) {
-    return relativeStorageError(image.storedType) * image.range.largestMagnitude();
+double relativeStorageError(StoredType type) {
+    // For float32, several operations' worth: scaling, shifting and the blend itself.
+    return type == StoredType::bfloat16() ? 0x1p-8
+           : !type.isFloat()              ? 0
+           : type.bytes == 2              ? 0x1p-11
+                                          : 2e-6;
 }
 
 Tensor asFloat(const Tensor& pixels) {

@@ -5,11 +5,20 @@
 
 namespace warplens {
 
+/// ONNX's QuantizeLinear.
+struct Quantising {
+    double scale = 1;
+    double zero = 0;
+    bool operator==(const Quantising&) const = default;
+};
+
 /// Channel c of the result is gain[c] × a sampled channel + bias[c]: channel c, or its mirror.
 struct ValueMap {
     bool reversed = false;
     std::vector<double> gain{};
     std::vector<double> bias{};
+    /// The gain and the bias include it.
+    std::optional<Quantising> quantising{};
 
     /// The source channel behind a channel of the result, and the other way round.
     [[nodiscard]] Index partnerOf(Index channel) const;
@@ -22,9 +31,10 @@ struct ValueMap {
     bool operator==(const ValueMap&) const = default;
 };
 
-/// How far storing may have moved a value of a floating-point image; 0 for integers.
-double storageError(const Image& image);
+/// How far storing may have moved a value, as a share of it; 0 for integers.
+double relativeStorageError(StoredType type);
 
 /// The tensor itself, if it is float32 already.
 Tensor asFloat(const Tensor& pixels);
+
 } // namespace warplens

@@ -12,7 +12,7 @@ namespace {
 /// Judges the values of one fit.
 class Judge {
 public:
-    Judge(const Evidence& evidence, const Candidate& fit, bool hasRounded)
+    Judge(const Evidence& evidence, const Candidate& fit, bool hasRounded, double levels)
         : m_evidence(evidence), m_fit(fit), m_theirs(evidence.theirs.view()),
           m_ceiling(static_cast<float>(evidence.ceiling())) {
         const double magnitude = evidence.sourceRange.largestMagnitude();
@@ -24,10 +24,9 @@ public:
             blending += (kBlendingError + kCoordinateErrorPerPixelOfSide * side) * magnitude;
         }
         m_blending = static_cast<float>(blending);
-        m_stored = static_cast<float>(
-            fit.values.undoingError(evidence.theirStorageError, evidence.theirsAreWhole) * 1.1 +
-            2e-6 * magnitude);
-        m_saturates = evidence.theirsAreWhole && !fit.values.onlyShifts();
+        m_stored = static_cast<float>(evidence.storedError(fit.values) * 1.1 + 2e-6 * magnitude +
+                                      levels * evidence.level);
+        m_saturates = evidence.theirsAreWhole() && !fit.values.onlyShifts();
         for (Index channel = 0; channel < evidence.channels(); ++channel)
             m_channels.push_back({fit.values.partnerOf(channel), fit.values.bias[channel],
                                   1 / fit.values.gain[channel]});
@@ -40,7 +39,7 @@ public:
         return everyChannel(pixel, [&](Index own, float stored, float value) {
             const auto [lowest, highest] = boundsOf(own);
             if (!std::isfinite(lowest))
-                return !std::isfinite(value);
+                return true; // it reads a hole in the source, which code treats in many ways
             return (value >= finished(lowest - m_blending, m_fit, m_ceiling) - m_stored ||
                     (m_saturates && stored == m_evidence.theirRange.highest && stored >= 127)) &&
                    (value <= finished(highest + m_blending, m_fit, m_ceiling) + m_stored ||
@@ -118,18 +117,10 @@ private:
     bool m_saturates;
 };
 
-/// Kernels with a hard edge put it anywhere from the last pixel's centre to the next one's.
-enum class Edge { Source, Either, Fill };
-
-Edge edgeAt(const Sampling& sampling, const Zones& zones, Size source, Pixel pixel) {
-    if (sampling.resize())
-        return zones.at(pixel) == Zone::Inside ? Edge::Source : Edge::Fill;
-    if (!sampling.hardEdge)
-        return Edge::Source;
-    const double depth = depthIn(source, zones.sampledBy(pixel));
-    return depth > sampling.slack        ? Edge::Source
-           : depth < -1 - sampling.slack ? Edge::Fill
-                                         : Edge::Either;
+/// A bar may have been added after the values were changed, so that the source's type cannot hold
+/// its fill, and the rendering does not have it.
+bool isInBar(const Sampling& sampling, Pixel pixel) {
+    return sampling.resize() && !sampling.resize()->to.contains(pixel);
 }
 
 float renderedValue(const TensorView& view, Index channel, Pixel at) {
@@ -138,25 +129,33 @@ float renderedValue(const TensorView& view, Index channel, Pixel at) {
 
 } // namespace
 
-Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rendering) {
+Index Misses::countIn(Zone zone, const Zones& zones, const Region& region) const {
+    Index found = 0;
+    for (Index i = 0; count > 0 && i < std::ssize(flags); ++i)
+        found += flags[i] != 0 && zones.at(pixelOf(region, i)) == zone ? 1 : 0;
+    return found;
+}
+
+Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
+                double levels) {
     const Region& region = rendering.region();
-    const Judge judge(evidence, fit, rendering.hasRounded(fit.rounding));
-    const Zones zones(fit.sampling, evidence.source.size());
-    const Size source = evidence.source.size();
-    Misses misses{std::vector<std::uint8_t>(region.size().area(), fit.sampling.hardEdge ? 1 : 0)};
-    if (!fit.sampling.hardEdge) {
-        const TensorView view = rendering.values(fit.rounding).view();
-        const PlacedResize* resize = fit.sampling.resize();
-        parallelRows(view.shape, [&](Index, Index row) {
-            std::uint8_t* flags = misses.flags.data() + row * region.width;
-            judge.flagDoubts(view, region, row, flags);
-            // Beyond a resize's place the fill counts, and the rendering does not have it.
-            for (Index column = 0; resize && column < region.width; ++column) {
-                if (!resize->to.contains({region.pixelX(column), region.pixelY(row)}))
-                    flags[column] = 1;
-            }
-        });
-    }
+    const Judge judge(evidence, fit, rendering.hasRounded(fit.rounding), levels);
+    Misses misses{std::vector<std::uint8_t>(region.size().area())};
+    const TensorView rendered = rendering.values(fit.rounding).view();
+    const auto isStorable = [&](double fill) {
+        return fill == std::clamp(std::round(fill), 0.0, evidence.ceiling());
+    };
+    const bool rendersItsBars =
+        !fit.sampling.resize() ||
+        (!fit.fill.empty() && std::all_of(fit.fill.begin(), fit.fill.end(), isStorable));
+    parallelRows(rendered.shape, [&](Index, Index row) {
+        std::uint8_t* flags = misses.flags.data() + row * region.width;
+        judge.flagDoubts(rendered, region, row, flags);
+        for (Index column = 0; !rendersItsBars && column < region.width; ++column) {
+            if (isInBar(fit.sampling, {region.pixelX(column), region.pixelY(row)}))
+                flags[column] = 1;
+        }
+    });
     const auto clearWhere = [&](const auto& matches) {
         parallelRows(evidence.source.shape().withSize(region.size()), [&](Index, Index row) {
             std::uint8_t* flags = misses.flags.data() + row * region.width;
@@ -164,9 +163,8 @@ Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rende
                 if (flags[column] == 0)
                     continue;
                 const Pixel pixel{region.pixelX(column), region.pixelY(row)};
-                const Edge edge = edgeAt(fit.sampling, zones, source, pixel);
-                if ((edge != Edge::Source && judge.isFill(pixel)) ||
-                    (edge != Edge::Fill && matches(Pixel{column, row}, pixel)))
+                if (isInBar(fit.sampling, pixel) ? judge.isFill(pixel)
+                                                 : matches(Pixel{column, row}, pixel))
                     flags[column] = 0;
             }
         });
@@ -198,6 +196,8 @@ Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rende
             std::pair bounds(HUGE_VALF, -HUGE_VALF);
             for (const TensorView& view : views) {
                 const float value = renderedValue(view, channel, at);
+                if (std::isnan(value))
+                    return std::pair(value, value);
                 bounds = {std::min(bounds.first, value), std::max(bounds.second, value)};
             }
             // Between the shifts there may be a peak, at a pixel's centre.
@@ -208,23 +208,58 @@ Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rende
     return misses;
 }
 
+Misses missesOf(const Evidence& evidence, const Candidate& fit, double levels) {
+    Rendering rendering(evidence, fit.sampling, fit.fill, Region::whole(evidence.theirs.size()));
+    return missesOf(evidence, fit, rendering, levels);
+}
+
+double rmsInside(const Evidence& evidence, const Candidate& fit, Rendering& rendering) {
+    const Region& region = rendering.region();
+    const Zones zones(fit.sampling, evidence.source.size());
+    const TensorView ours = rendering.values(fit.rounding).view();
+    const auto ceiling = static_cast<float>(evidence.ceiling());
+    const ValueMap& map = fit.values;
+    const bool saturates = evidence.theirsAreWhole() && !map.onlyShifts();
+    double squares = 0;
+    double count = 0;
+    for (Index i = 0; i < region.size().area(); ++i) {
+        const Pixel pixel = pixelOf(region, i);
+        if (zones.at(pixel) != Zone::Inside)
+            continue;
+        for (Index channel = 0; channel < evidence.channels(); ++channel) {
+            const float own = finished(
+                renderedValue(ours, map.partnerOf(channel), {i % region.width, i / region.width}),
+                fit, ceiling);
+            double stored = map.gain[channel] * own + map.bias[channel];
+            if (saturates)
+                stored =
+                    std::clamp(stored, evidence.theirRange.lowest, evidence.theirRange.highest);
+            const double error = (evidence.theirValue(channel, pixel) - stored) / map.gain[channel];
+            squares += std::isfinite(error) ? error * error : 0;
+            count += std::isfinite(error) ? 1 : 0;
+        }
+    }
+    return count > 0 ? std::sqrt(squares / count) / evidence.level : HUGE_VAL;
+}
+
 Residual residualOf(const Evidence& evidence, const Candidate& fit) {
     const Region whole = Region::whole(evidence.theirs.size());
     Rendering rendering(evidence, fit.sampling, fit.fill, whole);
-    Residual residual{rendering.values(fit.rounding), fit.values.undo(evidence.theirs)};
+    const TensorView rendered = rendering.values(fit.rounding).view();
+    Residual residual{Tensor::copyOf(rendered, rendered.packing()),
+                      fit.values.undo(evidence.theirs)};
     const MutableTensorView predicted = residual.predicted.mutableView();
-    const Judge judge(evidence, fit, false);
-    const Zones zones(fit.sampling, evidence.source.size());
+    const MutableTensorView observed = residual.observed.mutableView();
     const auto ceiling = static_cast<float>(evidence.ceiling());
     parallelRows(predicted.shape, [&](Index, Index y) {
         for (Index x = 0; x < whole.width; ++x) {
-            const Edge edge = edgeAt(fit.sampling, zones, evidence.source.size(), {x, y});
-            const bool filled =
-                edge == Edge::Fill || (edge == Edge::Either && judge.isFill({x, y}));
+            const bool filled = isInBar(fit.sampling, {x, y}) && !fit.fill.empty();
             for (Index channel = 0; channel < predicted.shape.channels; ++channel) {
                 float& value = predicted.values<float>()[predicted.offset(0, channel, y, x)];
-                value = filled && !fit.fill.empty() ? static_cast<float>(fit.fill[channel])
-                                                    : finished(value, fit, ceiling);
+                value =
+                    filled ? static_cast<float>(fit.fill[channel]) : finished(value, fit, ceiling);
+                if (std::isnan(value))
+                    observed.values<float>()[observed.offset(0, channel, y, x)] = value;
             }
         }
     });

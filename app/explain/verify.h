@@ -10,11 +10,19 @@ namespace warplens::explain {
 struct Misses {
     std::vector<std::uint8_t> flags;
     Index count = 0;
+
+    [[nodiscard]] Index countIn(Zone zone, const Zones& zones, const Region& region) const;
 };
 
 /// A pixel is matched if some coordinate within the sampling's slack gives its values, to the
-/// precision in which they were computed and stored. Nothing else is forgiven.
-Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rendering);
+/// precision in which they were computed and stored. Nothing else is forgiven, but for `levels`.
+Misses missesOf(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
+                double levels = 0);
+/// The same on every pixel.
+Misses missesOf(const Evidence& evidence, const Candidate& fit, double levels = 0);
+
+/// The root mean square of the error inside the rim, in levels.
+double rmsInside(const Evidence& evidence, const Candidate& fit, Rendering& rendering);
 
 /// What the fit predicts and what the user has, whole, both in the source's units and order.
 struct Residual {

@@ -105,7 +105,7 @@ TEST_F(Explaining, AFlatBarIsLikeNoPartOfTheSource) {
     for (int fill = 100; fill <= 128; ++fill) {
         matOver(bar.view()) = cv::Scalar::all(fill / 255.0);
         const explain::Evidence evidence(pixels, bar, Image::of(bar), *reference);
-        const Warp guess{Affine::scaling(1.7, 1.3), bar.size()};
+        const stage::Warp guess = explain::warpBy(Affine::scaling(1.7, 1.3), bar.size());
         EXPECT_EQ(explain::fitValuesInEitherOrder(evidence, {guess}).leftOver, 1) << fill;
     }
 }
@@ -139,17 +139,17 @@ TEST_F(Explaining, WhatIsOutsideTheCatalogueGetsItsNearestFitAndAResidual) {
     EXPECT_THAT(explained(noise, "", 1)["summary"], HasSubstr("no part of the source"));
 }
 
-TEST_F(Explaining, OneValueOffByOneLevelIsNotExplained) {
+TEST_F(Explaining, OneValueOffByOneLevelIsOnlyClose) {
     cv::Mat output = warped(source);
     output.at<cv::Vec3b>(41, 52)[1] ^= 1;
-    EXPECT_EQ(explained(output, kMeant, 1)["verdict"], "unexplained");
+    EXPECT_EQ(explained(output, kMeant, 1)["verdict"], "close");
 }
 
-TEST_F(Explaining, AResizeWithFaintNoiseIsNotExplained) {
+TEST_F(Explaining, AResizeWithFaintNoiseIsOnlyClose) {
     cv::Mat output = resizedTo(source, {64, 64});
     for (int i = 0; i < 64 * 64; i += 3)
         output.data[3 * i] ^= 1;
-    EXPECT_THAT(explained(output, "", 1).dump(), HasSubstr("within about one level"));
+    EXPECT_THAT(explained(output, "", 1).dump(), HasSubstr("What is left is within one level"));
 }
 
 TEST_F(Explaining, ALaunchThatWasRoundedDownLeavesTwoStrips) {
@@ -221,8 +221,8 @@ TEST_F(Explaining, NearestOnAFillMayHaveBeenPaddedAfterwards) {
     const Json answer = explained(output, "--matrix '0.41 0 5.3 0 0.41 20.2'");
     EXPECT_THAT(answer["padding"], testing::UnorderedElementsAre("constant", "hard"));
     EXPECT_THAT(answer["summary"], HasSubstr("padded with 114"));
-    // The size of the shrunk source, 150 × 0.41 by 210 × 0.41, and not that of the padded output.
-    EXPECT_THAT(answer["findings"][1]["code"], testing::ContainsRegex("6[12], 86"));
+    // Detectors pad, and are trained with no antialiasing.
+    EXPECT_EQ(answer["causes"], Json::array());
 }
 
 TEST_F(Explaining, NamesBuffersReadInTheWrongOrder) {

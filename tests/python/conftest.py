@@ -45,6 +45,15 @@ def cli(program, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def explain(program, tmp_path, monkeypatch):
+    # A GPU host runs some of these tests with no scikit-image.
+    from explaining import Explainer
+
+    monkeypatch.chdir(tmp_path)
+    return Explainer(program)
+
+
+@pytest.fixture
 def windows(tmp_path, monkeypatch):
     """Lets `show` open windows, unseen and apart from the user's own. Lists their processes."""
     (tmp_path / "run").mkdir(mode=0o700)

@@ -46,10 +46,12 @@ def files(cli):
     cli("convert sample:chart -o chart.npy")
     photo = np.load("chart.npy")[:400, :600]
     Path("photos").mkdir()
+    Path("yolo.pipeline").write_text("yolo 320x320")
     for name in ("photo.png", "a.png", "b.png", "scan.tif", "photos/a.jpg", "photos/b.jpg"):
         Image.fromarray(photo).save(name)
     np.save("blob.npy", photo[::2, ::2] / np.float32(255))
     np.save("input.npy", photo)
+    cli("apply photos/a.jpg photos/b.jpg --pipeline yolo.pipeline -o blobs")
     rows, columns = np.mgrid[:400:2, :600:2]
     np.save("grid.npy", np.dstack([(2 * columns + 1) / 600 - 1, (2 * rows + 1) / 400 - 1]))
     for name in ("mine.npy", "theirs.npy"):

@@ -27,6 +27,14 @@ def test_one_window_serves_all_calls_and_its_sessions_compute_the_same(windows, 
         assert np.abs(np.load("out.npy") - expected).max() < 1e-4
 
 
+def test_what_was_meant_becomes_the_sessions_pipeline(windows, cli, tmp_path):
+    meant = "flip both | normalize divide=2"
+    warplens.show(IMAGE, theirs=IMAGE[:, ::-1, ::-1] / 2, meant=meant)
+    cli(f"check {sessions(tmp_path)[0]}")
+    with pytest.raises(ValueError, match="letterbox"):
+        warplens.show(IMAGE, meant="leterbox 8x8")
+
+
 def test_calls_at_once_share_a_window_and_align_corners_reaches_theta(windows, cli, tmp_path):
     theta = [[0.5, 0, 0], [0, 0.5, 0]]
     options = {"matrix": theta, "convention": "theta", "align_corners": True}

@@ -71,6 +71,17 @@ private slots:
         VERIFY_CONTAINS(text("explain.finding0"), "0.5 px right and 0.5 px down");
     }
 
+    void theComparedFileIsHeldAgainstTheOtherSidesStages() {
+        launch({save("photo.png", m_source),
+                folder->write("training.pipeline", "resize 60x45 like=torch-area rounding=none | "
+                                                   "normalize divide=127.5 mean=1")});
+        answerFile(saveHalved());
+        pick("side.second", {"My own file…"});
+        press(Qt::Key_E);
+        VERIFY_CONTAINS(text("explain.finding0"), "Red and blue are swapped");
+        VERIFY_CONTAINS(text("explain.finding1"), "differs from what was meant");
+    }
+
     void anUnexplainedOutputShowsItsResidual() {
         launch({save("photo.png", m_source), saveHalved(1.3)});
         press(Qt::Key_E);

@@ -19,11 +19,24 @@
 namespace warplens::ui {
 namespace {
 
-enum Meant { kUnknown, kMatrix, kGrid };
+enum Meant { kUnknown, kMatrix, kGrid, kStages };
 
 constexpr const char* kInvitation =
     "Drop the source and what your code made of it here, and press Explain. Warplens finds the "
     "matrix, the mode, the padding and the normalisation, and checks them on every pixel.";
+
+/// Those of the side that is no file.
+Pipeline meantStages(const Document& document) {
+    Pipeline stages = document.computedBy(document.sides[0].isFile() ? 1 : 0);
+    std::erase_if(stages, [](const Stage& one) { return !one.isOn; });
+    return stages;
+}
+
+/// A warp by the identity only stands in where nothing was said.
+bool saysNothing(const Pipeline& stages) {
+    const auto* warp = stages.size() == 1 ? stages.front().as<stage::Warp>() : nullptr;
+    return stages.empty() || (warp && warp->matrix == Affine{} && !warp->isPerspective());
+}
 
 } // namespace
 
@@ -40,13 +53,13 @@ ExplainPanel::ExplainPanel(Model& model, Opener& opener, FileList& files)
                      [this] { start(); })),
       m_load(button("Load the fit", "explain.load", {},
                     [this] {
+                        const bool wasGrid = m_meant->currentIndex() == kGrid;
                         m_model.workspace().edit("Load the fit", [this](Document& document) {
                             if (m_answer && m_answer->answer)
                                 explain::loadAnswer(document, *m_answer->answer, m_output);
                             m_model.workspace().chooseAfterEdit(StageChoice{}.endIn(document));
                         });
-                        m_meant->setCurrentIndex(m_meant->currentIndex() == kGrid ? kGrid
-                                                                                  : kUnknown);
+                        m_meant->setCurrentIndex(wasGrid ? kGrid : kUnknown);
                     })),
       m_probe(
           button("Save a probe image…", "explain.probe",
@@ -54,7 +67,8 @@ ExplainPanel::ExplainPanel(Model& model, Opener& opener, FileList& files)
                  [this] { saveProbe(); })),
       m_findings(new FindingList) {
     setAcceptDrops(true);
-    m_meant->addItems({"I don't know", "the matrix in Parameters", "the grid in Parameters"});
+    m_meant->addItems(
+        {"I don't know", "the matrix in Parameters", "the grid in Parameters", "all the stages"});
     QPushButton* choose =
         button("Choose…", "explain.choose",
                "Choose the image, array or raw dump that your code made", [this] {
@@ -78,6 +92,7 @@ ExplainPanel::ExplainPanel(Model& model, Opener& opener, FileList& files)
     connect(&model.workspace(), &Workspace::documentChanged, this, [this] {
         if (m_explainedSource && m_explainedSource != m_model.document().source.image)
             forgetAnswer();
+        followComparison();
         refresh();
     });
     connect(&m_worker, &Worker::busyChanged, this, &ExplainPanel::refresh);
@@ -100,6 +115,17 @@ InputFile ExplainPanel::outputFile() const {
 void ExplainPanel::chooseOutput(const Path& path) {
     m_output = {path};
     forgetAnswer();
+}
+
+void ExplainPanel::followComparison() {
+    const Document& document = m_model.document();
+    const Path& compared = document.sides[document.sides[0].isFile() ? 0 : 1].file.path;
+    if (std::exchange(m_compared, compared) == compared || compared.empty())
+        return;
+    if (compared != m_output.path)
+        forgetOutput();
+    const bool fits = !m_model.workspace().problem();
+    m_meant->setCurrentIndex(fits && !saysNothing(meantStages(document)) ? kStages : kUnknown);
 }
 
 void ExplainPanel::swapFiles() {
@@ -129,14 +155,16 @@ void ExplainPanel::run(const InputFile& output) {
     explain::Question question{document.source.image, output.image};
     const auto* warp = firstOn<stage::Warp>(document.pipeline);
     const auto* sample = firstOn<stage::Sample>(document.pipeline);
-    if (m_meant->currentIndex() == kMatrix && warp && !warp->isPerspective())
-        question.meant = *warp;
+    if (m_meant->currentIndex() == kStages)
+        question.meant = meantStages(document);
+    else if (m_meant->currentIndex() == kMatrix && warp)
+        question.matrix = *warp;
     else if (m_meant->currentIndex() == kGrid && sample)
         question.grid = recipeOf(*sample);
     else if (m_meant->currentIndex() != kUnknown)
         return m_findings->showText(
             QString("The stages have no %1. Add one, or say that you do not know what you meant.")
-                .arg(m_meant->currentIndex() == kGrid ? "grid" : "affine warp"));
+                .arg(m_meant->currentIndex() == kGrid ? "grid" : "warp"));
     m_findings->showText("Looking…");
     m_worker.start(
         [this, question, &backends = m_model.backends()](const Progress& progress) {

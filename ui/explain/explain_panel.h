@@ -38,6 +38,8 @@ private:
     /// The chosen file; or else the one being compared with, or the other of two that are listed.
     [[nodiscard]] InputFile outputFile() const;
     void chooseOutput(const Path& path);
+    /// A file that becomes a side is the one to explain, against the other side's stages.
+    void followComparison();
     void swapFiles();
     void start();
     void run(const InputFile& output);
@@ -49,6 +51,8 @@ private:
     Opener& m_opener;
     FileList& m_files;
     InputFile m_output;
+    /// The file that a side showed when the document last changed.
+    Path m_compared;
     SharedImage m_explainedSource;
     std::shared_ptr<const explain::Explanation> m_answer;
     ElidedLabel* m_sourceName;

@@ -89,10 +89,10 @@ void FindingList::showText(const QString& text) {
 }
 
 void FindingList::showAnswer(const explain::Explanation& answer) {
-    constexpr std::array kTones{Tone::Good, Tone::Bad, Tone::Warning};
+    constexpr std::array kTones{Tone::Good, Tone::Bad, Tone::Warning, Tone::Warning};
     QVBoxLayout* layout = startOver();
     QLabel* summary =
-        toned(toQt(answer.summary), "explain.summary", kTones[static_cast<int>(answer.verdict)]);
+        toned(toQt(answer.summary), "explain.summary", kTones.at(static_cast<int>(answer.verdict)));
     setBold(summary);
     layout->addWidget(summary);
     for (std::size_t i = 0; i < answer.findings.size(); ++i) {
@@ -101,8 +101,8 @@ void FindingList::showAnswer(const explain::Explanation& answer) {
         layout->addWidget(toned((isFault ? "⚠ " : "") + toQt(finding.text),
                                 QString("explain.finding%1").arg(i),
                                 isFault ? Tone::Warning : Tone::Plain));
-        if (!finding.fix.empty())
-            layout->addWidget(codeBox(toQt(finding.fix), QString("explain.code%1").arg(i)));
+        if (const std::string code = answer.codeToShow(i); !code.empty())
+            layout->addWidget(codeBox(toQt(code), QString("explain.code%1").arg(i)));
     }
     if (answer.answer &&
         (answer.verdict != explain::Conclusion::Explained || !answer.defects.empty())) {

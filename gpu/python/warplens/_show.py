@@ -17,6 +17,7 @@ from ._arguments import layout_of, matrix_of, numbers_of, size_in, size_of
 from ._channel import hand_over
 from ._libraries import NUMPY, Array, library_of
 from ._operations import grid_sample, warp_affine
+from ._pipeline import Pipeline
 
 MOST_KEPT = 20
 
@@ -27,6 +28,7 @@ def show(
     matrix: Array | None = None,
     theirs: Array | None = None,
     *,
+    meant: str | Pipeline | None = None,
     size: Sequence[int] | None = None,
     convention: str = "forward",
     mode: str = "bilinear",
@@ -39,8 +41,11 @@ def show(
     """Opens the image in the Warplens window, and returns at once.
 
     With a grid or a matrix, the window computes that, and compares it with `theirs`, your own
-    result. With `theirs` alone, it explains how that was made. An open window is used again.
+    result. With `theirs` alone, it explains how that was made, and with `meant`, which is pipeline
+    text, how that departs from it. An open window is used again.
     """
+    if meant is not None and (grid is not None or matrix is not None or size is not None):
+        raise ValueError("show: meant is the whole pipeline, so give no grid, matrix or size")
     if grid is not None and matrix is not None:
         raise ValueError("show: give a grid or a matrix, not both")
     if grid is not None and (size is not None or np.any(fill) or arithmetic != "float"):
@@ -63,7 +68,9 @@ def show(
     # The settings are tried on one pixel, so that a mistake is raised here and not in the window.
     channels = pixels.shape[axes.index("c")] if "c" in axes else 1
     pixel = np.zeros((1, channels, 1, 1), pixels.dtype)
-    if grid is not None:
+    if meant is not None:
+        stage = str(Pipeline(str(meant)))
+    elif grid is not None:
         points = _host_values(grid, "grid")
         if points.ndim not in (3, 4) or points.shape[-1] != 2:
             raise ValueError(f"grid: its shape must be ([N,] H, W, 2), not {points.shape}")
@@ -90,7 +97,7 @@ def show(
         if size is not None:
             warp["size"] = "{}x{}".format(*size_of(size, "size"))
         stage = " ".join(["warp", _listed(numbers), *(f"{k}={v}" for k, v in warp.items())])
-    session["pipeline"] = [stage]
+    session["pipeline"] = stage.split(" | ")
 
     folder = _fresh_folder()
     try:

@@ -1,0 +1,18 @@
+// Holds what was found against what was meant, or else against what is usual.
+#pragma once
+
+#include "app/explain/agreement.h"
+#include "app/explain/inquiry.h"
+
+namespace warplens::explain {
+
+/// The departures from `question.meant`, with their fixes. Of the match's fits, the one with the
+/// fewest is put first.
+std::vector<Finding> againstMeant(const Question& question, const Agreement& agreement,
+                                  const Attempt& attempt, Match& match);
+
+/// Which usual pipeline is nearest, and how this one departs from it. Empty if none is near.
+std::vector<Finding> againstUsual(const Question& question, const Attempt& attempt,
+                                  const Match& match);
+
+} // namespace warplens::explain

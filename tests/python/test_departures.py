@@ -1,0 +1,146 @@
+"""explain --meant: each planted mistake is named, and its fix gives what was meant."""
+
+import cv2
+import numpy as np
+import pytest
+from explaining import MEANT, bilinear, decoded, deployed, fix_of, nv12_of, photo
+
+IMAGE = photo()
+LEVEL = 1.001 / 255
+ALONE = [
+    "half-pixel",
+    "align-corners",
+    "offset",
+    "orientation",
+    "filter",
+    "fill",
+    "channel-order",
+    "normalization",
+    "truncation",
+]
+PAIRS = [
+    ("half-pixel", "fill"),
+    ("filter", "channel-order"),
+    ("orientation", "normalization"),
+    ("offset", "truncation"),
+    ("align-corners", "channel-order"),
+    ("fill", "normalization"),
+]
+
+
+@pytest.mark.parametrize("mistakes", [(one,) for one in ALONE] + PAIRS, ids="+".join)
+def test_mistakes_in_a_letterbox(explain, mistakes):
+    answer = explain(IMAGE, deployed(IMAGE, *mistakes), "--meant", MEANT)
+    assert sorted(answer["causes"]) == sorted(mistakes)
+    for cause in mistakes:
+        assert np.abs(fix_of(answer, cause, IMAGE) - deployed(IMAGE)).max() <= LEVEL
+
+
+def test_a_correct_output_draws_no_cause(explain):
+    assert explain(IMAGE, deployed(IMAGE), "--meant", MEANT)["causes"] == []
+
+
+def test_the_largest_effect_comes_first(explain):
+    output = deployed(IMAGE, "truncation", "fill", "channel-order")
+    assert explain(IMAGE, output, "--meant", MEANT)["causes"] == [
+        "channel-order",
+        "fill",
+        "truncation",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "causes"),
+    [
+        ({}, []),
+        ({"red": 0.2126, "blue": 0.0722}, ["yuv-matrix"]),
+        ({"is_full": True}, ["yuv-range"]),
+        ({"swaps": True}, ["yuv-swapped"]),
+        ({"red": 0.2126, "blue": 0.0722, "is_full": True}, ["yuv-matrix", "yuv-range"]),
+    ],
+)
+def test_mistakes_in_decoding_a_frame(explain, options, causes):
+    frame = nv12_of(IMAGE)
+    answer = explain(frame, deployed(decoded(frame, **options)), "--meant", f"yuv nv12 | {MEANT}")
+    assert answer["causes"] == causes
+    for cause in causes:
+        assert np.abs(fix_of(answer, cause, frame) - deployed(decoded(frame))).max() <= LEVEL
+
+
+def test_a_wrong_decoding_and_a_wrong_fill_are_named_together(explain):
+    frame = nv12_of(IMAGE)
+    output = deployed(decoded(frame, swaps=True), "fill")
+    assert explain(frame, output, "--meant", f"yuv nv12 | {MEANT}")["causes"] == [
+        "yuv-swapped",
+        "fill",
+    ]
+
+
+def test_blended_chroma(explain):
+    frame, meant = nv12_of(IMAGE), f"yuv nv12 chroma=bilinear | {MEANT}"
+    assert explain(frame, deployed(decoded(frame)), "--meant", meant)["causes"] == ["yuv-chroma"]
+
+
+def test_the_other_pixel_at_a_tie(explain):
+    meant = "resize 200x125 like=pillow-nearest"
+    answer = explain(IMAGE, IMAGE[::2, ::2], "--meant", meant)
+    assert answer["causes"] == ["tie-rule"]
+    answer = explain(IMAGE, IMAGE[1::2, 1::2], "--meant", meant)
+    assert answer["causes"] == []
+
+
+@pytest.mark.parametrize("border", [cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT])
+def test_another_padding_is_an_edge(explain, border):
+    matrix = np.array([[0.6, 0.2, 5], [-0.2, 0.6, 30]])
+    meant = "warp 0.6,0.2,5,-0.2,0.6,30 size=220x160 fill=114"
+    answer = explain(
+        IMAGE, cv2.warpAffine(IMAGE, matrix, (220, 160), borderMode=border), "--meant", meant
+    )
+    assert answer["causes"] == ["edge"]
+    right = cv2.warpAffine(IMAGE, matrix, (220, 160), borderValue=(114,) * 3)
+    assert np.abs(fix_of(answer, "edge", IMAGE).astype(int) - right).max() <= 1
+    assert explain(IMAGE, right, "--meant", meant)["causes"] == []
+
+
+def test_other_weights_for_grey(explain):
+    meant = "channels grey | resize 150x100"
+    grey = np.floor(IMAGE @ [0.2126, 0.7152, 0.0722] + 0.5).astype(np.uint8)
+    answer = explain(IMAGE, cv2.resize(grey, (150, 100)), "--meant", meant)
+    assert answer["causes"] == ["grey-weights"]
+    right = cv2.resize(cv2.cvtColor(IMAGE, cv2.COLOR_RGB2GRAY), (150, 100))
+    assert np.array_equal(fix_of(answer, "grey-weights", IMAGE), right)
+    swapped = cv2.resize(cv2.cvtColor(IMAGE, cv2.COLOR_BGR2GRAY), (150, 100))
+    assert explain(IMAGE, swapped, "--meant", meant)["causes"] == ["channel-order"]
+
+
+def test_a_stretch_for_a_letterbox_and_another_size(explain):
+    stretched = cv2.resize(IMAGE, (160, 160))
+    assert explain(IMAGE, stretched, "--meant", "letterbox 160x160")["causes"] == ["other-matrix"]
+    assert explain(IMAGE, stretched, "--meant", "resize 128x128")["causes"] == ["size"]
+
+
+def test_tiles_that_are_normalised_in_another_way(explain):
+    tiles = np.stack([IMAGE[y : y + 125, x : x + 200] for y in (0, 125) for x in (0, 200)])
+    meant = "slice 200x125 overlap=0 | normalize divide=255"
+    assert explain(IMAGE, tiles / np.float32(256) - 0.5, "--meant", meant)["causes"] == [
+        "normalization"
+    ]
+
+
+def test_without_meant_the_usual_letterbox_leads(explain):
+    answer = explain(IMAGE, deployed(IMAGE, "half-pixel", "fill"))
+    assert answer["causes"] == ["half-pixel", "fill"]
+    assert "Ultralytics" in answer["findings"][0]["text"]
+    answer = explain(IMAGE, deployed(IMAGE))
+    assert answer["causes"] == []
+    assert "Ultralytics" in answer["findings"][0]["text"]
+
+
+def test_a_range_test_that_is_too_strict_leaves_the_filter_alone(explain):
+    y, x = np.mgrid[:160, :220]
+    u, v = 1.9137 * x - 0.4021 * y + 7.31, 0.4021 * x + 1.9137 * y - 30.17
+    inside = (u >= 1) & (v >= 1) & (u <= 398) & (v <= 248)
+    output = (np.floor(bilinear(IMAGE, u, v) + 0.5) * inside[..., None]).astype(np.uint8)
+    answer = explain(IMAGE, output)
+    assert (answer["mode"], answer["causes"]) == (["bilinear"], ["edge"])
+    assert np.mean(explain.applied(answer["pipeline"]) != output) < 0.005
