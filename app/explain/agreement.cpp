@@ -1,6 +1,6 @@
 #include "app/explain/agreement.h"
 
-#include "app/explain/limits.h"
+#include "app/explain/evidence.h"
 #include "app/explain/outline.h"
 #include "app/explain/value_map.h"
 #include "app/text/format.h"
@@ -68,9 +68,24 @@ std::string shapeText(const Shape& shape) {
                        shape.size(), countOf(shape.channels, "channel"));
 }
 
+std::string otherLayoutOf(const Job& meant, const Image& output) {
+    const auto isPlanar = [](Layout layout) {
+        return layout == Layout::CHW || layout == Layout::NCHW;
+    };
+    const bool isNamed =
+        std::any_of(meant.pipeline().begin(), meant.pipeline().end(), [](const Stage& one) {
+            return one.isOn && one.as<stage::Cast>() && one.as<stage::Cast>()->layout;
+        });
+    if (!isNamed || !output.facts.isArray || meant.outputShape().channels == 1 ||
+        isPlanar(output.layout) == isPlanar(meant.outputLayout()))
+        return {};
+    return fmt::format("The output is stored as {}, where {} was meant.", nameOf(output.layout),
+                       nameOf(meant.outputLayout()));
+}
+
 } // namespace
 
-bool Agreement::passes(bool isExact) const {
+bool Agreement::valuesPass(bool isExact) const {
     return otherShape.empty() &&
            (isExact ? largestLevels == 0
                     : largestLevels <= limits::kCloseError && std::abs(lean) <= limits::kMostLean);
@@ -79,26 +94,41 @@ bool Agreement::passes(bool isExact) const {
 Finding describe(const Agreement& agreement, bool isExact) {
     if (!agreement.otherShape.empty())
         return {agreement.otherShape, "size"};
-    if (agreement.passes(true))
-        return {"The output is what was meant."};
-    if (agreement.passes(isExact))
-        return {"The output is what was meant, to within one level and with no bias."};
+    if (agreement.valuesPass(true))
+        return {"The output's values are what was meant."};
+    if (agreement.valuesPass(isExact))
+        return {"The output's values are what was meant, to within one level and with no bias."};
     if (!std::isfinite(agreement.largestLevels))
         return {"The output or what was meant is not finite where the other is."};
-    return {fmt::format("The output differs from what was meant by up to {} of the source{}.",
-                        agreement.largestLevels < 1.005
-                            ? "a level"
-                            : formatNumber(agreement.largestLevels, 3) + " levels",
-                        agreement.largestLevels <= limits::kCloseError && !agreement.passes(false)
-                            ? fmt::format(", and by {:+.2f} on average", agreement.lean)
-                            : "")};
+    return {fmt::format(
+        "The output differs from what was meant by up to {} of the source{}.",
+        agreement.largestLevels < 1.005 ? "a level"
+                                        : formatNumber(agreement.largestLevels, 3) + " levels",
+        agreement.largestLevels <= limits::kCloseError && !agreement.valuesPass(false)
+            ? fmt::format(", and by {:+.2f} on average", agreement.lean)
+            : "")};
 }
 
 double levelOf(const Image& source) {
-    const ValueRange range = source.rangeOfData.value_or(source.range);
-    return source.storedType.isFloat() && range.highest > range.lowest
-               ? (range.highest - range.lowest) / 255
-               : 1;
+    if (!source.storedType.isFloat())
+        return 1;
+    const TensorView sample =
+        source.pixels.item(0).view().crop(spreadOver(source.pixels.size(), limits::kSampledPixels));
+    std::vector<double> values;
+    for (Index channel = 0; channel < sample.shape.channels; ++channel) {
+        for (Index i = 0; i < sample.size().area(); ++i)
+            values.push_back(
+                valueAt(sample, 0, channel, i / sample.shape.width, i % sample.shape.width));
+    }
+    std::erase_if(values, [](double value) { return !std::isfinite(value); });
+    // Nodata counts once, however much of the picture it takes.
+    std::sort(values.begin(), values.end());
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    const std::size_t tail = values.size() > 4 ? values.size() / 50 + 1 : 0;
+    const double usual = values.empty() ? 0 : values[values.size() - 1 - tail] - values[tail];
+    const double whole = source.range.highest - source.range.lowest;
+    const double range = usual > 0 && whole > limits::kOutlyingSpans * usual ? usual : whole;
+    return range > 0 ? range / 255 : 1;
 }
 
 Agreement agreementOf(const SharedImage& source, const Pipeline& meant, const Image& output,
@@ -111,15 +141,16 @@ Agreement agreementOf(const SharedImage& source, const Pipeline& meant, const Im
     const Outline outline(job);
     const double share = 2 * std::max(relativeStorageError(output.storedType),
                                       relativeStorageError(job.storedOutputType()));
-    const bool isWhole = !output.storedType.isFloat() || !job.storedOutputType().isFloat();
-    Agreement agreement;
+    const bool isWhole = !job.storedOutputType().isFloat();
+    const double sourceLevel = levelOf(*source);
+    Agreement agreement{.otherLayout = otherLayoutOf(job, output)};
     for (Index item = 0; item < shape.batch; ++item) {
         const Tensor ours = asFloat(job.evaluate(cpu, Region::whole(shape.size()), item).values);
         const Tensor theirs = asFloat(output.pixels.item(item));
         const TensorView a = ours.view();
         const TensorView b = theirs.view();
         for (Index channel = 0; channel < shape.channels; ++channel) {
-            const double level = levelOf(*source) * std::abs(outline.channels[channel].gain);
+            const double level = sourceLevel * std::abs(outline.channels[channel].gain);
             // A difference of a level comes out as a whole number of steps.
             const Allowance allowed{level, share, isWhole ? std::ceil(level - 1e-6) - level : 0};
             Leaning leaning;

@@ -8,6 +8,8 @@ namespace warplens::explain {
 struct Agreement {
     /// Why no value could be compared; empty if the shapes are the same.
     std::string otherShape{};
+    /// The file has its channels first where they were meant to be last, or the reverse.
+    std::string otherLayout{};
     /// In the output's units.
     double largestError = 0;
     /// These are in levels of the source, beyond what the output's type loses.
@@ -16,7 +18,10 @@ struct Agreement {
     double lean = 0;
 
     /// Unless `isExact`, an unbiased difference within one level passes.
-    [[nodiscard]] bool passes(bool isExact) const;
+    [[nodiscard]] bool valuesPass(bool isExact) const;
+    [[nodiscard]] bool passes(bool isExact) const {
+        return valuesPass(isExact) && otherLayout.empty();
+    }
 };
 
 /// Every value of every item counts.
@@ -25,7 +30,7 @@ Agreement agreementOf(const SharedImage& source, const Pipeline& meant, const Im
 
 Finding describe(const Agreement& agreement, bool isExact);
 
-/// One step of an integer picture; of a float one, a 255th of its range.
+/// One step of an integer picture; of a float one, a 255th of its range without outliers.
 double levelOf(const Image& source);
 
 } // namespace warplens::explain

@@ -25,6 +25,22 @@ Pipeline samplingStages(const Evidence& evidence, const Candidate& fit) {
     return fit.sampling.stages(evidence.outputSize, fill, rounding);
 }
 
+/// Whether its bars hold what the source's type cannot, so that they were added last.
+bool padsLast(const Evidence& evidence, const Candidate& fit) {
+    const PlacedResize* resize = fit.sampling.resize();
+    return resize && !resize->padsSource() && evidence.hasIntegerSource() &&
+           fit.rounding != Rounding::None &&
+           std::any_of(fit.fill.begin(), fit.fill.end(), [&](double value) {
+               return value != std::clamp(std::round(value), 0.0, evidence.ceiling());
+           });
+}
+
+Pipeline unplacedStages(const Candidate& fit) {
+    PlacedResize resize = *fit.sampling.resize();
+    resize.to = Box::whole(resize.to.size());
+    return resize.stages(resize.to.size(), {0}, fit.rounding);
+}
+
 bool movesNothing(const Evidence& evidence, const Sampling& sampling) {
     return evidence.source.size() == evidence.outputSize && sampling.matrix() == Affine{} &&
            sampling.filter() <= Filter::Bicubic;
@@ -52,9 +68,9 @@ Fill storableFill(const Evidence& evidence, Fill fill) {
 }
 
 Answer answerOf(const Evidence& evidence, const Candidate& fit, const Pipeline& front) {
-    const Pipeline sampling = !front.empty() && movesNothing(evidence, fit.sampling)
-                                  ? Pipeline{}
-                                  : samplingStages(evidence, fit);
+    const Pipeline sampling = !front.empty() && movesNothing(evidence, fit.sampling) ? Pipeline{}
+                              : padsLast(evidence, fit) ? unplacedStages(fit)
+                                                        : samplingStages(evidence, fit);
     Pipeline pipeline =
         evidence.late && fit.rounding == Rounding::Round ? sampling + front : front + sampling;
     ValueMap values = fit.values;
@@ -72,6 +88,17 @@ Answer answerOf(const Evidence& evidence, const Candidate& fit, const Pipeline& 
         pipeline.push_back({stage::Cast{.type = pixelTypeOf(evidence.theirType),
                                         .scale = quantising.scale,
                                         .zero = quantising.zero}});
+    if (padsLast(evidence, fit)) {
+        Fill fill = fillInOutputOrder(fit);
+        for (std::size_t channel = 0; channel < fill.size(); ++channel) {
+            const double value =
+                fit.values.gain[channel] * fill[channel] + fit.values.bias[channel];
+            fill[channel] = std::round(value * 1e5) / 1e5 + 0.0;
+        }
+        const Box& to = fit.sampling.resize()->to;
+        pipeline.push_back(
+            placing(to.size(), {to.x0, to.y0}, evidence.outputSize, oneIfAlike(fill)));
+    }
     return {pipeline, fit.sampling.mapping(), fillInOutputOrder(fit), fit.values.gain,
             fit.values.bias};
 }

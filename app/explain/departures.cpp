@@ -72,7 +72,7 @@ struct Sampled {
 class Comparer {
 public:
     Comparer(const Job& found, const Job& meant, Backend& cpu)
-        : m_meantJob(meant), m_size(meant.outputShape().size()),
+        : m_meantJob(meant), m_cpu(cpu), m_size(meant.outputShape().size()),
           m_sample(spreadOver(m_size, limits::kSampledPixels)), m_found(found, m_sample, cpu),
           m_meant(meant, m_sample, cpu), m_level(levelOf(meant.source())) {}
 
@@ -133,6 +133,23 @@ private:
     [[nodiscard]] double outputsApart(Index i, Index channel) const {
         return m_found.undone(channel, valuesAt(m_found.output, i)[channel]) -
                m_meant.undone(channel, valuesAt(m_meant.output, i)[channel]);
+    }
+
+    [[nodiscard]] bool bothSampleGrids() const {
+        return m_found.outline.grid && m_meant.outline.grid;
+    }
+
+    /// Of what was meant, with that one option as it was found.
+    template <class Option>
+    [[nodiscard]] double effectOfGridOption(Option GridOptions::*option) const {
+        Pipeline changed = m_meantJob.pipeline();
+        firstOn<stage::Sample>(changed)->options.*option = m_found.outline.grid.value().*option;
+        const Job job(std::make_shared<const Image>(m_meantJob.source()), changed, TileView::Batch);
+        const Tensor other = job.evaluate(m_cpu, m_sample, 0).values;
+        return rmsInside([&](Index i, Index channel) {
+            return m_meant.undone(channel, valuesAt(other, i)[channel]) -
+                   m_meant.undone(channel, valuesAt(m_meant.output, i)[channel]);
+        });
     }
 
     void compareDecoding() {
@@ -197,7 +214,7 @@ private:
                              found->alignCorners ? "True" : "False",
                              meant->alignCorners ? "True" : "False"),
                  "align-corners"},
-                rmsInside([&](Index i, Index channel) { return outputsApart(i, channel); }), true);
+                effectOfGridOption(&GridOptions::alignCorners), true);
         if (found || meant || differsOnlyAtTies())
             return;
         const stage::Warp* typed = firstOn<stage::Warp>(m_meantJob.pipeline());
@@ -238,7 +255,8 @@ private:
         };
         add({fmt::format("The filter is {}, where {} was meant.", names(found), names(meant)),
              "filter"},
-            m_meant.plain.empty() || m_found.plain.empty()
+            bothSampleGrids() ? effectOfGridOption(&GridOptions::mode)
+            : m_meant.plain.empty() || m_found.plain.empty()
                 ? rmsInside(apart)
                 : std::max(fromPlain(m_found), fromPlain(m_meant)));
     }
@@ -279,6 +297,25 @@ private:
         m_changesChannels = true;
     }
 
+    /// For quantised integers: how far all values are moved, if that is half a step or whole ones.
+    [[nodiscard]] std::optional<double> commonShiftInSteps() const {
+        if (m_meantJob.storedOutputType().isFloat() || m_meant.outline.channels.front().gain == 1)
+            return std::nullopt;
+        ValueRange shifts{HUGE_VAL, -HUGE_VAL};
+        for (std::size_t channel = 0; channel < m_meant.outline.channels.size(); ++channel) {
+            const ChannelLine& found = m_found.outline.channels[channel];
+            const ChannelLine& meant = m_meant.outline.channels[channel];
+            for (const double value : {0.0, 255 * m_level}) {
+                const double shift = (found.gain - meant.gain) * value + found.bias - meant.bias;
+                shifts = {std::min(shifts.lowest, shift), std::max(shifts.highest, shift)};
+            }
+        }
+        const double middle = (shifts.lowest + shifts.highest) / 2;
+        const bool isPlain = std::abs(middle + 0.5) < 0.25 || std::abs(middle) > 0.75;
+        return isPlain && shifts.highest - shifts.lowest < 0.75 ? std::optional(middle)
+                                                                : std::nullopt;
+    }
+
     void compareScaling() {
         const auto& found = m_found.outline.channels;
         const auto& meant = m_meant.outline.channels;
@@ -291,6 +328,14 @@ private:
                                     });
         if (effect < limits::kLeastEffect)
             return;
+        if (const std::optional<double> steps = commonShiftInSteps())
+            return add(std::abs(*steps + 0.5) < 0.25
+                           ? Finding{"Values are truncated when they are quantised, where they "
+                                     "should be rounded.",
+                                     "truncation"}
+                           : Finding{fmt::format("The zero point is off by {:+.0f}.", *steps),
+                                     "normalization"},
+                       effect);
         const auto formula = [](const std::vector<ChannelLine>& lines) {
             Values means;
             Values divisors;
@@ -353,7 +398,7 @@ private:
         add({fmt::format("The picture {}, where one that {} was meant.", m_found.outline.edge,
                          m_meant.outline.edge),
              "edge"},
-            atEdge);
+            bothSampleGrids() ? effectOfGridOption(&GridOptions::padding) : atEdge);
     }
 
     /// Whether a sample on the output's middle row or column has taps on both sides of the edge.
@@ -379,6 +424,7 @@ private:
     }
 
     const Job& m_meantJob;
+    Backend& m_cpu;
     Size m_size;
     Region m_sample;
     Sampled m_found;

@@ -62,10 +62,15 @@ public:
 
     Explanation run() {
         Explanation result = explainItem(0);
-        // The first item may be the odd one.
-        if (const Index first = m_matchedItems; items() > 1 && 2 * first < items()) {
-            if (Explanation second = explainItem(1); m_matchedItems > first)
-                result = std::move(second);
+        // The first item may be the odd one, or have changed places with the second.
+        Index most = m_matchedItems;
+        for (const Index item : {Index{1}, items() - 1}) {
+            if (items() == 1 || 2 * most >= items())
+                break;
+            if (Explanation other = explainItem(item); m_matchedItems > most) {
+                result = std::move(other);
+                most = m_matchedItems;
+            }
         }
         if (m_agreement) {
             const Finding overall = describe(*m_agreement, m_question.isExact);
@@ -74,6 +79,8 @@ public:
                 std::find_if(result.findings.rbegin(), result.findings.rend(),
                              [](const Finding& one) { return !one.cause.empty(); });
             result.findings.insert(leads ? result.findings.begin() : lastCause.base(), overall);
+            if (!m_agreement->otherLayout.empty())
+                putFirst(result, {{m_agreement->otherLayout, "wrong-layout"}});
         }
         if (!m_front.note.empty())
             result.findings.push_back({m_front.note});
@@ -160,7 +167,7 @@ private:
         const std::vector<Index> odd = checkOtherItems(attempt, match);
         m_matchedItems = items() - std::ssize(odd);
         const std::vector<Finding> causes =
-            m_agreement ? againstMeant(m_question, *m_agreement, attempt, match)
+            m_agreement ? againstMeant(m_question, *m_agreement, attempt, match, odd.empty())
                         : causesOf(evidence, m_question, match);
         Explanation result = describeMatch(evidence, attempt.front.stages, match);
         putFirst(result, causes);

@@ -95,8 +95,12 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
     }
     const Displacement displacement(applied, right, part);
     if (displacement.isUniform)
-        return named("offset",
-                     "An offset, as from a crop or a margin that is rounded another way.");
+        return named("offset", "An offset: the crop or the margins put the picture elsewhere.");
+    if (applied.isAffine() != right.isAffine())
+        return named("other-matrix",
+                     right.isAffine()
+                         ? "The picture is in perspective, where it should not be."
+                         : "The matrix is affine, as when the homography's last row is dropped.");
     const Point ours = shrinkOf(applied, output);
     const Point theirs = shrinkOf(right, output);
     if (std::abs(ours.x / theirs.x - 1) + std::abs(ours.y / theirs.y - 1) < 1e-4)

@@ -50,6 +50,25 @@ std::string codeOf(const Question& question, const Pipeline& pipeline) {
         pipelineCode({question.source, pipeline, TileView::Batch}, CodeFlavour::OpenCvPython)));
 }
 
+/// For an output that differs although no stage departs.
+Finding lastDifference(const Question& question, const Agreement& agreement, const Attempt& attempt,
+                       const Candidate& fit) {
+    const auto* found = firstOn<stage::Yuv>(attempt.front.stages);
+    const auto* meant = firstOn<stage::Yuv>(question.meant.value());
+    if (found && meant && found->like != meant->like)
+        return {
+            fmt::format("The frame is decoded with like={}, where like={} was meant. OpenCV rounds "
+                        "in its own way, and takes a luma below 16 as black. If training decodes "
+                        "as this does, say so in the yuv stage.",
+                        nameOf(found->like), nameOf(meant->like)),
+            "arithmetic"};
+    if (fit.sampling.filter() == Filter::Nearest && agreement.largestLevels > limits::kCloseError)
+        return tieRuleFinding();
+    return {
+        "The stages are those that were meant, but they are computed or rounded in another way.",
+        "arithmetic"};
+}
+
 struct Usual {
     const char* owner;
     Pipeline geometry;
@@ -84,21 +103,22 @@ Pipeline withGeometry(const Pipeline& found, const Pipeline& geometry) {
         return !one.as<stage::Channels>() && !one.as<stage::Normalize>() && !one.as<stage::Cast>();
     };
     const auto first = std::find_if(found.begin(), found.end(), movesPixels);
-    const auto end = std::find_if(found.rbegin(), found.rend(), movesPixels).base();
-    return Pipeline(found.begin(), first) + geometry + Pipeline(std::max(first, end), found.end());
+    Pipeline stages = Pipeline(found.begin(), first) + geometry;
+    std::remove_copy_if(first, found.end(), std::back_inserter(stages), movesPixels);
+    return stages;
 }
 
 } // namespace
 
 std::vector<Finding> againstMeant(const Question& question, const Agreement& agreement,
-                                  const Attempt& attempt, Match& match) {
+                                  const Attempt& attempt, Match& match, bool holdsForAllItems) {
     const Pipeline& meant = question.meant.value();
     auto [departures, best] =
         fewestDepartures(question, attempt, match, [&](const Pipeline&) { return meant; });
     // Of nearest fits only the first is known to replay, as its ties have been settled.
     if (match.fits[best].sampling.filter() != Filter::Nearest)
         std::rotate(match.fits.begin(), match.fits.begin() + best, match.fits.begin() + best + 1);
-    if (agreement.passes(question.isExact))
+    if (agreement.valuesPass(question.isExact))
         return {};
 
     std::vector<Finding> findings;
@@ -114,13 +134,8 @@ std::vector<Finding> againstMeant(const Question& question, const Agreement& agr
         else
             *same = fault;
     }
-    if (findings.empty() && !attempt.reread && agreement.otherShape.empty())
-        findings.push_back(match.fits.front().sampling.filter() == Filter::Nearest &&
-                                   agreement.largestLevels > limits::kCloseError
-                               ? tieRuleFinding()
-                               : Finding{"The stages are those that were meant, but they are "
-                                         "computed or rounded in another way.",
-                                         "arithmetic"});
+    if (findings.empty() && holdsForAllItems && !attempt.reread && agreement.otherShape.empty())
+        findings.push_back(lastDifference(question, agreement, attempt, match.fits.front()));
     for (Finding& finding : findings) {
         if (finding.fix.empty() && finding.cause != "defect")
             finding.fix = codeOf(question, meant);
@@ -165,7 +180,7 @@ std::vector<Finding> againstUsual(const Question& question, const Attempt& attem
                (!one.movesSamples && nearest->geometry.size() == 1 && !nearest->hasOneWay);
     });
     const std::string name =
-        fmt::format("{}, `{}`", nearest->owner, formatPipeline(nearest->geometry));
+        fmt::format("{} ({})", nearest->owner, formatPipeline(nearest->geometry));
     if (departures.empty())
         return nearest->hasOneWay || nearest->geometry.size() > 1
                    ? std::vector<Finding>{{fmt::format("This is {}.", name)}}

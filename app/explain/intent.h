@@ -9,7 +9,7 @@ namespace warplens::explain {
 /// The departures from `question.meant`, with their fixes. Of the match's fits, the one with the
 /// fewest is put first.
 std::vector<Finding> againstMeant(const Question& question, const Agreement& agreement,
-                                  const Attempt& attempt, Match& match);
+                                  const Attempt& attempt, Match& match, bool holdsForAllItems);
 
 /// Which usual pipeline is nearest, and how this one departs from it. Empty if none is near.
 std::vector<Finding> againstUsual(const Question& question, const Attempt& attempt,

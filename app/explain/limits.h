@@ -78,6 +78,9 @@ constexpr double kWidestGaussian = 0.6;
 
 /// A sampling whose median error is above this cannot be mended by any rounding.
 constexpr double kHopelessError = 1.3;
+/// A float source whose range is this many times that of most of its values has nodata or hot
+/// pixels, which must not widen its level.
+constexpr double kOutlyingSpans = 3;
 /// What `close` and `check` forgive in any one value.
 constexpr double kCloseError = 1.001;
 constexpr double kCloseRms = 0.75;

@@ -17,7 +17,8 @@ Affine fromCorner(const Box& box) {
     return Affine::translation(static_cast<double>(box.x0), static_cast<double>(box.y0));
 }
 
-/// Puts a picture at a corner of the output, in the plainest stage that says it.
+} // namespace
+
 Stage placing(Size picture, Pixel corner, Size output, const Fill& fill) {
     const stage::Pad::Margins margins{corner.x, corner.y, output.width - corner.x - picture.width,
                                       output.height - corner.y - picture.height};
@@ -33,8 +34,6 @@ Stage placing(Size picture, Pixel corner, Size output, const Fill& fill) {
     return {stage::Crop{{-corner.x, -corner.y, output.width - corner.x, output.height - corner.y},
                         pads ? fill : Fill{0}}};
 }
-
-} // namespace
 
 Anchor Anchor::of(const ResizeSpec& spec, const ResizeOptions& options) {
     const bool isNearest = spec.filter == Filter::Nearest;

@@ -56,6 +56,9 @@ struct PlacedResize : Placement {
     bool operator==(const PlacedResize&) const = default;
 };
 
+/// Puts a picture at a corner of the output, in the plainest stage that says it.
+Stage placing(Size picture, Pixel corner, Size output, const Fill& fill);
+
 Filter filterOf(const ResizeSpec& spec, const ResizeOptions& options);
 
 /// Flips pixel coordinates within `frame`. It is its own inverse.

@@ -12,8 +12,10 @@ SIDE = 160
 MEANT = f"letterbox {SIDE}x{SIDE} | normalize divide=255 | to float32 nchw"
 
 
-def photo(size=(400, 250)):
-    return np.array(Image.fromarray(data.coffee()).resize(size, Image.Resampling.LANCZOS))
+def photo(name="coffee"):
+    return np.array(
+        Image.fromarray(getattr(data, name)()).resize((400, 250), Image.Resampling.LANCZOS)
+    )
 
 
 def bilinear(image, x, y):

@@ -82,3 +82,24 @@ def test_empty_folders_do_not_pass(explain):
     for folder in ("in", "out"):
         Path(folder).mkdir()
     assert explain.run("check", "in", "out", "--meant", MEANT).returncode == 2
+
+
+@pytest.mark.parametrize("rows", [1, 150])
+def test_nodata_does_not_widen_a_float_sources_level(explain, rows):
+    heights = IMAGE[..., 0] / np.float32(50)
+    heights[:rows] = -9999
+    np.save("a.npy", heights)
+    for output, passes in ((heights[:, ::-1], True), (heights[:, ::-1] + 0.1, False)):
+        np.save("b.npy", output)
+        assert checked(explain, "a.npy", "b.npy", meant="flip horizontal")[0]["passed"] == passes
+
+
+def test_an_integer_output_is_not_forgiven_its_step_where_floats_were_meant(explain):
+    assert not checked_pair(explain, np.rint(deployed(IMAGE)).astype(np.int8))["passed"]
+
+
+def test_channels_last_where_planes_were_meant(explain):
+    assert checked_pair(explain, deployed(IMAGE)[0])["passed"]
+    assert checked_pair(explain, deployed(IMAGE).transpose(0, 2, 3, 1))["causes"] == [
+        "wrong-layout"
+    ]

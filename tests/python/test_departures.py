@@ -144,3 +144,29 @@ def test_a_range_test_that_is_too_strict_leaves_the_filter_alone(explain):
     answer = explain(IMAGE, output)
     assert (answer["mode"], answer["causes"]) == (["bilinear"], ["edge"])
     assert np.mean(explain.applied(answer["pipeline"]) != output) < 0.005
+
+
+@pytest.mark.parametrize("fill", [114, -1, 0.5])
+def test_a_fill_that_is_written_after_the_normalisation_replays(explain, fill):
+    np.save("source.npy", IMAGE)
+    output = explain.applied(MEANT)
+    output[..., :30, :] = output[..., 130:, :] = fill
+    answer = explain(IMAGE, output, "--meant", MEANT)
+    assert answer["causes"] == ["fill"]
+    assert np.array_equal(explain.applied(answer["pipeline"]), output)
+
+
+def test_mistakes_in_quantising(explain):
+    meant = f"{MEANT} | to int8 scale=0.008 zero=-14"
+    scaled = deployed(IMAGE) / 0.008
+    truncated = (np.floor(scaled) - 14).astype(np.int8)
+    assert explain(IMAGE, truncated, "--meant", meant)["causes"] == ["truncation"]
+    answer = explain(IMAGE, np.rint(scaled).astype(np.int8), "--meant", meant)
+    assert answer["findings"][0]["text"].startswith("The zero point is off by +14.")
+
+
+@pytest.mark.parametrize("order", [(0, 0, 2, 3), (1, 0, 2, 3)])
+def test_wrong_items_draw_no_other_cause(explain, order):
+    batch = np.stack([photo(name) for name in ("coffee", "astronaut", "chelsea", "rocket")])
+    output = np.concatenate([deployed(batch[item]) for item in order])
+    assert explain(batch, output, "--meant", MEANT)["causes"] == ["batch-item"]

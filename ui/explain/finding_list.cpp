@@ -91,8 +91,11 @@ void FindingList::showText(const QString& text) {
 void FindingList::showAnswer(const explain::Explanation& answer) {
     constexpr std::array kTones{Tone::Good, Tone::Bad, Tone::Warning, Tone::Warning};
     QVBoxLayout* layout = startOver();
+    // Green would say that the output is right, and it is only understood.
+    const bool hasFaults = answer.hasFit() && !answer.causes().empty();
     QLabel* summary =
-        toned(toQt(answer.summary), "explain.summary", kTones.at(static_cast<int>(answer.verdict)));
+        toned(toQt(answer.summary), "explain.summary",
+              hasFaults ? Tone::Warning : kTones.at(static_cast<int>(answer.verdict)));
     setBold(summary);
     layout->addWidget(summary);
     for (std::size_t i = 0; i < answer.findings.size(); ++i) {
