@@ -243,7 +243,7 @@ private slots:
                 row().fontMetrics().horizontalAdvance(stage));
 
         window->model().workspace().edit("", [](Document& edited) {
-            edited.pipeline = parsePipeline("to uint16 | normalize divide=255");
+            edited.pipeline = parsePipeline("channels 0,0,0,0 | channels rgb");
         });
         settle();
         const QStringList lines =
