@@ -87,9 +87,9 @@ public:
 
     [[nodiscard]] Size find() const {
         const Size from = m_source.size();
+        // With the other axis left as it is, that one's error is the same for every width.
         Size best = bestOf(m_to.width, from.width, [&](Index width) {
-            return Size{width, std::max<Index>(
-                                   (2 * width * from.height + from.width) / (2 * from.width), 1)};
+            return Size{width, from.height};
         });
         best = bestOf(m_to.height, from.height, [&](Index height) {
             return Size{best.width, height};
@@ -164,10 +164,12 @@ private:
     std::vector<std::pair<Pixel, double>> m_seen;
 };
 
-void addTwoResizes(const Evidence& evidence, const PlacedResize& resize,
+void addTwoResizes(const Evidence& evidence, PlacedResize resize,
                    std::vector<PlacedResize>& found) {
-    if (resize.turn || resize.flip || resize.scale || !resize.takesWholeSource())
+    if (resize.turn || resize.flip || !resize.takesWholeSource())
         return;
+    // One by a scale may have come nearest by chance.
+    resize.scale.reset();
     const Size between = SizeBetween(evidence, resize).find();
     if (between == resize.to.size() || between == resize.from.size())
         return;

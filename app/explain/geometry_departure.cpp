@@ -50,7 +50,7 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
     const auto isApplied = [&](const Homography& matrix) {
         return distanceBetween(applied, matrix, part) < limits::kSameMatrix;
     };
-    if (isApplied(right))
+    if (!liesElsewhere(found, meant, part))
         return std::nullopt;
     const std::string off = Displacement(applied, right, part).text();
     const auto named = [&](const char* cause, std::string_view text) {

@@ -13,10 +13,8 @@ namespace {
 
 /// Counts the parts that differ, and touches no pixels, as a hundred fits can tie.
 int unlikenessOf(const Outline& found, const Outline& meant, const Box& part) {
-    const bool isDisplaced =
-        found.mapping && meant.mapping &&
-        distanceBetween(*found.mapping, *meant.mapping, part) >= limits::kSameMatrix;
-    const std::array differs{isDisplaced, found.filters != meant.filters, found.grid != meant.grid,
+    const std::array differs{liesElsewhere(found, meant, part), found.filters != meant.filters,
+                             found.grid != meant.grid,
                              found.channels.front().weights != meant.channels.front().weights,
                              found.truncates != meant.truncates};
     // The edge may be written differently, and never be sampled.

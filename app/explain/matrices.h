@@ -51,6 +51,16 @@ inline Point shrinkOf(const Homography& matrix, Size output) {
     return {along(1, 0), along(0, 1)};
 }
 
+/// The affine matrix that agrees with it at the output's centre.
+inline Affine flattened(const Homography& matrix, Size output) {
+    const Point centre = centreOf(output);
+    const Point at = matrix(centre);
+    const Point right = matrix({centre.x + 1, centre.y});
+    const Point below = matrix({centre.x, centre.y + 1});
+    return Affine{{right.x - at.x, below.x - at.x, at.x, right.y - at.y, below.y - at.y, at.y}} *
+           Affine::translation(-centre.x, -centre.y);
+}
+
 /// Whether rows stay rows and columns stay columns, as in a resize.
 inline bool isUpright(const Affine& matrix) {
     return std::abs(matrix.m[1]) + std::abs(matrix.m[3]) <= 1e-3;

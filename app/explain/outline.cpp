@@ -1,5 +1,6 @@
 #include "app/explain/outline.h"
 
+#include "app/explain/limits.h"
 #include "app/explain/matrices.h"
 #include "app/text/format.h"
 
@@ -205,6 +206,19 @@ private:
 
 Outline::Outline(const Job& job) {
     const Tracer tracer(job, *this);
+}
+
+bool liesElsewhere(const Outline& found, const Outline& meant, const Box& part) {
+    if (!found.mapping || !meant.mapping)
+        return false;
+    const auto placeOf = [](const Outline& own, const Outline& other) {
+        return own.picksNearest() && !other.picksNearest()
+                   ? own.anchored[static_cast<int>(Anchoring::Centres)]
+                   : own.mapping.value_or(Homography{});
+    };
+    return std::min(distanceBetween(*found.mapping, *meant.mapping, part),
+                    distanceBetween(placeOf(found, meant), placeOf(meant, found), part)) >=
+           limits::kSameMatrix;
 }
 
 } // namespace warplens::explain

@@ -53,4 +53,8 @@ struct Outline {
     bool truncates = false;
 };
 
+/// Whether their samples lie apart in `part` of the output. That a library's nearest takes the
+/// floor belongs to its filter, where the other one blends.
+bool liesElsewhere(const Outline& found, const Outline& meant, const Box& part);
+
 } // namespace warplens::explain

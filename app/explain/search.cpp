@@ -241,7 +241,7 @@ std::optional<Match> Search::withEstimatedWarp(const Estimate& bilinear, bool re
 std::optional<Match> Search::withFittedFilter() {
     const std::optional<Scored> resize = m_trials.nearestResize();
     const double least = m_trials.leastLeftOver();
-    if (resize && resize->score < kInPlace && kLikelyMatrix.admits(resize->score, least)) {
+    if (resize && resize->score < kUnlike && kLikelyMatrix.admits(resize->score, least)) {
         const PlacedResize& found = *resize->fit.sampling.resize();
         const std::size_t before = m_fittedPlacements.size();
         addOnce<Placement>(m_fittedPlacements, found);
@@ -307,6 +307,12 @@ std::optional<Match> Search::byEstimating() {
                 nearest->fit.values.reversed, Freedom::Perspective);
             if (start.isAffine() && distanceBetween(fine.mapping(), start, size) > kSameMatrix &&
                 scored(fine.mapping()).leftOver < 0.7 * nearest->score) {
+                // The freer fit may only have found a better affine matrix.
+                const Homography flat = Homography::of(flattened(fine.mapping(), size));
+                if (distanceBetween(flat, fine.mapping(), size) < kSameMatrix) {
+                    if (auto match = near(flat, Freedom::Affine))
+                        return match;
+                }
                 if (auto match = near(fine.mapping(), Freedom::Perspective))
                     return match;
             }

@@ -41,6 +41,8 @@ def errors_of(case: Case, answer: Answer, order: str, values: Array, given: bool
     truth = case.truth
     if truth.kind.startswith("foreign"):
         return ["verdict"]
+    if len(answer["matrix"]) != 2:
+        return ["matrix"]
     width, height = size_of(case.pixels)
     corners = np.array([[0, width - 1, 0, width - 1], [0, 0, height - 1, height - 1], [1, 1, 1, 1]])
     apart = np.abs((np.array(answer["matrix"]) - truth.matrix[:2]) @ corners).max()

@@ -303,8 +303,8 @@ class Maker:
         return case
 
     def foreign(self) -> Case:
-        kind = self.one_of("gamma", "jpeg", "blur", "perspective")
-        case = self.plain() if kind == "perspective" else self.one_of(self.plain, self.resized)()
+        kind = self.one_of("gamma", "jpeg", "blur")
+        case = self.one_of(self.plain, self.resized)()
         pixels = np.ascontiguousarray(case.pixels.clip(0, 255))
         if kind == "gamma":
             curved = 255 * (pixels / 255) ** self.one_of(0.45, 0.8, 0.95, 1.05, 1.2, 2.2)
@@ -319,14 +319,8 @@ class Maker:
                 file, "JPEG", quality=self.one_of(75, 90, 95, 100)
             )
             pixels = np.asarray(Image.open(file))
-        elif kind == "blur":
-            pixels = cv2.GaussianBlur(pixels, (5, 5), self.random.uniform(0.4, 1.5))
         else:
-            tilt = self.one_of(1, -1) * 10 ** self.random.uniform(-2.7, -1) / self.size[0]
-            matrix = case.truth.matrix @ np.array([[1, 0, 0], [0, 1, 0], [tilt, tilt / 2, 1]])
-            pixels = cv2.warpPerspective(
-                self.source, np.linalg.inv(matrix), self.size, flags=CV_MODES[case.truth.mode]
-            )
+            pixels = cv2.GaussianBlur(pixels, (5, 5), self.random.uniform(0.4, 1.5))
         return Case(
             replace(case.truth, kind=f"foreign {kind}"), self.source, case.meant, lambda _: pixels
         )

@@ -170,3 +170,8 @@ def test_wrong_items_draw_no_other_cause(explain, order):
     batch = np.stack([photo(name) for name in ("coffee", "astronaut", "chelsea", "rocket")])
     output = np.concatenate([deployed(batch[item]) for item in order])
     assert explain(batch, output, "--meant", MEANT)["causes"] == ["batch-item"]
+
+
+def test_opencvs_nearest_is_another_filter_and_no_offset(explain):
+    output = cv2.resize(IMAGE, (150, 110), interpolation=cv2.INTER_NEAREST)
+    assert explain(IMAGE, output, "--meant", "resize 150x110")["causes"] == ["filter"]
