@@ -192,6 +192,20 @@ Point Rendering::offsetOf(int shift, double slack) {
                       : Point{shift % 2 == 0 ? slack : -slack, shift > 2 ? slack : -slack};
 }
 
+const std::vector<Pixel>& Rendering::inside() {
+    if (m_inside)
+        return *m_inside;
+    const Zones zones(m_sampling, m_evidence.source.size());
+    std::vector<Pixel>& found = m_inside.emplace();
+    for (Index row = 0; row < m_region.height; ++row) {
+        for (Index column = 0; column < m_region.width; ++column) {
+            if (zones.at({m_region.pixelX(column), m_region.pixelY(row)}) == Zone::Inside)
+                found.push_back({column, row});
+        }
+    }
+    return found;
+}
+
 bool Rendering::hasRounded(Rounding rounding) const {
     return rounding == Rounding::Round && (m_sampling.hasIntegerArithmetic() || m_evidence.late);
 }

@@ -105,6 +105,8 @@ public:
 
     [[nodiscard]] const Region& region() const { return m_region; }
     const Tensor& values(Rounding rounding, int shift = 0);
+    /// The samples that lie inside the rim, by their column and row in the region.
+    const std::vector<Pixel>& inside();
     /// Whether `values` has applied that rounding already.
     [[nodiscard]] bool hasRounded(Rounding rounding) const;
 
@@ -115,6 +117,7 @@ private:
     Sampling m_sampling;
     Fill m_fill;
     Region m_region;
+    std::optional<std::vector<Pixel>> m_inside;
     std::array<std::array<Tensor, kShifts + 1>, 2> m_made;
 };
 

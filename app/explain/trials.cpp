@@ -94,22 +94,19 @@ void Trials::trySampling(const Sampling& sampling) {
 }
 
 void Trials::tryValues(Candidate fit, Rendering& unpadded) {
-    const Region& sample = m_evidence.sample;
-    const Zones zones(fit.sampling, m_evidence.source.size());
-    double inside = 0;
-    for (Index i = 0; i < sample.size().area(); ++i)
-        inside += zones.at(pixelOf(sample, i)) == Zone::Inside ? 1 : 0;
-
+    const std::vector<Pixel>& inside = unpadded.inside();
     const ValueMap estimate = fitValues(m_evidence, fit, unpadded, true).map;
-    double fewest = limits::kLargestDamagedShare * inside + 1;
+    double fewest = limits::kLargestDamagedShare * static_cast<double>(inside.size()) + 1;
     for (const ValueMap& map : likelyMaps(m_evidence, estimate)) {
         fit.values = map;
         const double rms = rmsInside(m_evidence, fit, unpadded);
         if (rms <= limits::kCloseRms + m_evidence.storedError(map) / m_evidence.level)
             m_byRms.push_back(
                 {fit, handicapped(handicapped(rms, fit.sampling.estimated), map == estimate)});
-        const auto misses = static_cast<double>(
-            missesOf(m_evidence, fit, unpadded).countIn(Zone::Inside, zones, sample));
+        const std::vector<std::uint8_t> flags = missesOf(m_evidence, fit, unpadded).flags;
+        double misses = 0;
+        for (const Pixel at : inside)
+            misses += flags[at.y * m_evidence.sample.width + at.x];
         // An estimate stays only if it does better than the well-known map before it.
         if (misses < fewest)
             m_byMisses.push_back({fit, misses});

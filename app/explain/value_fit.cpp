@@ -156,14 +156,7 @@ ValueMap inSimpleNumbers(const Evidence& evidence, ValueMap map) {
 ValueFit fitValues(const Evidence& evidence, const Candidate& fit, Rendering& rendering,
                    bool robust) {
     const Region& region = rendering.region();
-    const Zones zones(fit.sampling, evidence.source.size());
-    std::vector<Pixel> inside;
-    for (Index row = 0; row < region.height; ++row) {
-        for (Index column = 0; column < region.width; ++column) {
-            if (zones.at({region.pixelX(column), region.pixelY(row)}) == Zone::Inside)
-                inside.push_back({column, row});
-        }
-    }
+    const std::vector<Pixel>& inside = rendering.inside();
     ValueFit result{uniformMap(evidence.channels(), fit.values.reversed, 1, 0)};
     if (inside.size() < kFewestValues)
         return result;

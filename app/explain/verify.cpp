@@ -214,30 +214,27 @@ Misses missesOf(const Evidence& evidence, const Candidate& fit, double levels) {
 }
 
 double rmsInside(const Evidence& evidence, const Candidate& fit, Rendering& rendering) {
-    const Region& region = rendering.region();
-    const Zones zones(fit.sampling, evidence.source.size());
     const TensorView ours = rendering.values(fit.rounding).view();
+    const TensorView theirs = evidence.theirs.view().crop(rendering.region());
     const auto ceiling = static_cast<float>(evidence.ceiling());
-    const ValueMap& map = fit.values;
-    const bool saturates = evidence.theirsAreWhole() && !map.onlyShifts();
+    const bool saturates = evidence.theirsAreWhole() && !fit.values.onlyShifts();
+    const ValueRange kept = saturates ? evidence.theirRange : ValueRange{-HUGE_VAL, HUGE_VAL};
     double squares = 0;
     double count = 0;
-    for (Index i = 0; i < region.size().area(); ++i) {
-        const Pixel pixel = pixelOf(region, i);
-        if (zones.at(pixel) != Zone::Inside)
-            continue;
-        for (Index channel = 0; channel < evidence.channels(); ++channel) {
-            const float own = finished(
-                renderedValue(ours, map.partnerOf(channel), {i % region.width, i / region.width}),
-                fit, ceiling);
-            double stored = map.gain[channel] * own + map.bias[channel];
-            if (saturates)
-                stored =
-                    std::clamp(stored, evidence.theirRange.lowest, evidence.theirRange.highest);
-            const double error = (evidence.theirValue(channel, pixel) - stored) / map.gain[channel];
-            squares += std::isfinite(error) ? error * error : 0;
+    for (Index channel = 0; channel < evidence.channels(); ++channel) {
+        const Index own = fit.values.partnerOf(channel);
+        const double gain = fit.values.gain[channel];
+        const double bias = fit.values.bias[channel];
+        double sum = 0;
+        for (const Pixel at : rendering.inside()) {
+            const double stored =
+                gain * finished(renderedValue(ours, own, at), fit, ceiling) + bias;
+            const double error =
+                renderedValue(theirs, channel, at) - std::clamp(stored, kept.lowest, kept.highest);
+            sum += std::isfinite(error) ? error * error : 0;
             count += std::isfinite(error) ? 1 : 0;
         }
+        squares += sum / (gain * gain);
     }
     return count > 0 ? std::sqrt(squares / count) / evidence.level : HUGE_VAL;
 }
