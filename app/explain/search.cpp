@@ -215,6 +215,19 @@ std::optional<Match> Search::withEstimatedWarp(const Estimate& bilinear, bool re
     addAligned(warpBy(bilinear.mapping(), m_evidence.outputSize, Interpolation::Bicubic));
     if (const auto cubic = withFittedCubic(m_evidence, estimates.back().first))
         addAligned(*cubic);
+    // The freer fit may only have found a better affine matrix.
+    for (std::size_t i = 0; freedom == Freedom::Perspective && i < estimates.size(); ++i) {
+        const Size size = m_evidence.outputSize;
+        stage::Warp flat = estimates[i].first;
+        const Homography tilted = Sampling{flat}.mapping().value_or(Homography{});
+        flat.setNumbers(flattened(tilted, size).m);
+        if (distanceBetween(flat.matrix, tilted, size) > kSameMatrix)
+            continue;
+        const Estimate found = alignFinely(m_evidence, flat, reversed, Freedom::Affine);
+        m_trials.tryWarp(found.warp, slackOf(found));
+        if (auto match = m_trials.conclude(false))
+            return match;
+    }
     if (freedom == Freedom::Affine) {
         if (const auto nearest = fitNearest(m_evidence, bilinear.warp.matrix, reversed))
             estimates.emplace_back(warpBy(*nearest, m_evidence.outputSize, Interpolation::Nearest),
@@ -307,12 +320,6 @@ std::optional<Match> Search::byEstimating() {
                 nearest->fit.values.reversed, Freedom::Perspective);
             if (start.isAffine() && distanceBetween(fine.mapping(), start, size) > kSameMatrix &&
                 scored(fine.mapping()).leftOver < 0.7 * nearest->score) {
-                // The freer fit may only have found a better affine matrix.
-                const Homography flat = Homography::of(flattened(fine.mapping(), size));
-                if (distanceBetween(flat, fine.mapping(), size) < kSameMatrix) {
-                    if (auto match = near(flat, Freedom::Affine))
-                        return match;
-                }
                 if (auto match = near(fine.mapping(), Freedom::Perspective))
                     return match;
             }

@@ -17,6 +17,7 @@ namespace warplens::ui {
 namespace {
 
 constexpr Index kResidualSide = 280;
+constexpr qsizetype kMostLinesShown = 6;
 
 QLabel* toned(const QString& text, const QString& name, Tone tone) {
     QLabel* label = paragraph(name);
@@ -31,8 +32,12 @@ QWidget* codeBox(const QString& code, const QString& name) {
     box->setBackgroundRole(QPalette::Base);
     box->setAutoFillBackground(true);
     QLabel* text = paragraph(name);
+    // A whole program would push the later findings out of sight.
+    const qsizetype lines = code.count('\n') + 1;
+    const bool isFolded = lines > kMostLinesShown;
+    box->setToolTip(isFolded ? "<pre>" + code.toHtmlEscaped() + "</pre>" : "");
     // Code has few spaces, so it may also break after a bracket or a comma.
-    text->setText(QString(code)
+    text->setText((isFolded ? QString("# %1 lines of Python").arg(lines) : QString(code))
                       .replace('(', QStringLiteral("(\u200B"))
                       .replace('=', QStringLiteral("=\u200B")));
     text->setTextInteractionFlags(Qt::NoTextInteraction);
