@@ -9,6 +9,7 @@
 #include "app/explain/description.h"
 #include "app/explain/detail.h"
 #include "app/explain/intent.h"
+#include "app/explain/paddings.h"
 #include "app/explain/value_fit.h"
 #include "app/text/format.h"
 
@@ -133,10 +134,25 @@ private:
         const auto trip =
             findColourTrip(attempt.evidence, *nearest, m_question.source->facts.format == "JPEG");
         if (trip && !(outcome.match && trip->findings.front().cause.empty()))
-            return describeNearest(attempt.evidence, attempt.front.stages, trip->fit,
-                                   trip->findings);
+            return describeTrip(attempt, *trip);
         return outcome.match ? matched(attempt, *outcome.match)
                              : describeNearest(attempt.evidence, attempt.front.stages, *nearest);
+    }
+
+    Explanation describeTrip(const Attempt& attempt, ColourTrip trip) const {
+        if (m_agreement) {
+            Match match{{withEachPadding(attempt.evidence, trip.fit).front()}};
+            const bool isKnownPlace = !trip.fit.sampling.estimated;
+            // Only what subsampled chroma cannot blur is sure here.
+            for (const Finding& one :
+                 againstMeant(m_question, *m_agreement, attempt, match, false)) {
+                if (one.cause == "channel-order" || one.cause == "normalization" ||
+                    one.cause == "orientation" ||
+                    (isKnownPlace && (one.cause == "fill" || one.cause == "half-pixel")))
+                    trip.findings.push_back(one);
+            }
+        }
+        return describeNearest(attempt.evidence, attempt.front.stages, trip.fit, trip.findings);
     }
 
     /// Keeps the fits that hold for every item, and gives the items for which none does.

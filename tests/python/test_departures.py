@@ -175,3 +175,24 @@ def test_wrong_items_draw_no_other_cause(explain, order):
 def test_opencvs_nearest_is_another_filter_and_no_offset(explain):
     output = cv2.resize(IMAGE, (150, 110), interpolation=cv2.INTER_NEAREST)
     assert explain(IMAGE, output, "--meant", "resize 150x110")["causes"] == ["filter"]
+
+
+@pytest.mark.parametrize("mistakes", [(), ("fill",), ("channel-order",), ("normalization",)])
+def test_a_wrong_matrix_seen_from_the_rgb_source_hides_no_other_mistake(explain, mistakes):
+    output = deployed(decoded(nv12_of(IMAGE), red=0.2126, blue=0.0722), *mistakes)
+    assert explain(IMAGE, output, "--meant", MEANT)["causes"] == ["yuv-matrix", *mistakes]
+
+
+def test_a_tie_rule_and_a_normalisation_together_and_their_fix(explain):
+    answer = explain(
+        IMAGE, IMAGE[::2, ::2] / np.float32(255), "--meant", "resize 200x125 like=pillow-nearest"
+    )
+    assert sorted(answer["causes"]) == ["normalization", "tie-rule"]
+    assert np.array_equal(fix_of(answer, "tie-rule", IMAGE), IMAGE[1::2, 1::2])
+
+
+def test_an_edge_and_the_channel_order_together(explain):
+    matrix = np.array([[0.6, 0.2, 5], [-0.2, 0.6, 30]])
+    output = cv2.warpAffine(IMAGE, matrix, (220, 160), borderMode=cv2.BORDER_REPLICATE)[..., ::-1]
+    answer = explain(IMAGE, output, "--meant", "warp 0.6,0.2,5,-0.2,0.6,30 size=220x160")
+    assert sorted(answer["causes"]) == ["channel-order", "edge"]

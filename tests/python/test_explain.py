@@ -102,6 +102,8 @@ def test_another_jpeg_decoder(explain):
     output = cv2.resize(cv2.cvtColor(planes[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB), SIZE)
     answer = explain("a.jpg", output)
     assert answer["causes"] == ["jpeg-decoder"]
+    both = explain("a.jpg", output[..., ::-1], "--meant", "resize 150x110")
+    assert both["causes"] == ["jpeg-decoder", "channel-order"]
     scope = {"cv2": cv2, "path": "a.jpg"}
     exec(answer["findings"][0]["code"], scope)
     assert np.array_equal(scope["image"], explain.applied("channels 0,1,2", "a.jpg"))
