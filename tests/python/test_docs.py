@@ -51,7 +51,9 @@ def files(cli):
         Image.fromarray(photo).save(name)
     np.save("blob.npy", photo[::2, ::2] / np.float32(255))
     np.save("input.npy", photo)
-    cli("apply photos/a.jpg photos/b.jpg --pipeline yolo.pipeline -o blobs")
+    Path("blobs").mkdir()
+    for name in "ab":
+        cli(f"apply photos/{name}.jpg --pipeline yolo.pipeline -o blobs/{name}.npy")
     rows, columns = np.mgrid[:400:2, :600:2]
     np.save("grid.npy", np.dstack([(2 * columns + 1) / 600 - 1, (2 * rows + 1) / 400 - 1]))
     for name in ("mine.npy", "theirs.npy"):
