@@ -217,13 +217,10 @@ private:
                 effectOfGridOption(&GridOptions::alignCorners), true);
         if (found || meant || differsOnlyAtTies())
             return;
-        const stage::Warp* typed = firstOn<stage::Warp>(m_meantJob.pipeline());
-        const bool isLone =
-            typed && !typed->isPerspective() && m_meant.outline.filters.size() == 1 &&
-            typed->outputSize(m_meant.outline.picture) == m_size &&
-            typed->wholeOutputToSource(m_meant.outline.picture) == m_meant.outline.mapping;
-        const auto finding = geometryDeparture(m_found.outline, m_meant.outline, shownPart(),
-                                               m_size, isLone ? typed : nullptr);
+        const stage::Warp* typed =
+            m_meant.outline.filters.size() == 1 ? loneWarpOf(m_meantJob, m_meant.outline) : nullptr;
+        const auto finding =
+            geometryDeparture(m_found.outline, m_meant.outline, shownPart(), m_size, typed);
         if (!finding)
             return;
         add(*finding, rmsInside([&](Index i, Index channel) {

@@ -13,6 +13,8 @@
 #include "app/explain/value_fit.h"
 #include "app/text/format.h"
 
+#include <set>
+
 namespace warplens::explain {
 namespace {
 
@@ -65,7 +67,7 @@ public:
         Explanation result = explainItem(0);
         // The first item may be the odd one, or have changed places with the second.
         Index most = m_matchedItems;
-        for (const Index item : {Index{1}, items() - 1}) {
+        for (const Index item : std::set<Index>{1, items() - 1}) {
             if (items() == 1 || 2 * most >= items())
                 break;
             if (Explanation other = explainItem(item); m_matchedItems > most) {
@@ -162,11 +164,8 @@ private:
             if (item == attempt.evidence.item)
                 continue;
             m_progress(1);
-            Evidence other = evidenceOf(m_question, attempt.front, item, m_cpu);
-            if (attempt.evidence.late)
-                other.late = {
-                    m_question.source->pixels.item(item % m_question.source->pixels.shape().batch),
-                    attempt.front.stages};
+            const Evidence other = evidenceOf(m_question, attempt.front, item, m_cpu,
+                                              attempt.evidence.late.has_value());
             if (std::vector<Candidate> holding = fitsOfItem(other, match); holding.empty())
                 odd.push_back(item);
             else

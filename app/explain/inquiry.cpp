@@ -36,10 +36,8 @@ Leads leadsOf(const Question& question) {
     const Outline outline(job);
     if (!outline.mapping || job.outputShape().size() != output)
         return leads;
-    const stage::Warp* typed = firstOn<stage::Warp>(*question.meant);
-    const bool isLone = typed && typed->outputSize(outline.picture) == output &&
-                        typed->wholeOutputToSource(outline.picture) == outline.mapping;
-    leads.meant = isLone ? *typed : warpBy(*outline.mapping, output);
+    const stage::Warp* typed = loneWarpOf(job, outline);
+    leads.meant = typed ? *typed : warpBy(*outline.mapping, output);
     return leads;
 }
 
@@ -71,8 +69,8 @@ private:
             [progress = m_progress, share = m_share] { progress(*share); });
     }
     [[nodiscard]] const Evidence& evidence() const { return m_first->evidence; }
-    [[nodiscard]] Evidence evidenceWith(const Front& front) const {
-        return evidenceOf(m_question, front, evidence().item, *evidence().backend);
+    [[nodiscard]] Evidence evidenceWith(const Front& front, bool comesLast = false) const {
+        return evidenceOf(m_question, front, evidence().item, *evidence().backend, comesLast);
     }
     [[nodiscard]] double leastLeftOver() const {
         return m_nearest->search.trials().leastLeftOver();
@@ -101,12 +99,7 @@ private:
                 if (isLate ? !front.mayComeLast || !evidence().hasIntegerSource()
                            : front == m_first->front)
                     continue;
-                Evidence own = evidenceWith(front);
-                if (isLate)
-                    own.late = {m_question.source->pixels.item(
-                                    own.item % m_question.source->pixels.shape().batch),
-                                front.stages};
-                const auto other = attempt(front, std::move(own), leads);
+                const auto other = attempt(front, evidenceWith(front, isLate), leads);
                 if (tried(other, other->search.amongKnown()) ||
                     (leads.earlier->estimated && tried(other, other->search.byEstimating())))
                     return true;
@@ -183,13 +176,16 @@ private:
 
 } // namespace
 
-Evidence evidenceOf(const Question& question, const Front& front, Index item, Backend& cpu) {
+Evidence evidenceOf(const Question& question, const Front& front, Index item, Backend& cpu,
+                    bool comesLast) {
     const Tensor source = pictureAfter(front, question, item % itemsAfter(front, question), cpu);
     Tensor output = question.output->pixels.item(item);
     if (const Index channels = source.shape().channels; output.shape().channels > channels)
         output = Tensor::copyOf(output.view().channels(0, channels), output.view().packing());
     Evidence evidence(source, output, *question.output, cpu);
     evidence.item = item;
+    if (const Tensor& all = question.source->pixels; comesLast)
+        evidence.late = {all.item(item % all.shape().batch), front.stages};
     return evidence;
 }
 

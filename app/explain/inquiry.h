@@ -28,8 +28,9 @@ struct Outcome {
 };
 
 /// An item of the output, without a fourth channel that the source lacks, and the item of the
-/// source that it comes from.
-Evidence evidenceOf(const Question& question, const Front& front, Index item, Backend& cpu);
+/// source that it comes from. With `comesLast`, the front is taken to follow the sampling.
+Evidence evidenceOf(const Question& question, const Front& front, Index item, Backend& cpu,
+                    bool comesLast = false);
 
 Outcome inquire(const Question& question, const Front& usual, Evidence evidence,
                 const Progress& progress);

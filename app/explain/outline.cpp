@@ -208,6 +208,13 @@ Outline::Outline(const Job& job) {
     const Tracer tracer(job, *this);
 }
 
+const stage::Warp* loneWarpOf(const Job& job, const Outline& outline) {
+    const stage::Warp* warp = firstOn<stage::Warp>(job.pipeline());
+    const bool isLone = warp && warp->outputSize(outline.picture) == job.outputShape().size() &&
+                        warp->wholeOutputToSource(outline.picture) == outline.mapping;
+    return isLone ? warp : nullptr;
+}
+
 bool liesElsewhere(const Outline& found, const Outline& meant, const Box& part) {
     if (!found.mapping || !meant.mapping)
         return false;

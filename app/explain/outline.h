@@ -53,6 +53,9 @@ struct Outline {
     bool truncates = false;
 };
 
+/// The job's warp, if that alone puts its samples where they are; otherwise null.
+const stage::Warp* loneWarpOf(const Job& job, const Outline& outline);
+
 /// Whether their samples lie apart in `part` of the output. That a library's nearest takes the
 /// floor belongs to its filter, where the other one blends.
 bool liesElsewhere(const Outline& found, const Outline& meant, const Box& part);
