@@ -84,6 +84,7 @@ public:
             result.findings.insert(leads ? result.findings.begin() : lastCause.base(), overall);
             if (!m_agreement->otherLayout.empty())
                 putFirst(result, {{m_agreement->otherLayout, "wrong-layout"}});
+            addMeantAsFix(m_question, result.findings);
         }
         if (!m_front.note.empty())
             result.findings.push_back({m_front.note});

@@ -134,11 +134,18 @@ std::vector<Finding> againstMeant(const Question& question, const Agreement& agr
     }
     if (findings.empty() && holdsForAllItems && !attempt.reread && agreement.otherShape.empty())
         findings.push_back(lastDifference(question, agreement, attempt, match.fits.front()));
-    for (Finding& finding : findings) {
-        if (finding.fix.empty() && finding.cause != "defect")
-            finding.fix = codeOf(question, meant);
-    }
     return findings;
+}
+
+void addMeantAsFix(const Question& question, std::vector<Finding>& findings) {
+    std::string code;
+    for (Finding& finding : findings) {
+        if (finding.cause.empty() || finding.cause == "defect" || !finding.fix.empty())
+            continue;
+        if (code.empty())
+            code = codeOf(question, question.meant.value());
+        finding.fix = code;
+    }
 }
 
 std::vector<Finding> againstUsual(const Question& question, const Attempt& attempt,

@@ -6,10 +6,13 @@
 
 namespace warplens::explain {
 
-/// The departures from `question.meant`, with their fixes. Of the match's fits, the one with the
+/// The departures from `question.meant`. Of the match's fits, the one with the
 /// fewest is put first.
 std::vector<Finding> againstMeant(const Question& question, const Agreement& agreement,
                                   const Attempt& attempt, Match& match, bool holdsForAllItems);
+
+/// Gives what was meant, as code, to each cause that has no fix of its own.
+void addMeantAsFix(const Question& question, std::vector<Finding>& findings);
 
 /// Which usual pipeline is nearest, and how this one departs from it. Empty if none is near.
 std::vector<Finding> againstUsual(const Question& question, const Attempt& attempt,

@@ -196,3 +196,76 @@ def test_an_edge_and_the_channel_order_together(explain):
     output = cv2.warpAffine(IMAGE, matrix, (220, 160), borderMode=cv2.BORDER_REPLICATE)[..., ::-1]
     answer = explain(IMAGE, output, "--meant", "warp 0.6,0.2,5,-0.2,0.6,30 size=220x160")
     assert sorted(answer["causes"]) == ["channel-order", "edge"]
+
+
+def assert_named_and_mended(explain, source, output, meant, causes, right, level=LEVEL):
+    answer = explain(source, output, "--meant", meant)
+    assert sorted(answer["causes"]) == sorted(causes)
+    for cause in causes:
+        assert np.abs(fix_of(answer, cause, source).astype(float) - right).max() <= level
+
+
+def test_grey_weights_and_a_normalisation_together(explain):
+    grey = np.floor(IMAGE @ [0.2126, 0.7152, 0.0722] + 0.5).astype(np.uint8)
+    right = cv2.resize(cv2.cvtColor(IMAGE, cv2.COLOR_RGB2GRAY), (150, 100))
+    output = cv2.resize(grey, (150, 100)) / np.float32(255)
+    assert_named_and_mended(
+        explain,
+        IMAGE,
+        output,
+        "channels grey | resize 150x100",
+        ["grey-weights", "normalization"],
+        right,
+        0,
+    )
+
+
+def test_chroma_and_a_fill_together(explain):
+    frame = nv12_of(IMAGE)
+    chroma = cv2.resize(frame[250:].reshape(125, 200, 2).astype(np.float32), (400, 250)) - 128
+    luma, (u, v) = (frame[:250] - 16.0) * 255 / 219, np.moveaxis(chroma, 2, 0) * 255 / 224
+    red, blue = luma + 1.402 * v, luma + 1.772 * u
+    blended = np.dstack([red, (luma - 0.299 * red - 0.114 * blue) / 0.587, blue])
+    output = deployed(np.clip(np.floor(blended + 0.5), 0, 255), "fill")
+    assert_named_and_mended(
+        explain,
+        frame,
+        output,
+        f"yuv nv12 | {MEANT}",
+        ["yuv-chroma", "fill"],
+        deployed(decoded(frame)),
+    )
+
+
+def test_a_size_and_damage_together(explain):
+    output = cv2.resize(IMAGE, (160, 160))
+    output[60:90, 50:100] = 0
+    answer = explain(IMAGE, output, "--meant", "resize 128x128")
+    assert answer["causes"] == ["size", "defect"]
+    assert np.array_equal(fix_of(answer, "size", IMAGE), cv2.resize(IMAGE, (128, 128)))
+
+
+def test_a_wrong_item_and_a_fill_together(explain):
+    batch = np.stack([photo(name) for name in ("coffee", "astronaut", "chelsea")])
+    output = np.concatenate([deployed(batch[item], "fill") for item in (0, 1, 1)])
+    right = np.concatenate([deployed(item) for item in batch])
+    assert_named_and_mended(explain, batch, output, MEANT, ["batch-item", "fill"], right)
+
+
+def test_another_arithmetic_and_a_layout_together(explain):
+    frame = nv12_of(IMAGE)
+    frame[:40] = 0
+    output = deployed(cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12)).transpose(0, 2, 3, 1)
+    assert_named_and_mended(
+        explain,
+        frame,
+        output,
+        f"yuv nv12 | {MEANT}",
+        ["arithmetic", "wrong-layout"],
+        deployed(decoded(frame)),
+    )
+
+
+def test_swapped_chroma_seen_from_the_rgb_source_has_a_fix(explain):
+    output = deployed(decoded(nv12_of(IMAGE), swaps=True))
+    assert_named_and_mended(explain, IMAGE, output, MEANT, ["yuv-swapped"], deployed(IMAGE))
