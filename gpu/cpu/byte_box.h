@@ -3,6 +3,7 @@
 
 #include "gpu/cpu/axis_run.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace warplens::cpu {
@@ -14,6 +15,10 @@ constexpr int kFractionBits = 15;
 constexpr int kFractionOne = 1 << kFractionBits;
 /// A larger box is mostly pixels that no tap reads. Its pixels must also be numbered in 16 bits.
 constexpr int kMaxBoxSide = 192;
+
+constexpr std::int16_t fractionOf(Index fixed) {
+    return static_cast<std::int16_t>(fixed & (kFractionOne - 1));
+}
 
 /// How one source coordinate moves across the tiles.
 class BoxAxis {
@@ -64,7 +69,8 @@ public:
             return m_axis.padding == WarpPadding::Constant ? -1
                    : position < 0                          ? 0
                                                            : m_axis.length - 1;
-        const Index phase = (position % period + period) % period;
+        const Index rest = position % period;
+        const Index phase = rest < 0 ? rest + period : rest;
         return phase < m_axis.length
                    ? phase
                    : period - phase - (m_axis.padding == WarpPadding::Reflect ? 1 : 0);
@@ -78,5 +84,16 @@ private:
     const double* m_row;
     Axis m_axis;
 };
+
+inline bool suitsByteBoxes(const TensorView& source, const Warp& warp, const Region& region) {
+    const double* m = warp.outputToSource.m.data();
+    const auto fits = [](const double* row) {
+        return BoxAxis::extentFor(row) <= kMaxBoxSide && std::abs(row[2]) < 0x1p32;
+    };
+    return source.type == PixelType::U8 && warp.mode == Interpolation::Bilinear &&
+           region.step == 1 && fits(m) && fits(m + 3) &&
+           std::all_of(warp.fill.begin(), warp.fill.end(),
+                       [](double value) { return value == std::floor(value); });
+}
 
 } // namespace warplens::cpu

@@ -18,7 +18,7 @@
 #define HWY_TARGET_INCLUDE "gpu/cpu/byte_warp.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "gpu/cpu/byte_blend-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace warplens::cpu::HWY_NAMESPACE {
@@ -30,12 +30,6 @@ bool warpByteTiles(const TensorView&, const Warp&, const Region&, const MutableT
 
 #else
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Bytes = hn::ScalableTag<std::uint8_t>;
-using Shorts = hn::ScalableTag<std::int16_t>;
-using ShortVector = hn::Vec<Shorts>;
-constexpr int kByteLanes = static_cast<int>(hn::MaxLanes(Bytes()));
-constexpr int kShortLanes = kByteLanes / 2;
 constexpr int kCacheLineBytes = 64;
 
 /// One plane's box, with each byte beside the one below it.
@@ -94,38 +88,6 @@ private:
     std::uint8_t m_padded[2][kMaxBoxSide * Channels + kByteLanes] = {};
 };
 
-/// Turns eight vectors of one pixel in each 128-bit block into eight of one value of all pixels.
-HWY_INLINE void transposeBlocks(ShortVector (&rows)[8]) {
-#pragma GCC unroll 3
-    for (int round = 0; round < 3; ++round) {
-        ShortVector mixed[8];
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; ++i) {
-            mixed[2 * i] = hn::InterleaveLower(Shorts(), rows[i], rows[i + 4]);
-            mixed[2 * i + 1] = hn::InterleaveUpper(Shorts(), rows[i], rows[i + 4]);
-        }
-#pragma GCC unroll 8
-        for (int i = 0; i < 8; ++i)
-            rows[i] = mixed[i];
-    }
-}
-
-/// Each lane of `left` and `right` holds a tap in its low byte, and the one below in its high byte.
-HWY_INLINE auto blendPairs(ShortVector left, ShortVector right, ShortVector across,
-                           ShortVector down) {
-    // Seven bits of fraction, which leaves differences room for their sign.
-    const auto mask = hn::Set(Shorts(), 0xFF << 7);
-    const auto upper = [&](ShortVector pair) HWY_ATTR { return hn::ShiftLeft<7>(pair) & mask; };
-    const auto lower = [&](ShortVector pair) HWY_ATTR { return hn::ShiftRight<1>(pair) & mask; };
-    const auto mix = [](ShortVector from, ShortVector to, ShortVector share)
-                         HWY_ATTR { return from + hn::MulFixedPoint15(to - from, share); };
-    const auto sum =
-        mix(mix(upper(left), upper(right), across), mix(lower(left), lower(right), across), down);
-    // The product rounds, half up.
-    return hn::DemoteTo(hn::Rebind<std::uint8_t, Shorts>(),
-                        hn::MulFixedPoint15(sum, hn::Set(Shorts(), 1 << 8)));
-}
-
 template <int Channels>
 class TileWarper {
 public:
@@ -183,11 +145,6 @@ public:
     }
 
 private:
-    static constexpr int kCellBytes = Channels == 1 ? 4 : 16;
-
-    static std::int16_t fractionOf(int fixed) {
-        return static_cast<std::int16_t>(fixed & (kFractionOne - 1));
-    }
     /// Of a pixel in the box, modulo 2^16.
     [[nodiscard]] std::int16_t numberOf(int u, int v) const {
         return static_cast<std::int16_t>((v >> kFractionBits) * m_width + (u >> kFractionBits));
@@ -225,43 +182,17 @@ private:
             hn::Store(hn::BitCast(positive, number), positive, numbers + x);
         }
 
-        HWY_ALIGN std::int16_t cells[kTileSide * kCellBytes / 2];
+        HWY_ALIGN std::int16_t cells[kTileSide * kCellBytes<Channels> / 2];
         const std::uint8_t* box = m_box.pixel(0);
         // Else the compiler extracts each from its vector, which in colour costs more than a load.
         const std::conditional_t<Channels == 1, std::uint16_t, volatile std::uint16_t>* stored =
             numbers;
 #pragma GCC unroll 64
-        for (int x = 0; x < kTileSide; ++x) {
-            // Colour is put where transposeBlocks leaves it in order.
-            const int lane = x % kShortLanes;
-            const int slot = Channels == 1 ? x : x - lane + lane % 8 * (kShortLanes / 8) + lane / 8;
-            std::memcpy(cells + slot * kCellBytes / 2, box + Index{2} * Channels * stored[x],
-                        kCellBytes);
-        }
+        for (int x = 0; x < kTileSide; ++x)
+            std::memcpy(cells + cellOf<Channels>(x), box + Index{2} * Channels * stored[x],
+                        kCellBytes<Channels>);
 
-        const hn::Rebind<std::uint8_t, Shorts> bytes;
-        for (int x = 0; x < kTileSide; x += kShortLanes) {
-            ShortVector taps[kCellBytes / 2];
-            if constexpr (Channels == 1) {
-                hn::LoadInterleaved2(d, cells + 2 * x, taps[0], taps[1]);
-            } else {
-#pragma GCC unroll 8
-                for (int i = 0; i < 8; ++i)
-                    taps[i] = hn::Load(d, cells + 8 * x + i * kShortLanes);
-                transposeBlocks(taps);
-            }
-            const auto channel = [&](int c) HWY_ATTR {
-                return blendPairs(taps[c], taps[Channels + c], hn::Load(d, across + x),
-                                  hn::Load(d, down + x));
-            };
-            if constexpr (Channels == 1)
-                hn::StoreU(channel(0), bytes, out + x);
-            else if constexpr (Channels == 3)
-                hn::StoreInterleaved3(channel(0), channel(1), channel(2), bytes, out + 3 * x);
-            else
-                hn::StoreInterleaved4(channel(0), channel(1), channel(2), channel(3), bytes,
-                                      out + 4 * x);
-        }
+        blendCells<Channels>(cells, across, down, out);
     }
 
     BoxAxis m_u;
@@ -307,16 +238,9 @@ void warpTiles(const TensorView& source, const Warp& warp, const Region& region,
 
 bool warpByteTiles(const TensorView& source, const Warp& warp, const Region& region,
                    const MutableTensorView& output) {
-    const bool colour = source.hasInterleavedRows() && output.hasInterleavedRows();
-    if (source.strides.column == 1 && output.strides.column == 1)
-        warpTiles<1>(source, warp, region, output);
-    else if (colour && source.shape.channels == 3)
-        warpTiles<3>(source, warp, region, output);
-    else if (colour && source.shape.channels == 4)
-        warpTiles<4>(source, warp, region, output);
-    else
-        return false;
-    return true;
+    return withCellChannels(source, output, [&](auto channels) HWY_ATTR {
+        warpTiles<decltype(channels)::value>(source, warp, region, output);
+    });
 }
 
 #endif
@@ -330,14 +254,7 @@ HWY_EXPORT(warpByteTiles);
 
 bool tryByteWarp(const TensorView& source, const Warp& warp, const Region& region,
                  const MutableTensorView& output) {
-    const double* m = warp.outputToSource.m.data();
-    const auto fits = [](const double* row) {
-        return BoxAxis::extentFor(row) <= kMaxBoxSide && std::abs(row[2]) < 0x1p32;
-    };
-    return source.type == PixelType::U8 && warp.mode == Interpolation::Bilinear &&
-           region.step == 1 && fits(m) && fits(m + 3) &&
-           std::all_of(warp.fill.begin(), warp.fill.end(),
-                       [](double value) { return value == std::floor(value); }) &&
+    return suitsByteBoxes(source, warp, region) &&
            HWY_DYNAMIC_DISPATCH(warpByteTiles)(source, warp, region, output);
 }
 

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <hwy/highway.h>
+#include <span>
 
 HWY_BEFORE_NAMESPACE();
 namespace warplens::cpu::HWY_NAMESPACE {
@@ -104,6 +105,22 @@ public:
             hn::Store(anchorWhole + hn::LoadU(Integers(), &m_whole[skipped + i]) -
                           hn::BitCast(Integers(), hn::VecFromMask(d, carries)),
                       Integers(), &run.whole[i]);
+        }
+    }
+
+    /// For columns that never fall, at step 1. A coordinate's rounding goes by its run, so each is
+    /// picked from what `fill` gives for that.
+    HWY_INLINE void pick(std::span<const Index> columns, double y, AxisRun& picked) const {
+        const auto lanes = static_cast<Index>(hn::Lanes(Floats()));
+        AxisRun run;
+        for (std::size_t i = 0; i < columns.size();) {
+            const Index first = columns[i];
+            const Index count = kRunLength - first % kRunLength;
+            fill(first, y, ceilDiv(count, lanes) * lanes, run);
+            for (; i < columns.size() && columns[i] < first + count; ++i) {
+                picked.whole[i] = run.whole[columns[i] - first];
+                picked.fraction[i] = run.fraction[columns[i] - first];
+            }
         }
     }
 

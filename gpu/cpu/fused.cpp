@@ -2,9 +2,12 @@
 // still in the cache.
 
 #include "gpu/core/parallel.h"
+#include "gpu/core/validate.h"
 #include "gpu/cpu/byte_resize.h"
 #include "gpu/cpu/cpu.h"
+#include "gpu/cpu/operations.h"
 #include "gpu/cpu/passes.h"
+#include "gpu/cpu/thinned_warp.h"
 
 #include <algorithm>
 
@@ -40,7 +43,21 @@ void withWidthOf(PixelType type, const Visitor& visit) {
         visit(std::uint32_t{});
 }
 
+/// Whether every byte stays as it is, in its own channel.
+bool onlyCopies(const ByteTable& table, Index channels) {
+    const std::vector<int>& from = table.from;
+    return table.changesNothing && std::ssize(from) == channels &&
+           std::ranges::adjacent_find(from, std::greater_equal()) == from.end();
+}
+
 void lookUp(const TensorView& band, const ByteTable& table, const MutableTensorView& output) {
+    const Index channels = band.shape.channels;
+    if (onlyCopies(table, channels) && band.hasInterleavedRows() && output.hasInterleavedRows()) {
+        for (Index y = 0; y < band.shape.height; ++y)
+            std::memcpy(output.address(0, 0, y, 0), band.address(0, 0, y, 0),
+                        band.shape.width * channels);
+        return;
+    }
     withWidthOf(output.type, [&]<class T>(T) {
         const Index inStep = band.strides.column;
         const Index outStep = output.strides.column;
@@ -76,12 +93,25 @@ void fillWith(const std::vector<double>& fill, const MutableTensorView& canvas, 
     });
 }
 
+/// `thinned` is null for a pass that writes its whole region.
+Lattice latticeOf(const Region& region, const ThinnedWarp* thinned) {
+    return thinned ? Lattice{region, thinned->columns, thinned->rows} : Lattice{region};
+}
+
+void runWarp(const TensorView& source, const Warp& warp, const Lattice& lattice,
+             const MutableTensorView& output) {
+    if (lattice.isWholeRegion())
+        return run(source, warp, lattice.region, output);
+    validate(source, warp);
+    evaluate(source, warp, lattice, output);
+}
+
 /// One thread's run of rows, of one item.
 class BandRunner {
 public:
     BandRunner(const FusedPass& pass, RowSource source, const ByteResize* byteResize,
-               const Homography* matrix)
-        : m_pass(pass), m_source(std::move(source)), m_matrix(matrix) {
+               const Homography* matrix, const ThinnedWarp* thinned)
+        : m_pass(pass), m_source(std::move(source)), m_matrix(matrix), m_thinned(thinned) {
         if (byteResize)
             m_resizer = makeResizer(m_source, *byteResize);
         m_hasFourBytes = m_resizer != nullptr;
@@ -119,16 +149,14 @@ private:
         }
         Perspective warp = sampling->warp;
         warp.outputToSource = m_matrix ? *m_matrix : warp.outputToSource;
-        Region region = sampling->region;
-        region.y = region.pixelY(rows.y);
-        region.height = rows.height;
+        const Lattice lattice = latticeOf(sampling->region, m_thinned).band(rows.y, rows.height);
         if (warp.outputToSource.isAffine())
-            cpu::run(whole,
-                     Warp{warp.outputToSource.topRows(), warp.outputSize, warp.mode, warp.padding,
-                          warp.fill},
-                     region, band);
+            runWarp(whole,
+                    Warp{warp.outputToSource.topRows(), warp.outputSize, warp.mode, warp.padding,
+                         warp.fill},
+                    lattice, band);
         else
-            warpPerspective(whole, warp, region, band);
+            warpPerspective(whole, warp, lattice, band);
         return band;
     }
 
@@ -151,13 +179,14 @@ private:
     const FusedPass& m_pass;
     RowSource m_source;
     const Homography* m_matrix;
+    const ThinnedWarp* m_thinned;
     std::unique_ptr<BandResizer> m_resizer;
     bool m_hasFourBytes = false;
     std::array<BandRoom, 2> m_rooms;
 };
 
 void runFused(const PlannedPass& planned, const Frame& frame, std::span<const Homography> matrices,
-              const MutableTensorView& output) {
+              const ThinnedWarp* thinned, const MutableTensorView& output) {
     const FusedPass& pass = *planned.fused();
     const std::optional<ByteResize> byteResize = ByteResize::of(pass);
     const bool isOnCanvas = pass.canvas.contains(pass.corner);
@@ -191,21 +220,26 @@ void runFused(const PlannedPass& planned, const Frame& frame, std::span<const Ho
             const Box tile = planned.tiles ? planned.tiles->box(item / frames) : Box{};
             BandRunner(pass, RowSource(pass, frame.item(item % frames), {tile.x0, tile.y0}),
                        byteResize ? &*byteResize : nullptr,
-                       planned.takesMatrices ? &matrices[item] : nullptr)
+                       planned.takesMatrices ? &matrices[item] : nullptr, thinned)
                 .run(top - picture.y0, bottom - picture.y0, canvas.crop(Region::of(picture)));
         }
     });
 }
 
 /// YUV is always fused.
-void runPlain(const TensorView& input, const Pass& pass, const MutableTensorView& output) {
-    if (const auto* operation = std::get_if<Operation>(&pass.work))
-        return run(input, *operation, pass.region, output);
+void runPlain(const TensorView& input, const Pass& pass, const ThinnedWarp* thinned,
+              const MutableTensorView& output) {
+    const Lattice lattice = latticeOf(pass.region, thinned);
+    if (const auto* operation = std::get_if<Operation>(&pass.work)) {
+        const auto* warp = std::get_if<Warp>(operation);
+        return warp ? runWarp(input, *warp, lattice, output)
+                    : run(input, *operation, pass.region, output);
+    }
     for (Index item = 0; item < output.shape.batch; ++item) {
         const TensorView in = input.items(item, 1);
         const MutableTensorView out = output.items(item, 1);
         if (const auto* warp = std::get_if<Perspective>(&pass.work))
-            warpPerspective(in, *warp, pass.region, out);
+            warpPerspective(in, *warp, lattice, out);
         else if (const auto* separable = std::get_if<Separable>(&pass.work))
             resample(separable->oriented(in), *separable, separable->oriented(out));
         else
@@ -219,25 +253,35 @@ void runPlan(const BatchPlan& plan, const Frame& frame, std::span<const Homograp
              const MutableTensorView& output) {
     Frame in = frame;
     Tensor held;
-    for (const PlannedPass& pass : plan) {
+    const auto runPass = [&](const PlannedPass& pass, const ThinnedWarp* thinned, bool isLast) {
         Tensor next;
-        if (&pass != &plan.back()) {
+        if (!isLast) {
             const TensorView between = viewAfter(pass, in.pixels, output.shape.batch);
             next = Tensor(between.type, between.shape, between.packing());
         }
         const MutableTensorView out = next.empty() ? output : next.mutableView();
         in = pass.read ? in.crop(*pass.read) : in;
         if (pass.fused()) {
-            runFused(pass, in, matrices, out);
+            runFused(pass, in, matrices, thinned, out);
         } else if (!pass.takesMatrices) {
-            runPlain(in.pixels, std::get<Pass>(pass.work), out);
+            runPlain(in.pixels, std::get<Pass>(pass.work), thinned, out);
         } else {
             for (Index item = 0; item < out.shape.batch; ++item)
                 runPlain(in.item(item % in.pixels.shape.batch).pixels,
-                         withMatrix(std::get<Pass>(pass.work), matrices[item]), out.items(item, 1));
+                         withMatrix(std::get<Pass>(pass.work), matrices[item]), thinned,
+                         out.items(item, 1));
         }
         in = {out};
         held = next;
+    };
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        const std::optional<ThinnedWarp> thinned =
+            i + 1 < plan.size() ? ThinnedWarp::of(plan[i], plan[i + 1]) : std::nullopt;
+        if (thinned) {
+            runPass(thinned->warp, &*thinned, false);
+            ++i;
+        }
+        runPass(thinned ? thinned->resize : plan[i], nullptr, i + 1 == plan.size());
     }
 }
 

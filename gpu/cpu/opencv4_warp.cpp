@@ -137,12 +137,12 @@ T blendTaps(const T* plane, const FixedAxis<Taps>& x, const FixedAxis<Taps>& y,
 }
 
 template <class T, int Taps>
-void warpInFixedPoint(const TensorView& source, const Warp& warp, const Region& region,
+void warpInFixedPoint(const TensorView& source, const Warp& warp, const Lattice& lattice,
                       const MutableTensorView& output) {
     const auto& m = warp.outputToSource.m;
-    std::vector<std::array<std::uint32_t, 2>> columnTerms(region.width);
-    for (Index column = 0; column < region.width; ++column) {
-        const auto x = static_cast<double>(region.pixelX(column));
+    std::vector<std::array<std::uint32_t, 2>> columnTerms(output.shape.width);
+    for (Index column = 0; column < output.shape.width; ++column) {
+        const auto x = static_cast<double>(lattice.pixelX(column));
         columnTerms[column] = {fixedTerm(m[0] * x), fixedTerm(m[3] * x)};
     }
     std::vector<T> fills(source.shape.channels);
@@ -151,11 +151,11 @@ void warpInFixedPoint(const TensorView& source, const Warp& warp, const Region& 
     const auto& table = FractionWeights<std::max(Taps, 2)>::table();
 
     parallelRows(output.shape, [&](Index item, Index row) {
-        const auto y = static_cast<double>(region.pixelY(row));
+        const auto y = static_cast<double>(lattice.pixelY(row));
         const std::uint32_t half = Taps == 1 ? 512 : 16;
         const std::uint32_t rowX = fixedTerm(m[1] * y + m[2]) + half;
         const std::uint32_t rowY = fixedTerm(m[4] * y + m[5]) + half;
-        for (Index column = 0; column < region.width; ++column) {
+        for (Index column = 0; column < output.shape.width; ++column) {
             const FixedAxis<Taps> across(rowX + columnTerms[column][0], source.shape.width,
                                          source.strides.column, warp.padding);
             const FixedAxis<Taps> down(rowY + columnTerms[column][1], source.shape.height,
@@ -178,13 +178,13 @@ void warpInFixedPoint(const TensorView& source, const Warp& warp, const Region& 
 
 } // namespace
 
-void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Region& region,
+void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Lattice& lattice,
                    const MutableTensorView& output) {
     withSampledType(source.type, [&]<class T>(T) {
         switch (warp.mode) {
-        case Interpolation::Nearest: return warpInFixedPoint<T, 1>(source, warp, region, output);
-        case Interpolation::Bilinear: return warpInFixedPoint<T, 2>(source, warp, region, output);
-        case Interpolation::Bicubic: return warpInFixedPoint<T, 4>(source, warp, region, output);
+        case Interpolation::Nearest: return warpInFixedPoint<T, 1>(source, warp, lattice, output);
+        case Interpolation::Bilinear: return warpInFixedPoint<T, 2>(source, warp, lattice, output);
+        case Interpolation::Bicubic: return warpInFixedPoint<T, 4>(source, warp, lattice, output);
         }
     });
 }

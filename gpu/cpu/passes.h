@@ -1,6 +1,7 @@
 // The passes that only pipelines have. They are plain loops, which the compiler vectorises.
 #pragma once
 
+#include "gpu/cpu/lattice.h"
 #include "gpu/cpu/row_source.h"
 
 namespace warplens::cpu {
@@ -13,7 +14,7 @@ void changeValues(const TensorView& input, const ValueChange& change,
                   const MutableTensorView& output);
 void decodeYuv(const YuvPlanes& planes, const YuvDecode& decode, const Region& region,
                const MutableTensorView& output);
-void warpPerspective(const TensorView& source, const Perspective& warp, const Region& region,
+void warpPerspective(const TensorView& source, const Perspective& warp, const Lattice& lattice,
                      const MutableTensorView& output);
 
 } // namespace warplens::cpu

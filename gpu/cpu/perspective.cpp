@@ -50,12 +50,12 @@ struct PerspectiveAxis {
 };
 
 template <class T, int Taps>
-void warpRows(const TensorView& source, const Perspective& warp, const Region& region,
+void warpRows(const TensorView& source, const Perspective& warp, const Lattice& lattice,
               const MutableTensorView& output) {
     parallelRows(output.shape, [&](Index, Index row) {
-        for (Index column = 0; column < region.width; ++column) {
-            const Point at = warp.outputToSource({static_cast<double>(region.pixelX(column)),
-                                                  static_cast<double>(region.pixelY(row))});
+        for (Index column = 0; column < output.shape.width; ++column) {
+            const Point at = warp.outputToSource({static_cast<double>(lattice.pixelX(column)),
+                                                  static_cast<double>(lattice.pixelY(row))});
             const PerspectiveAxis<Taps> x(at.x, source.shape.width, warp);
             const PerspectiveAxis<Taps> y(at.y, source.shape.height, warp);
             const bool readsSource = x.readsSource && y.readsSource &&
@@ -84,15 +84,15 @@ void warpRows(const TensorView& source, const Perspective& warp, const Region& r
 
 } // namespace
 
-void warpPerspective(const TensorView& source, const Perspective& warp, const Region& region,
+void warpPerspective(const TensorView& source, const Perspective& warp, const Lattice& lattice,
                      const MutableTensorView& output) {
     withSampledType(source.type, [&]<class T>(T) {
         if (warp.mode == Interpolation::Nearest)
-            warpRows<T, 1>(source, warp, region, output);
+            warpRows<T, 1>(source, warp, lattice, output);
         else if (warp.mode == Interpolation::Bilinear)
-            warpRows<T, 2>(source, warp, region, output);
+            warpRows<T, 2>(source, warp, lattice, output);
         else
-            warpRows<T, 4>(source, warp, region, output);
+            warpRows<T, 4>(source, warp, lattice, output);
     });
 }
 

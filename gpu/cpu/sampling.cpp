@@ -129,6 +129,30 @@ void warpRows(const TensorView& source, const Warp& warp, const Region& region, 
     }
 }
 
+/// `output` is all of the lattice, for one batch item.
+void warpLatticeRows(const TensorView& source, const Warp& warp, const Lattice& lattice,
+                     const MutableTensorView& output) {
+    const SampledImage image{
+        source, {source.shape.width, warp.padding}, {source.shape.height, warp.padding}, warp.fill};
+    const RunWriter writer(image, output, warp.mode);
+    const WarpAxis across(warp.outputToSource.m.data(), warp.mode, image.x, 1);
+    const WarpAxis down(warp.outputToSource.m.data() + 3, warp.mode, image.y, 1);
+    std::array<Index, kRunLength> columns{};
+    AxisRun xs{};
+    AxisRun ys{};
+    for (Index column = 0; column < output.shape.width; column += kRunLength) {
+        const Index count = std::min(kRunLength, output.shape.width - column);
+        for (Index i = 0; i < count; ++i)
+            columns[i] = lattice.pixelX(column + i);
+        for (Index row = 0; row < output.shape.height; ++row) {
+            const auto y = static_cast<double>(lattice.pixelY(row));
+            across.pick(std::span(columns).first(count), y, xs);
+            down.pick(std::span(columns).first(count), y, ys);
+            writer.write(xs, ys, output.crop({column, row, count, 1}));
+        }
+    }
+}
+
 /// `grid` and `output` are the same rows of one batch item.
 void gridRows(const TensorView& source, const TensorView& grid, const GridOptions& options,
               const MutableTensorView& output) {
@@ -178,6 +202,7 @@ HWY_AFTER_NAMESPACE();
 namespace warplens::cpu {
 
 HWY_EXPORT(warpRows);
+HWY_EXPORT(warpLatticeRows);
 HWY_EXPORT(gridRows);
 HWY_EXPORT(targetName);
 
@@ -204,12 +229,27 @@ void parallelBands(const Shape& shape, const Work& work) {
 void evaluate(const TensorView& source, const Warp& warp, const Region& region,
               const MutableTensorView& output) {
     if (warp.arithmetic == Arithmetic::OpenCv4)
-        return warpAsOpenCv4(source, warp, region, output);
+        return warpAsOpenCv4(source, warp, {region}, output);
     if (tryByteWarp(source, warp, region, output))
         return;
     parallelBands(output.shape, [&](Index item, const Region& band) {
         HWY_DYNAMIC_DISPATCH(warpRows)
         (source.items(item, 1), warp, region, band.y, output.items(item, 1).crop(band));
+    });
+}
+
+void evaluate(const TensorView& source, const Warp& warp, const Lattice& lattice,
+              const MutableTensorView& output) {
+    if (lattice.isWholeRegion())
+        return evaluate(source, warp, lattice.region, output);
+    if (warp.arithmetic == Arithmetic::OpenCv4)
+        return warpAsOpenCv4(source, warp, lattice, output);
+    parallelBands(output.shape, [&](Index item, const Region& band) {
+        const TensorView in = source.items(item, 1);
+        const Lattice rows = lattice.band(band.y, band.height);
+        const MutableTensorView out = output.items(item, 1).crop(band);
+        if (!tryByteWarp(in, warp, rows, out))
+            HWY_DYNAMIC_DISPATCH(warpLatticeRows)(in, warp, rows, out);
     });
 }
 

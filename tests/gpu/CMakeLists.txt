@@ -14,6 +14,9 @@ add_executable(kernel_tests
     pipeline_text_test.cpp properties_test.cpp runners.cpp slicing_test.cpp stages_test.cpp warp_test.cpp)
 target_link_libraries(kernel_tests PRIVATE
     warplens_api warplens_cuda_fused warplens_test_support GTest::gmock GTest::gtest_main)
+if(hwy_FOUND)
+    target_sources(kernel_tests PRIVATE cpu_pipeline_test.cpp)
+endif()
 if(WARPLENS_WITH_CUDA)
     target_sources(kernel_tests PRIVATE device_diff_test.cpp device_fault_test.cpp device_runner.cpp
         kernel_choice_test.cpp large_work_test.cpp tuned_kernels_test.cpp)

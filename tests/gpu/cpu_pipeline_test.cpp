@@ -1,0 +1,93 @@
+// The short cuts that only the CPU backend's pipelines take, on every instruction set.
+#include "gpu/cpu/cpu.h"
+#include "gpu/cpu/thinned_warp.h"
+#include "tests/gpu/pipeline_cases.h"
+#include "tests/gpu/runners.h"
+
+#include <hwy/targets.h>
+
+namespace warplens::test {
+namespace {
+
+class CpuPipelines : public testing::TestWithParam<std::int64_t> {
+protected:
+    void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+    void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+};
+INSTANTIATE_TEST_SUITE_P(, CpuPipelines, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& info) { return hwy::TargetName(info.param); });
+
+/// Most are bilinear and affine, as that kernel has the most cases. They span several of its tiles.
+std::string largeWarp(Dice& dice) {
+    const double turn = dice.real(0, 6.3);
+    const double scale = dice.oneOf({0.3, 1.0, 1.0, 1.7, 4.0});
+    std::string text = concat("warp ", scale * std::cos(turn), ',', -scale * std::sin(turn), ',',
+                              dice.real(0, 200), ',', scale * std::sin(turn), ',',
+                              scale * std::cos(turn), ',', dice.real(0, 150));
+    text +=
+        dice.oneOf({"", "", "", "", "", ",0.0004,-0.0003,1", " arithmetic=opencv4", " edge=0.5"});
+    return concat(text, " size=", Size{dice.between(60, 420), dice.between(60, 200)},
+                  " mode=", dice.oneOf({"bilinear", "bilinear", "bilinear", "nearest", "bicubic"}),
+                  " padding=",
+                  dice.oneOf({"constant", "constant", "border", "reflect", "reflect101", "wrap"}),
+                  " fill=", dice.oneOf({"9", "9", "9", "9.5"}));
+}
+
+std::string warpThenShrink(Dice& dice) {
+    std::string text = concat(dice.oneOf({"", "", "", "", "slice 150 | "}), largeWarp(dice));
+    for (Index left = dice.between(0, 2); left > 0; --left)
+        text += dice.oneOf({" | flip horizontal", " | flip vertical", " | turn 90", " | turn 270",
+                            " | pad 30,7,0,19 fill=7", " | crop 13,5,58,55", " | channels reverse",
+                            " | normalize divide=255"});
+    const std::vector<std::string> names = resizeNames();
+    return concat(text, dice.oneOf({" | resize ", " | letterbox "}),
+                  Size{dice.between(1, 90), dice.between(1, 16)}, " like=",
+                  dice.flip() ? "opencv-linear" : names[dice.between(0, std::ssize(names) - 1)]);
+}
+
+/// A plan of one pass has nothing to thin.
+Tensor runPassByPass(const BatchPlan& plan, Tensor held, std::span<const Homography> matrices) {
+    for (const PlannedPass& pass : plan) {
+        const TensorView view = viewAfter(pass, held.view(), std::ssize(matrices));
+        Tensor next(view.type, view.shape, view.packing());
+        cpu::runPlan({pass}, {held.view()}, matrices, next.mutableView());
+        held = next;
+    }
+    return held;
+}
+
+TEST_P(CpuPipelines, GiveAThinnedWarpTheBitsOfTheWholeOne) {
+    Dice dice(31);
+    int thinned = 0;
+    for (int trial = 0; trial < 500; ++trial) {
+        const Tensor source =
+            dice.noise(dice.oneOf({PixelType::U8, PixelType::U8, PixelType::U8, PixelType::U16,
+                                   PixelType::F32}),
+                       {dice.oneOf({1, 1, 1, 2}), dice.oneOf({1, 2, 3, 3, 3, 4, 5}),
+                        dice.oneOf<Index>({1, 70, 130, 131}), dice.oneOf<Index>({2, 90, 200, 257})},
+                       dice.flip() ? Packing::Planar : Packing::Interleaved);
+        const std::string text = warpThenShrink(dice);
+        SCOPED_TRACE(concat(source.shape(), ' ', nameOf(source.type()), ": ", text));
+        const Pipeline pipeline = parsePipeline(text);
+        Program program;
+        // Not every library resizes every type.
+        if (!refusal([&] { program = programFor(pipeline, source); }).empty())
+            continue;
+        std::vector<Homography> matrices;
+        if (text.starts_with("warp") && dice.between(0, 4) == 0)
+            matrices.assign(source.shape().batch, Homography::of({{0.7, 0.2, -9, -0.2, 0.7, 11}}));
+        const BatchPlan plan =
+            planBatch(program, Loading::ByRow, matrices.empty() ? std::nullopt : std::optional(0U));
+        for (std::size_t i = 1; i < plan.size(); ++i)
+            thinned += cpu::ThinnedWarp::of(plan[i - 1], plan[i]) ? 1 : 0;
+
+        const Tensor expected = runPassByPass(plan, source, matrices);
+        Tensor ours(expected.type(), expected.shape(), expected.view().packing());
+        cpu::runPlan(plan, {source.view()}, matrices, ours.mutableView());
+        ASSERT_TRUE(sameValues(ours.view(), expected.view()));
+    }
+    EXPECT_GT(thinned, 250);
+}
+
+} // namespace
+} // namespace warplens::test
