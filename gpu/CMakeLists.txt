@@ -39,9 +39,9 @@ add_folder(warplens_backend gpu/backend SOURCES backend.cpp run_steps.cpp USES w
 
 if(hwy_FOUND)
     add_folder(warplens_cpu gpu/cpu
-        SOURCES byte_lattice_warp.cpp byte_resize.cpp byte_resize_taps.cpp byte_warp.cpp
+        SOURCES byte_formula.cpp byte_lattice_warp.cpp byte_resize.cpp byte_resize_taps.cpp byte_warp.cpp
                 cpu.cpp fused.cpp opencv4_warp.cpp perspective.cpp row_source.cpp sampling.cpp
-                separable.cpp slicing.cpp thinned_warp.cpp values.cpp yuv.cpp
+                separable.cpp slicing.cpp thinned_warp.cpp two_tap_resize.cpp values.cpp yuv.cpp
         USES warplens_fusion hwy::hwy)
     target_compile_options(warplens_cpu PRIVATE ${WARPLENS_PIXEL_LOOP_FLAGS})
     # The sampler keeps vectors in arrays, which scalable vectors do not allow.

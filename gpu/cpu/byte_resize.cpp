@@ -188,6 +188,8 @@ namespace warplens::cpu {
 HWY_EXPORT(makeByteResizer);
 
 std::unique_ptr<BandResizer> makeResizer(RowSource& source, const ByteResize& resize) {
+    if (resize.hasTwoTaps)
+        return makeTwoTapResizer(source, resize);
     return HWY_DYNAMIC_DISPATCH(makeByteResizer)(source, resize);
 }
 

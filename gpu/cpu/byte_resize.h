@@ -26,6 +26,8 @@ struct ByteResize {
     const TapTable* down;
     UsedRows used;
     WholeWeighing whole;
+    /// It is OpenCV's bilinear one, in which each position has one pair, and one row or two.
+    bool hasTwoTaps = false;
 
     /// Nothing if the pass's resize is of another kind. The pass must outlast it.
     static std::optional<ByteResize> of(const FusedPass& pass);
@@ -33,5 +35,7 @@ struct ByteResize {
 
 /// Its bands must have four bytes to a pixel, whatever the channels. Null if there is no SIMD.
 std::unique_ptr<BandResizer> makeResizer(RowSource& source, const ByteResize& resize);
+/// The same, only for a resize that `hasTwoTaps`.
+std::unique_ptr<BandResizer> makeTwoTapResizer(RowSource& source, const ByteResize& resize);
 
 } // namespace warplens::cpu

@@ -25,6 +25,8 @@ std::optional<ByteResize> ByteResize::of(const FusedPass& pass) {
                       &separable->down,
                       UsedRows::of(separable->down, pass.loadedSize.height),
                       WholeWeighing::of(*separable)};
+    resize.hasTwoTaps = separable->weighing == Weighing::OpenCvLinear && across.mostTaps <= 2 &&
+                        separable->down.mostTaps <= 2;
     const auto inside = [&](int column) {
         return std::clamp(column, 0, static_cast<int>(pass.loadedSize.width) - 1);
     };

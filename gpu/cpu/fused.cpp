@@ -3,6 +3,7 @@
 
 #include "gpu/core/parallel.h"
 #include "gpu/core/validate.h"
+#include "gpu/cpu/byte_formula.h"
 #include "gpu/cpu/byte_resize.h"
 #include "gpu/cpu/cpu.h"
 #include "gpu/cpu/operations.h"
@@ -110,8 +111,9 @@ void runWarp(const TensorView& source, const Warp& warp, const Lattice& lattice,
 class BandRunner {
 public:
     BandRunner(const FusedPass& pass, RowSource source, const ByteResize* byteResize,
-               const Homography* matrix, const ThinnedWarp* thinned)
-        : m_pass(pass), m_source(std::move(source)), m_matrix(matrix), m_thinned(thinned) {
+               const ByteFormula* formula, const Homography* matrix, const ThinnedWarp* thinned)
+        : m_pass(pass), m_source(std::move(source)), m_formula(formula), m_matrix(matrix),
+          m_thinned(thinned) {
         if (byteResize)
             m_resizer = makeResizer(m_source, *byteResize);
         m_hasFourBytes = m_resizer != nullptr;
@@ -161,6 +163,8 @@ private:
     }
 
     void store(TensorView band, const MutableTensorView& output) {
+        if (m_formula && m_hasFourBytes && output.strides.column == 1)
+            return m_formula->apply(band, output);
         if (m_pass.table)
             return lookUp(band, *m_pass.table, output);
         const std::vector<ValueStep>& steps = m_pass.steps;
@@ -178,6 +182,7 @@ private:
 
     const FusedPass& m_pass;
     RowSource m_source;
+    const ByteFormula* m_formula;
     const Homography* m_matrix;
     const ThinnedWarp* m_thinned;
     std::unique_ptr<BandResizer> m_resizer;
@@ -189,6 +194,7 @@ void runFused(const PlannedPass& planned, const Frame& frame, std::span<const Ho
               const ThinnedWarp* thinned, const MutableTensorView& output) {
     const FusedPass& pass = *planned.fused();
     const std::optional<ByteResize> byteResize = ByteResize::of(pass);
+    const std::optional<ByteFormula> formula = byteResize ? ByteFormula::of(pass) : std::nullopt;
     const bool isOnCanvas = pass.canvas.contains(pass.corner);
     const Size size = isOnCanvas ? pass.sampledSize : Size{};
     const Pixel corner = isOnCanvas ? pass.corner : Pixel{};
@@ -219,7 +225,7 @@ void runFused(const PlannedPass& planned, const Frame& frame, std::span<const Ho
             const Index frames = frame.pixels.shape.batch;
             const Box tile = planned.tiles ? planned.tiles->box(item / frames) : Box{};
             BandRunner(pass, RowSource(pass, frame.item(item % frames), {tile.x0, tile.y0}),
-                       byteResize ? &*byteResize : nullptr,
+                       byteResize ? &*byteResize : nullptr, formula ? &*formula : nullptr,
                        planned.takesMatrices ? &matrices[item] : nullptr, thinned)
                 .run(top - picture.y0, bottom - picture.y0, canvas.crop(Region::of(picture)));
         }

@@ -89,5 +89,29 @@ TEST_P(CpuPipelines, GiveAThinnedWarpTheBitsOfTheWholeOne) {
     EXPECT_GT(thinned, 250);
 }
 
+TEST_P(CpuPipelines, LetterboxBytesToTheReferencesBits) {
+    const auto backend = makeBackend(BackendKind::Cpu);
+    const auto reference = makeBackend(BackendKind::Reference);
+    Dice dice(32);
+    for (int trial = 0; trial < 300; ++trial) {
+        const Tensor source =
+            dice.noise(PixelType::U8,
+                       {1, dice.oneOf({1, 2, 3, 3, 4}), dice.between(1, 60), dice.between(1, 300)},
+                       dice.flip() ? Packing::Planar : Packing::Interleaved);
+        const std::string text = concat(
+            dice.oneOf({"resize ", "letterbox "}), Size{dice.between(1, 100), dice.between(1, 40)},
+            dice.oneOf({"", " | channels reverse", " | flip horizontal"}),
+            dice.oneOf({"", " | normalize divide=255", " | normalize divide=255 mean=0.4 std=0.2",
+                        " | normalize mean=127.5 std=-128", " | to float32"}),
+            dice.oneOf({"", " | to nchw", " | to nchw", " | to nhwc", " | to float16 nchw"}));
+        Program program;
+        if (!refusal([&] { program = programFor(parsePipeline(text), source); }).empty())
+            continue;
+        ASSERT_TRUE(sameValues(runProgram(*backend, source, program).view(),
+                               runProgram(*reference, source, program).view()))
+            << source.shape() << ": " << text;
+    }
+}
+
 } // namespace
 } // namespace warplens::test
