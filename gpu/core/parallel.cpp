@@ -40,8 +40,9 @@ public:
     void run(Loop& loop) {
         std::unique_lock lock(m_mutex);
         m_loops.push_back(&loop);
+        m_loopsOffered += loop.maxHelpers > 0 ? 1 : 0;
         m_loopAdded.notify_all();
-        drain(loop, lock);
+        drain(loop, lock, [] { return false; });
         m_helperLeft.wait(lock, [&] { return loop.helpers == 0; });
         if (loop.failure)
             std::rethrow_exception(loop.failure);
@@ -58,17 +59,21 @@ private:
         while (m_loopAdded.wait(lock, stop, [&] { return newestWithRoom() != m_loops.rend(); })) {
             Loop& loop = **newestWithRoom();
             ++loop.helpers;
-            drain(loop, lock);
+            // Else a long loop in the background would keep its helpers from a drag to its end.
+            drain(loop, lock,
+                  [this, seen = m_loopsOffered.load()] { return m_loopsOffered != seen; });
             if (--loop.helpers == 0)
                 m_helperLeft.notify_all();
         }
     }
 
-    void drain(Loop& loop, std::unique_lock<std::mutex>& lock) {
+    template <class Condition>
+    void drain(Loop& loop, std::unique_lock<std::mutex>& lock, const Condition& leavesEarly) {
         lock.unlock();
         std::exception_ptr failure;
         try {
-            for (Index begin = 0; (begin = loop.next.fetch_add(loop.grain)) < loop.count;)
+            for (Index begin = 0;
+                 !leavesEarly() && (begin = loop.next.fetch_add(loop.grain)) < loop.count;)
                 loop.work(begin, std::min(begin + loop.grain, loop.count));
         } catch (...) {
             failure = std::current_exception();
@@ -77,13 +82,15 @@ private:
         lock.lock();
         if (!loop.failure)
             loop.failure = failure;
-        std::erase(m_loops, &loop);
+        if (loop.next >= loop.count)
+            std::erase(m_loops, &loop);
     }
 
     std::mutex m_mutex;
     std::condition_variable_any m_loopAdded;
     std::condition_variable m_helperLeft;
     std::vector<Loop*> m_loops;
+    std::atomic<unsigned> m_loopsOffered{0};
     std::vector<std::jthread> m_threads;
 };
 

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 #include <unistd.h>
 
 namespace warplens::test {
@@ -138,6 +139,33 @@ TEST(ParallelFor, VisitsEachIndexOnceAndRethrows) {
     for (const auto& count : visits)
         ASSERT_EQ(count, 1);
     EXPECT_EQ(refusal([] { parallelFor(99, 1, [](Index, Index) { refuse("a", "b"); }); }), "a: b");
+}
+
+TEST(ParallelFor, TakesItsHelpersFromAnOlderLoop) {
+    using namespace std::chrono_literals;
+    if (cpuThreadCount() < 2)
+        GTEST_SKIP() << "one core has no helper";
+    const auto reaches = [](const std::atomic<int>& count, int wanted) {
+        for (int waited = 0; count < wanted && waited < 5000; ++waited)
+            std::this_thread::sleep_for(1ms);
+        return count >= wanted;
+    };
+    std::atomic<int> inOlder{0};
+    std::atomic<int> inNewer{0};
+    std::atomic<bool> isOver{false};
+    const std::jthread older([&] {
+        parallelFor(Index{20'000} * cpuThreadCount(), 1, [&](Index, Index) {
+            ++inOlder;
+            std::this_thread::sleep_for(isOver ? 0ms : 1ms);
+            --inOlder;
+        });
+    });
+    EXPECT_TRUE(reaches(inOlder, cpuThreadCount()));
+    parallelFor(2, 1, [&](Index, Index) {
+        ++inNewer;
+        EXPECT_TRUE(reaches(inNewer, 2));
+    });
+    isOver = true;
 }
 
 } // namespace
