@@ -54,7 +54,8 @@ private:
     Lane m_firstSideLane;
     Lane m_diffLane{Lane::Urgency::BesideForeground};
     Lane m_variantLane;
-    Lane m_probeLane;
+    // Every edit has it run the reference along the profile's line.
+    Lane m_probeLane{Lane::Urgency::BesideForeground};
     Lane m_sweepLane{Lane::Urgency::Background};
 };
 

@@ -9,6 +9,10 @@
 namespace warplens {
 namespace {
 
+/// The first side's lane then gets to the steps that the two share. Were they begun here, on a lane
+/// that gives way, a drag would wait for them.
+constexpr std::array kSecondSideFirst{1, 0};
+
 std::vector<double> valuesOf(const Piece& pixel) {
     std::vector<double> values;
     for (Index channel = 0; channel < pixel.values.shape().channels; ++channel)
@@ -143,7 +147,7 @@ PixelProbe probePixel(const Comparison& comparison, const Job& shownInput, Backe
     PixelProbe probe;
     probe.pixel = pixel;
     std::array<Piece, 2> pieces;
-    for (const int side : {0, 1}) {
+    for (const int side : kSecondSideFirst) {
         Backend* backend = comparison.backend(side, backends);
         pieces[side] = comparison.evaluate(side, backend, {pixel.x, pixel.y, 1, 1}, item);
         probe.labels[side] = comparison.label(side, backend);
@@ -188,7 +192,7 @@ PixelProbe probePixel(const Comparison& comparison, const Job& shownInput, Backe
 LineProfile profileLine(const Comparison& comparison, Backends& backends, const Region& line,
                         Index item, Index channel) {
     LineProfile profile{line, line.width == 1 && line.height > 1, channel, {}, {}};
-    for (const int side : {0, 1}) {
+    for (const int side : kSecondSideFirst) {
         Backend* backend = comparison.backend(side, backends);
         profile.labels[side] = comparison.label(side, backend);
         const Piece piece = comparison.evaluate(side, backend, line, item);
