@@ -55,12 +55,16 @@ target_link_libraries(warplens_explain
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")
 
 add_subdirectory(dataset)
+add_subdirectory(runner)
+add_subdirectory(code)
+add_subdirectory(binding)
+add_subdirectory(audit)
 
 add_folder(warplens_commands app/cli
-    SOURCES check_command.cpp check_pairs.cpp cli.cpp compute_commands.cpp dataset_command.cpp
+    SOURCES audit_command.cpp check_command.cpp check_pairs.cpp cli.cpp compute_commands.cpp dataset_command.cpp
             explain_command.cpp file_commands.cpp file_pairs.cpp inspect_commands.cpp junit.cpp
             progress_line.cpp reading.cpp report.cpp settings.cpp verdict.cpp
-    USES warplens_dataset warplens_explain)
+    USES warplens_audit warplens_dataset)
 pkg_check_modules(XML REQUIRED IMPORTED_TARGET icu-uc pugixml)
 target_link_libraries(warplens_commands PRIVATE CLI11::CLI11 PkgConfig::XML)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")

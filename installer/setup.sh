@@ -12,6 +12,7 @@ BUILD_PACKAGES=(
     libopenexr-dev libavif-dev libopenjp2-7-dev libdeflate-dev libexif-dev libzip-dev
     libfmt-dev libicu-dev libprotozero-dev libgeos-dev libyaml-cpp-dev libpugixml-dev pkgconf
     libhwy-dev libcli11-dev nlohmann-json3-dev libmuparser-dev libgtest-dev libgmock-dev
+    libdw-dev libffi-dev libboost-context-dev
 )
 
 # Needs root, or sudo, only if one of the packages is missing.

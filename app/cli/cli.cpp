@@ -53,6 +53,7 @@ public:
         addSlice();
         addDiff();
         addCheck();
+        addAudit();
         addMatrix();
         addRun();
         addExplain();
@@ -264,6 +265,44 @@ private:
         option("--tolerance", "T", a.tolerance, "Absolute, in place of a session's")
             ->excludes(meant);
         addReadingOfPairs();
+    }
+
+    void addAudit() {
+        Arguments& a = m_arguments;
+        command(
+            "audit",
+            "Build and run your own code, and name how it departs from the pipeline that you meant",
+            cli::auditCode);
+        const auto list = [&](const char* name, const char* type, std::vector<std::string>& values,
+                              const char* help) {
+            return m_command->add_option(name, values, help)->type_name(type);
+        };
+        list("FILE", "", a.files,
+             ".cu and .cpp files, script.py:function, or a session that has code");
+        option("--meant", "P", a.meant,
+               "The pipeline, as text or a file; or grid_sample, for each of its options");
+        option("--command", "TEXT", a.command, "In place of files: 'program {input} {output}'");
+        option("--entry", "NAME", a.entry,
+               "The function to call (default: the one that fits best)");
+        list("--bind", "NAME=VALUE", a.binds,
+             "A parameter's value, such as fill=114 or n=source_width")
+            ->allow_extra_args(false);
+        list("-I", "DIR", a.includeFolders, "A folder of headers")->allow_extra_args(false);
+        list("-D", "NAME[=VALUE]", a.defines, "A macro")->allow_extra_args(false);
+        option("--source", "SRC", a.source,
+               "Gives the type and the channels, and is tried too (default: 8-bit RGB)");
+        option("--feed", "ORDER", a.feed,
+               "rgb (default), or bgr to reverse the channels for the code alone");
+        flag("--exact", a.exact, "Fail an unbiased difference within one level too");
+        option("--backend", "B", a.backend,
+               "auto (default); cuda to insist on the GPU; cpu to emulate");
+        option("--time-limit", "SECONDS", a.timeLimit, "For one call of the code (default: 10)");
+        option("--memory-limit", "GB", a.memoryLimit,
+               "For the code (default: 8, or half of what is free)");
+        option("--save-session", "FILE", a.saveSession,
+               "Write a session with this code and these values");
+        flag("--force", a.force, "Replace that file if it exists");
+        addReading();
     }
 
     void addMatrix() {

@@ -51,6 +51,15 @@ struct Arguments {
     Text writeProbe;
     Text meant;
     Text junit;
+    Text command;
+    Text entry;
+    Text source;
+    Text feed;
+    Text timeLimit;
+    Text memoryLimit;
+    std::vector<std::string> binds;
+    std::vector<std::string> includeFolders;
+    std::vector<std::string> defines;
     Text images;
     Text minAreaRatio;
     Text format;
@@ -108,6 +117,7 @@ ExitStatus check(const Context& context);
 ExitStatus checkPairs(const Context& context);
 ExitStatus diff(const Context& context);
 ExitStatus explainMismatch(const Context& context);
+ExitStatus auditCode(const Context& context);
 ExitStatus sliceDataset(const Context& context);
 
 } // namespace warplens::cli

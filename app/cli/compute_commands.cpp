@@ -255,7 +255,7 @@ ExitStatus run(const Context& context) {
                        "own sides, use: warplens-cli check SESSION\n";
     // A file to compare with, or a grid that is not in use, need not be there for a replay.
     for (Side& side : document.sides)
-        side = side.isFile() ? Side{side.backend} : side;
+        side = side.isFile() || side.code ? Side{side.backend} : side;
     dropUnusedStages(document);
     if (files.size() > 2 || (files.size() == 2 && namesAFolder(output) && !endsInSlice(document)))
         return runOnEach(context, document, std::span(files).subspan(1), output);

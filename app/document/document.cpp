@@ -10,6 +10,7 @@ namespace warplens {
 void Side::setFile(const InputFile& other) {
     if (std::exchange(file, other).path != other.path)
         pipeline.reset();
+    code.reset();
 }
 
 Pipeline Document::computedBy(int side) const {
@@ -29,6 +30,10 @@ std::vector<Pipeline*> Document::pipelines() {
             all.push_back(&*side.pipeline);
     }
     return all;
+}
+
+std::optional<int> Document::codeSide() const {
+    return sides[0].code ? 0 : sides[1].code ? std::optional(1) : std::nullopt;
 }
 
 stage::Slice Document::slicing() const {

@@ -1,23 +1,32 @@
 // Everything that decides a result, as a small value that can be copied and compared.
 #pragma once
 
+#include "app/document/code_settings.h"
 #include "app/document/input_file.h"
 #include "app/document/overrides.h"
 #include "gpu/backend/backend.h"
+#include "gpu/compare/tolerance.h"
 
 namespace warplens {
 
-/// One of the two results that are compared: what a backend makes of the source, or a file.
+/// One of the two results that are compared: what a backend or the user's code makes of the source,
+/// or a file.
 struct Side {
     BackendChoice backend{};
     Overrides overrides{};
     InputFile file{}; ///< if it has a path, this is shown instead of a computed result
     /// In place of the document's. For a file, it is applied to the file.
     std::optional<Pipeline> pipeline{};
+    /// The user's code, which is meant to do what the other side does. A document never runs it.
+    /// Whoever does compares a copy of the document, whose `file` is then the code's output.
+    std::optional<CodeSettings> code{};
+    /// In that copy, the audit's rule for the output.
+    std::shared_ptr<const Tolerance> codeTolerance{};
 
     [[nodiscard]] bool isFile() const { return !file.path.empty(); }
     /// Makes it a file, or with none a computed side again. Its own stages were for the other.
     void setFile(const InputFile& other);
+    void setCode(const CodeSettings& settings) { *this = {.backend = backend, .code = settings}; }
     bool operator==(const Side&) const = default;
 };
 
@@ -45,6 +54,8 @@ struct Document {
     [[nodiscard]] Pipeline computedBy(int side) const;
     /// The document's own pipeline, and then those that its sides have.
     [[nodiscard]] std::vector<Pipeline*> pipelines();
+    /// The side that is the user's code. There is at most one.
+    [[nodiscard]] std::optional<int> codeSide() const;
     /// How a data set is cut: by the first slice, or else as SAHI does by default.
     [[nodiscard]] stage::Slice slicing() const;
 

@@ -2,8 +2,10 @@
 
 #include "gpu/core/geometry.h"
 
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace warplens {
 
@@ -28,5 +30,11 @@ private:
     struct State;
     std::unique_ptr<State> m_state;
 };
+
+/// An expression over `variables`, at each of their places in turn. A variable with one value has
+/// it at every place. Refuses text that does not parse.
+std::vector<double> evaluateOver(const std::string& text,
+                                 const std::map<std::string, std::vector<double>>& variables,
+                                 const std::string& field);
 
 } // namespace warplens

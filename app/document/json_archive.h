@@ -16,7 +16,8 @@
 namespace warplens::archive {
 
 using TypedPoints = std::map<std::pair<Index, Index>, Point>;
-using Parameters = std::map<std::string, double, std::less<>>;
+template <class Value>
+using ByName = std::map<std::string, Value, std::less<>>;
 
 struct Writer {
     Path folder{};
@@ -69,9 +70,10 @@ struct Writer {
             texts.push_back(write(formatStage(stage)));
         return texts;
     }
-    static Json write(const Parameters& parameters) {
+    template <class Value>
+    static Json write(const ByName<Value>& values) {
         Json all = Json::object();
-        for (const auto& [key, value] : parameters)
+        for (const auto& [key, value] : values)
             all[key] = write(value);
         return all;
     }
@@ -192,10 +194,11 @@ struct Reader {
             refuse(place, error.what());
         }
     }
-    void read(const Json& json, Parameters& parameters) const {
+    template <class Value>
+    void read(const Json& json, ByName<Value>& values) const {
         expect(json.is_object(), "an object");
         for (const auto& entry : json.items())
-            read(entry.value(), parameters[entry.key()]);
+            read(entry.value(), values[entry.key()]);
     }
 
     void read(const Json& json, TypedPoints& points) const {
@@ -208,9 +211,10 @@ struct Reader {
         }
     }
 
-    template <class Number>
-    void read(const Json& json, std::vector<Number>& values) const {
-        expect(json.is_array() && !json.empty(), "a list of numbers");
+    template <class T>
+    void read(const Json& json, std::vector<T>& values) const {
+        expect(json.is_array() && !json.empty(),
+               std::is_arithmetic_v<T> ? "a list of numbers" : "a list");
         values.clear();
         for (const Json& item : json)
             read(item, values.emplace_back());

@@ -36,6 +36,14 @@ Document parseSession(std::string_view text, const Path& folder, const std::stri
         readVersion1Settings(json, folder, name, document);
     if (document.source.path.empty())
         refuse(name, "it names no source");
+    if (const std::optional<int> side = document.codeSide()) {
+        const Side& own = document.sides[*side];
+        const Side& other = document.sides[1 - *side];
+        if (own.isFile() || other.isFile() || other.code ||
+            own.code->files.empty() == own.code->command.empty())
+            refuse(name,
+                   "a side that is code has files or a command, and the other side is computed");
+    }
     return document;
 }
 

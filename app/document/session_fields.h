@@ -50,6 +50,17 @@ void fields(auto& visit, DatasetSettings& dataset) {
     visit("min_area_ratio", dataset.minAreaRatio);
 }
 
+void fields(auto& visit, CodeSettings& code) {
+    const CodeSettings usual;
+    visit("files", code.files, usual.files);
+    visit("command", code.command, usual.command);
+    visit("entry", code.entry, usual.entry);
+    visit("binds", code.binds, usual.binds);
+    visit("include_folders", code.includeFolders, usual.includeFolders);
+    visit("defines", code.defines, usual.defines);
+    visit("feeds_bgr", code.feedsBgr, usual.feedsBgr);
+}
+
 void fields(auto& visit, Side& side) {
     const Side usual;
     Overrides& own = side.overrides;
@@ -62,6 +73,7 @@ void fields(auto& visit, Side& side) {
     visit("like", own.like, usual.overrides.like);
     visit("file", side.file, usual.file);
     visit("pipeline", side.pipeline, usual.pipeline);
+    visit("code", side.code, usual.code);
 }
 
 void fields(auto& visit, Document& document) {

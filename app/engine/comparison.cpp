@@ -70,6 +70,9 @@ std::array<Job, 2> jobsOf(const Document& document,
 Comparison::Comparison(const Document& document)
     : m_document(document), m_files{fileSideOf(document.sides[0]), fileSideOf(document.sides[1])},
       m_jobs(jobsOf(document, m_files)) {
+    if (const std::optional<int> side = document.codeSide(); side && !file(*side))
+        refuse(kCompareField, "one side is code, which only an audit runs. If you trust it, use: "
+                              "warplens-cli audit SESSION");
     const Shape& shape = job().outputShape();
     if (job().sheet()) {
         try {

@@ -106,6 +106,10 @@ Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const P
                        Index item) {
     if (const std::optional<double> typed = comparison.document().tolerance)
         return typedTolerance(*typed);
+    for (const Side& side : comparison.document().sides) {
+        if (side.codeTolerance)
+            return *side.codeTolerance;
+    }
     if (comparison.file(0) && comparison.file(1))
         return FilePair(comparison).tolerance;
 

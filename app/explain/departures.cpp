@@ -379,7 +379,8 @@ private:
                 rmsOf(isOutside,
                       [&](Index, Index channel) { return found[channel] - meant[channel]; }));
 
-        if (m_found.outline.edge == m_meant.outline.edge || !readsBeyond(m_meant) ||
+        if (m_found.outline.edge == m_meant.outline.edge ||
+            (m_found.outline.repeatsEdge && m_meant.outline.repeatsEdge) || !readsBeyond(m_meant) ||
             !readsBeyond(m_found))
             return;
         // With the samples in other places, two edges that both end in a fill cannot but differ.
@@ -392,7 +393,7 @@ private:
                        (m_meant.depthOf(pixel) < 0 && !(fillDeparts && isOutside(pixel)));
             },
             [&](Index i, Index channel) { return outputsApart(i, channel); });
-        add({fmt::format("The picture {}, where one that {} was meant.", m_found.outline.edge,
+        add({fmt::format("The picture {}, where one was meant that {}.", m_found.outline.edge,
                          m_meant.outline.edge),
              "edge"},
             bothSampleGrids() ? effectOfGridOption(&GridOptions::padding) : atEdge);

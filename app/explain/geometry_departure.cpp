@@ -66,6 +66,12 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
         if (isApplied(Homography::of(mistake.outputToSource)))
             return Finding{mistake.text + ' ' + off, mistake.cause, mistake.fix};
     }
+    if (!right.isAffine() &&
+        distanceBetween(right * applied, Homography{}, part) < limits::kSameMatrix)
+        return named(
+            "inverted-matrix",
+            "The homography is applied the wrong way round: one that maps source to output "
+            "pixels is taken as mapping output to source, or the reverse.");
     if (isApplied(meant.anchored[static_cast<int>(Anchoring::Corners)]))
         return named("align-corners", "The corner pixels' centres are aligned, where the pictures' "
                                       "edges should be. Set align_corners to False.");

@@ -90,6 +90,7 @@ private:
         for (Index channel = 0; channel < step().shape.channels; ++channel)
             m_outline.fill.push_back(fillFor(fill, channel));
         m_outline.edge = std::move(edge);
+        m_outline.repeatsEdge = false;
     }
 
     void trace(const YuvDecode&) {
@@ -118,6 +119,7 @@ private:
         move(warp.outputToSource);
         m_outline.filters.push_back(shapeOf(warp.mode, warp.cubicCoefficient));
         m_outline.edge = fmt::format("has {} padding", nameOf(warp.padding));
+        m_outline.repeatsEdge = warp.padding == WarpPadding::Border;
         if (warp.edge)
             pad(warp.fill,
                 fmt::format("is cut off by a range test, {:g} px before the first pixel's "
@@ -155,8 +157,10 @@ private:
             m_outline.anchored[i] = before[i] * by({static_cast<Anchoring>(i)});
         if (to != input())
             m_outline.filters.push_back(shapeOf(resample));
-        if (m_outline.fill.empty())
+        if (m_outline.fill.empty()) {
             m_outline.edge = "repeats its edge pixels, as in a resize";
+            m_outline.repeatsEdge = true;
+        }
     }
 
     void trace(const ValueChange& change) {

@@ -49,6 +49,8 @@ struct Outline {
     std::vector<double> fill;
     /// How the picture ends, in words.
     std::string edge;
+    /// A warp's border padding and a resize's edge are the same, in other words.
+    bool repeatsEdge = false;
     std::vector<ChannelLine> channels;
     bool truncates = false;
 };

@@ -1,0 +1,323 @@
+#include "app/audit/audit.h"
+
+#include "app/audit/advice.h"
+#include "app/audit/diagnosis.h"
+#include "app/audit/examination.h"
+#include "app/audit/pictures.h"
+#include "app/audit/sifting.h"
+#include "app/audit/unlikeness.h"
+#include "app/binding/vocabulary.h"
+#include "app/explain/agreement.h"
+#include "app/text/format.h"
+#include "gpu/core/number_text.h"
+#include "gpu/core/parallel.h"
+#include "gpu/pipeline/text.h"
+
+#include <mutex>
+#include <set>
+
+namespace warplens::audit {
+namespace {
+
+constexpr Size kCameraSize{1920, 1080};
+constexpr Size kFeatureSize{256, 192};
+
+Task usualTask(const Request& request, Index channels) {
+    if (request.meant.empty()) {
+        const SharedImage source =
+            request.source
+                ? request.source
+                : makePicture({PixelType::F32, channels, Layout::NCHW, {0, 1}}, kFeatureSize);
+        return {source, {{withBentGrid({}, source->pixels.size(), source->pixels.shape().batch)}}};
+    }
+    if (request.source)
+        return {request.source, request.meant};
+    const auto* yuv = firstOn<stage::Yuv>(request.meant);
+    return {makePicture({.channels = channels,
+                         .layout = channels == 1 ? Layout::HW : Layout::HWC,
+                         .yuv = yuv ? std::optional(yuv->format) : std::nullopt},
+                        kCameraSize),
+            request.meant};
+}
+
+Task withOptions(const Task& task, const GridOptions& options) {
+    Pipeline stages = task.meant();
+    firstOn<stage::Sample>(stages)->options = options;
+    return {task.source(), stages};
+}
+
+std::string optionsText(const GridOptions& options) {
+    return fmt::format("{}, {} padding and align_corners={}", nameOf(options.mode),
+                       nameOf(options.padding), options.alignCorners ? "True" : "False");
+}
+
+std::vector<GridOptions> everyGridOption() {
+    std::vector<GridOptions> all;
+    for (const Interpolation mode :
+         {Interpolation::Bilinear, Interpolation::Nearest, Interpolation::Bicubic}) {
+        for (const GridPadding padding : choicesOf<GridPadding>()) {
+            for (const bool alignCorners : {false, true})
+                all.push_back({mode, padding, alignCorners});
+        }
+    }
+    return all;
+}
+
+/// Of the options that the code does not take, it has one built in. This finds which.
+Task withBuiltInOptions(Subject& subject, const Task& own, const Progress& progress) {
+    const Freedom takes = subject.freedom();
+    const Task trial = trialFor(own, takes);
+    const Outcome outcome = subject.run(trial, {}, progress);
+    std::pair<double, GridOptions> best{HUGE_VAL, {}};
+    for (const GridOptions& options : everyGridOption()) {
+        if ((takes.mode && options.mode != GridOptions{}.mode) ||
+            (takes.padding && options.padding != GridOptions{}.padding) ||
+            (takes.alignCorners && options.alignCorners))
+            continue;
+        if (const double unlikeness = Trial(withOptions(trial, options)).unlikenessOf(outcome);
+            unlikeness < 0.75 * best.first)
+            best = {unlikeness, options};
+    }
+    return withOptions(own, best.second);
+}
+
+bool hasWholeRatio(const Task& task) {
+    const Affine matrix = task.outline().mapping.value_or(Homography{}).topRows();
+    const double step = std::abs(matrix.m[0]) + std::abs(matrix.m[1]);
+    return std::abs(step - std::round(step)) < 1e-9 && step > 0;
+}
+
+class Auditor {
+public:
+    Auditor(Subject& subject, const Request& request, const Task& own, const Progress& progress)
+        : m_subject(subject), m_request(request), m_own(own), m_progress(progress),
+          m_freedom(subject.freedom()) {}
+
+    Report run() {
+        const std::vector<Task> tasks =
+            m_request.meant.empty() ? tasksOfEachOption() : std::vector{m_own};
+        for (const Task& task : tasks) {
+            for (const Case& given :
+                 casesFor(task, m_freedom, m_request.source && &task == tasks.data()))
+                m_cases.push_back({given});
+        }
+        std::stable_sort(m_cases.begin(), m_cases.end(), [](const Tried& a, const Tried& b) {
+            return a.given.task.pictureSize().area() < b.given.task.pictureSize().area();
+        });
+        examineCases();
+        diagnoseCases();
+        m_report.code = m_subject.description();
+        m_report.findings = siftFindings(gatherFindings());
+        noteRefusals();
+        turnDoubtsIntoQuestions(m_report);
+        if (m_report.code.ranOn == RanOn::Cuda && !hasFaultsOfMemory(m_report.findings))
+            m_report.times = timeBoth(m_subject, m_own, m_progress);
+        return m_report;
+    }
+
+private:
+    struct Tried {
+        Case given;
+        Examination examination{};
+        bool isSearched = false;
+    };
+
+    /// Bicubic may be absent: the code then gives nothing for it, or what another mode gives.
+    bool lacksBicubic() {
+        const Task trial = trialFor(withOptions(m_own, {Interpolation::Bicubic}), m_freedom);
+        const Outcome outcome = m_subject.run(trial, {}, m_progress);
+        const double own = Trial(trial).unlikenessOf(outcome);
+        return own >= kUnrecognised ||
+               Trial(withOptions(trial, {Interpolation::Bilinear})).unlikenessOf(outcome) <
+                   own / 2 ||
+               Trial(withOptions(trial, {Interpolation::Nearest})).unlikenessOf(outcome) < own / 2;
+    }
+
+    std::vector<Task> tasksOfEachOption() {
+        const GridOptions builtIn = m_own.grid()->options;
+        std::vector<Task> tasks;
+        std::set<std::string> absent;
+        for (const GridOptions& options : everyGridOption()) {
+            if ((!m_freedom.mode && options.mode != builtIn.mode) ||
+                (!m_freedom.padding && options.padding != builtIn.padding) ||
+                (!m_freedom.alignCorners && options.alignCorners != builtIn.alignCorners) ||
+                absent.contains(nameOf(options.mode)))
+                continue;
+            try {
+                if (m_freedom.mode &&
+                    options == GridOptions{Interpolation::Bicubic, builtIn.padding,
+                                           builtIn.alignCorners} &&
+                    lacksBicubic())
+                    throw binding::OptionNotTaken{nameOf(options.mode)};
+                m_subject.run(trialFor(withOptions(m_own, options), m_freedom),
+                              {.tracesMemory = false}, m_progress);
+                tasks.push_back(withOptions(m_own, options));
+            } catch (const binding::OptionNotTaken& lack) {
+                absent.insert(lack.option);
+            }
+        }
+        if (!absent.empty())
+            m_report.notes.push_back(fmt::format("Not tried, as the code does not have it: {}.",
+                                                 fmt::join(absent, ", ")));
+        if (!m_freedom.mode || !m_freedom.padding || !m_freedom.alignCorners)
+            m_report.notes.push_back(fmt::format(
+                "Where the code takes no option, it was held to the nearest of its own: {}.",
+                optionsText(builtIn)));
+        return tasks;
+    }
+
+    void examineCases() {
+        // Each crash costs a new process, and on a GPU a new context.
+        constexpr int kMostBreakdowns = 6;
+        int breakdowns = 0;
+        for (Tried& tried : m_cases) {
+            const double share = 0.8 * m_report.cases++ / static_cast<double>(m_cases.size());
+            m_progress(share);
+            try {
+                tried.examination = examine(m_subject, tried.given, m_request.isExact,
+                                            [&](double) { m_progress(share); });
+            } catch (const binding::OptionNotTaken& lack) {
+                refuse("binding", "the code has no option for ", lack.option,
+                       ", which the pipeline needs");
+            }
+            const std::vector<Finding>& found = tried.examination.findings;
+            breakdowns += std::any_of(found.begin(), found.end(), [](const Finding& one) {
+                return one.cause == "crash" || one.cause == "device-fault";
+            });
+            if (tried.examination.hitLimit || breakdowns == kMostBreakdowns)
+                break;
+        }
+    }
+
+    /// A search takes up to a second, so only some are made. Small outputs are the quickest. At a
+    /// whole ratio, different mistakes give the same pixels, so those come last.
+    void chooseSearches() {
+        constexpr Index kSmallOutput = 20'000;
+        constexpr std::size_t kMostSmall = 6;
+        constexpr std::size_t kMostLarge = 3;
+        std::array<std::vector<Tried*>, 4> ranked;
+        std::set<std::string> options;
+        for (Tried& tried : m_cases) {
+            const Task& task = tried.given.task;
+            if (!tried.examination.differing || !isWorthSearching(task) ||
+                (m_request.meant.empty() &&
+                 !options.insert(optionsText(task.grid()->options)).second))
+                continue;
+            const Shape& output = task.outputShape();
+            ranked[2 * hasWholeRatio(task) + (output.size().area() * output.batch > kSmallOutput)]
+                .push_back(&tried);
+        }
+        const auto best = std::find_if(ranked.begin(), ranked.end(),
+                                       [](const auto& all) { return !all.empty(); });
+        if (best == ranked.end())
+            return;
+        // Spread from the smallest source to the largest, so that some enlarge and some shrink.
+        const std::size_t count =
+            std::min(best->size(), (best - ranked.begin()) % 2 == 0 ? kMostSmall : kMostLarge);
+        for (std::size_t i = 0; i < count; ++i)
+            (*best)[i * (best->size() - 1) / std::max<std::size_t>(count - 1, 1)]->isSearched =
+                true;
+    }
+
+    void diagnoseCases() {
+        chooseSearches();
+        std::mutex mutex;
+        const Progress guarded = [&](double) {
+            const std::lock_guard lock(mutex);
+            m_progress(0.9);
+        };
+        parallelFor(std::ssize(m_cases), 1, [&](Index begin, Index end) {
+            for (Tried& tried : std::span(m_cases).subspan(begin, end - begin)) {
+                Examination& examination = tried.examination;
+                if (!examination.differing)
+                    continue;
+                const std::vector<Finding> found =
+                    diagnose(tried.given.task, examination.differing, m_request.isExact,
+                             tried.isSearched, guarded);
+                examination.findings.insert(examination.findings.end(), found.begin(), found.end());
+            }
+        });
+    }
+
+    [[nodiscard]] std::vector<Finding> gatherFindings() const {
+        std::vector<Finding> all;
+        for (const Tried& tried : m_cases) {
+            const Task& task = tried.given.task;
+            for (Finding finding : tried.examination.findings) {
+                finding.code = fixFor(finding.cause, task);
+                if (finding.where.file.empty())
+                    finding.where = likelyLineOf(finding, tried.examination.sites);
+                if (m_request.meant.empty())
+                    finding.text +=
+                        fmt::format(" That is with {}.", optionsText(task.grid()->options));
+                finding.sourceSize = task.pictureSize();
+                finding.outputSize = task.outputShape().size();
+                all.push_back(finding);
+            }
+        }
+        return all;
+    }
+
+    /// Code may turn down a size that it was not made for. It may not turn down the meant one.
+    void noteRefusals() {
+        std::vector<const Tried*> refused;
+        for (const Tried& tried : m_cases) {
+            if (tried.examination.refusal)
+                refused.push_back(&tried);
+        }
+        if (refused.empty())
+            return;
+        const Task& first = refused.front()->given.task;
+        Finding finding = refused.front()->examination.refusal.value();
+        finding.sourceSize = first.pictureSize();
+        finding.outputSize = first.outputShape().size();
+        finding.code = fixFor(finding.cause, first);
+        const std::vector<std::string> causes = m_report.causes();
+        if (m_subject.run(m_own, {.tracesMemory = false}, m_progress).output)
+            m_report.notes.push_back(
+                fmt::format("The code turns down {} of the cases, such as {} to {}. {}",
+                            refused.size(), finding.sourceSize, finding.outputSize, finding.text));
+        else if (std::count(causes.begin(), causes.end(), finding.cause) == 0)
+            m_report.findings.insert(m_report.findings.begin(), finding);
+    }
+
+    Subject& m_subject;
+    const Request& m_request;
+    const Task& m_own;
+    const Progress& m_progress;
+    Freedom m_freedom;
+    std::vector<Tried> m_cases;
+    Report m_report;
+};
+
+} // namespace
+
+Task bindTo(Subject& subject, const Request& request, const Progress& progress) {
+    Task own = usualTask(request, 3);
+    const double unlikeness = subject.bindTo(own, progress);
+    // Nothing said that the code takes three channels, so it is not blamed for taking one or four.
+    if (unlikeness >= kUnrecognised && !request.source && !own.outline().yuv &&
+        !subject.freedom().channels) {
+        for (const Index channels : {1, 4, 3}) {
+            try {
+                own = usualTask(request, channels);
+            } catch (const Error&) {
+                continue;
+            }
+            if (subject.bindTo(own, progress) < kUnrecognised)
+                break;
+        }
+    }
+    return request.meant.empty() ? withBuiltInOptions(subject, own, progress) : own;
+}
+
+Report audit(Subject& subject, const Request& request, const Task& own, const Progress& progress) {
+    Report report = Auditor(subject, request, own, progress).run();
+    if (const Index channels = own.source()->pixels.shape().channels;
+        !request.source && channels != 3 && !own.outline().yuv)
+        report.notes.push_back(fmt::format("The code takes {}, so the sources had that many.",
+                                           countOf(channels, "channel")));
+    return report;
+}
+
+} // namespace warplens::audit

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/code/diagnostics.h"
+#include "gpu/core/geometry.h"
+
+namespace warplens::audit {
+
+struct Finding {
+    std::string cause;
+    std::string text;
+    /// The fix, as code.
+    std::string code{};
+    code::SourceLine where{};
+    /// The smallest source that shows it, and the output's size there.
+    Size sourceSize{};
+    Size outputSize{};
+};
+
+} // namespace warplens::audit

@@ -1,0 +1,140 @@
+#include "app/audit/sifting.h"
+
+#include "app/audit/diagnosis.h"
+#include "app/text/format.h"
+#include "gpu/core/number_text.h"
+
+namespace warplens::audit {
+namespace {
+
+using binding::Doubt;
+
+constexpr std::string_view kBreakdowns = "crash hang memory device-fault";
+constexpr std::string_view kStrayAccesses =
+    "out-of-bounds-read out-of-bounds-write misaligned race";
+/// These are told without a search, and have their own sizes.
+constexpr std::string_view kSeenDirectly =
+    "unwritten overflow wrong-pitch batch-item size tie-rule";
+constexpr std::string_view kNamedPlaces =
+    "half-pixel align-corners inverted-matrix swapped-axes orientation wrong-layout";
+
+bool isOneOf(std::string_view cause, std::string_view causes) {
+    const std::vector<std::string_view> all = splitAny(causes, " ");
+    return std::find(all.begin(), all.end(), cause) != all.end();
+}
+
+bool isOfValues(std::string_view cause) {
+    return !isOneOf(cause, kBreakdowns) && !isOneOf(cause, kStrayAccesses) &&
+           !isOneOf(cause, kSeenDirectly);
+}
+
+/// Whether a wrong guess of that kind could make such a finding.
+bool couldCause(Doubt doubt, std::string_view cause, bool isRecognised) {
+    const bool isOfPlace =
+        isOneOf(cause, "offset other-matrix inverted-matrix swapped-axes orientation unexplained");
+    const bool isOfScale = isOneOf(cause, "normalization unexplained");
+    switch (doubt) {
+    case Doubt::None: return false;
+    // With wrong sizes, no pipeline would give the output.
+    case Doubt::Shape: return !isRecognised && (cause == kUnexplained || !isOfValues(cause));
+    case Doubt::Launch:
+        return !isRecognised &&
+               isOneOf(cause, "unexplained unwritten out-of-bounds-write crash race");
+    case Doubt::Geometry: return !isRecognised || isOfPlace;
+    case Doubt::Scaling: return !isRecognised || isOfScale;
+    case Doubt::GeometryOrScaling: return !isRecognised || isOfPlace || isOfScale;
+    case Doubt::Anything: break;
+    }
+    return !isRecognised || isOfValues(cause);
+}
+
+} // namespace
+
+std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
+    const auto has = [&](const auto& holds) {
+        return std::any_of(sightings.begin(), sightings.end(),
+                           [&](const Finding& one) { return holds(one.cause); });
+    };
+    const auto hasAny = [&](std::string_view causes) {
+        return has([&](const std::string& cause) { return isOneOf(cause, causes); });
+    };
+    const auto drop = [&](std::string_view causes) {
+        std::erase_if(sightings, [&](const Finding& one) { return isOneOf(one.cause, causes); });
+    };
+    // A named mistake looks like a plain shift or scale at some sizes.
+    if (hasAny(kNamedPlaces))
+        drop("offset other-matrix tie-rule");
+    if (hasAny("other-matrix"))
+        drop("offset");
+    // Past the end of a row lies the next row, and what stops a kernel is the stray access.
+    if (hasAny("out-of-bounds-read"))
+        drop("edge");
+    if (hasAny(kStrayAccesses))
+        drop("device-fault");
+    const auto vague = std::find_if(sightings.begin(), sightings.end(),
+                                    [](const Finding& one) { return one.cause == kUnexplained; });
+    const std::optional<Finding> smallestVague =
+        vague == sightings.end() ? std::nullopt : std::optional(*vague);
+    if (has([](const std::string& cause) {
+            return isOfValues(cause) && !isOneOf(cause, "unexplained arithmetic");
+        }))
+        drop("unexplained arithmetic");
+    if (hasAny("arithmetic overflow tie-rule") || hasAny(kStrayAccesses))
+        drop(kUnexplained);
+
+    std::vector<Finding> findings;
+    for (const Finding& one : sightings) {
+        if (std::none_of(findings.begin(), findings.end(),
+                         [&](const Finding& other) { return other.cause == one.cause; }))
+            findings.push_back(one);
+    }
+    std::stable_partition(findings.begin(), findings.end(),
+                          [](const Finding& one) { return !isOfValues(one.cause); });
+    // With one cause of wrong values, a case that was too small to search has that cause too.
+    const auto ofValues = std::count_if(findings.begin(), findings.end(),
+                                        [](const Finding& one) { return isOfValues(one.cause); });
+    if (ofValues == 1 && smallestVague &&
+        smallestVague->sourceSize.area() < findings.back().sourceSize.area()) {
+        Finding& only = findings.back();
+        only.text += fmt::format(" These figures are of a source of {} and an output of {}.",
+                                 only.sourceSize, only.outputSize);
+        only.sourceSize = smallestVague->sourceSize;
+        only.outputSize = smallestVague->outputSize;
+    }
+    return findings;
+}
+
+void turnDoubtsIntoQuestions(Report& report) {
+    std::vector<std::string> guesses;
+    std::vector<std::string> seen;
+    std::erase_if(report.findings, [&](const Finding& finding) {
+        bool isInDoubt = false;
+        for (const BoundParameter& parameter : report.code.parameters) {
+            const std::string guess = parameter.name + " = " + parameter.value;
+            if (finding.cause == "hang" && parameter.doubt != Doubt::Anything)
+                continue;
+            if (!couldCause(parameter.doubt, finding.cause, report.code.isRecognised))
+                continue;
+            isInDoubt = true;
+            if (std::count(guesses.begin(), guesses.end(), guess) == 0)
+                guesses.push_back(guess);
+        }
+        if (isInDoubt)
+            seen.push_back(finding.text);
+        return isInDoubt;
+    });
+    if (!guesses.empty())
+        report.questions.push_back(fmt::format(
+            "{} right: {}? If so, bind {} so, and the audit will report what it saw: {}",
+            guesses.size() == 1 ? "Is this guess" : "Are these guesses", fmt::join(guesses, "; "),
+            guesses.size() == 1 ? "it" : "them", seen.front()));
+}
+
+bool hasFaultsOfMemory(std::span<const Finding> findings) {
+    return std::any_of(findings.begin(), findings.end(), [](const Finding& one) {
+        return isOneOf(one.cause, kBreakdowns) ||
+               isOneOf(one.cause, "out-of-bounds-write misaligned");
+    });
+}
+
+} // namespace warplens::audit

@@ -1,0 +1,20 @@
+// Turns preprocessed CUDA into plain C++ for the stand-in headers. Every line keeps its number.
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace warplens::code {
+
+/// Functions, by their unqualified names.
+struct CudaNames {
+    std::set<std::string> kernels;
+    std::set<std::string> deviceFunctions;
+    /// The kernels that the code itself launches.
+    std::set<std::string> launched;
+};
+
+/// Adds what it meets to `names`.
+std::string rewriteForHost(std::string_view preprocessed, CudaNames& names);
+
+} // namespace warplens::code
