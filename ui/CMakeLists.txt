@@ -8,15 +8,15 @@ function(add_ui_folder name)
 endfunction()
 
 add_ui_folder(model
-    SOURCES label_model.cpp model.cpp qt_text.cpp stage_choice.cpp viewport.cpp worker.cpp
+    SOURCES code_model.cpp label_model.cpp model.cpp qt_text.cpp stage_choice.cpp viewport.cpp worker.cpp
             workspace.cpp
-    USES warplens_dataset warplens_export Qt6::Widgets)
+    USES warplens_audit warplens_dataset Qt6::Widgets)
 add_ui_folder(services
     SOURCES exporter.cpp file_places.cpp opener.cpp preferences.cpp recovery.cpp sessions.cpp
             show_channel.cpp
     USES warplens_ui_model Qt6::Network)
 add_ui_folder(widgets
-    SOURCES controls.cpp dialogs.cpp file_list.cpp message_bar.cpp reading_dialog.cpp theme.cpp
+    SOURCES code_box.cpp controls.cpp dialogs.cpp file_list.cpp message_bar.cpp reading_dialog.cpp theme.cpp
             widgets.cpp work_bar.cpp
     USES warplens_ui_services)
 add_ui_folder(canvas
@@ -33,14 +33,17 @@ add_ui_folder(stages
     USES warplens_ui_canvas)
 add_ui_folder(explain
     SOURCES explain_panel.cpp finding_list.cpp
-    USES warplens_ui_stages warplens_explain)
+    USES warplens_ui_stages)
+add_ui_folder(audit
+    SOURCES audit_panel.cpp binding_editor.cpp code_view.cpp
+    USES warplens_ui_widgets)
 add_ui_folder(dataset
     SOURCES dataset_panel.cpp export_dialog.cpp label_lists.cpp label_marks.cpp planner_chart.cpp
     USES warplens_ui_stages warplens_ui_plots)
 add_ui_folder(shell
     SOURCES commands.cpp display_bar.cpp inspect_view.cpp main_window.cpp probe_panel.cpp
             side_chooser.cpp status_line.cpp verdict_bar.cpp
-    USES warplens_ui_dataset warplens_ui_explain)
+    USES warplens_ui_audit warplens_ui_dataset warplens_ui_explain)
 
 # QCustomPlot is under the GPL, and is linked into the desktop application alone.
 target_link_libraries(warplens_ui_plots PRIVATE QCustomPlotQt6::QCustomPlotQt6)

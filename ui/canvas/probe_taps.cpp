@@ -2,6 +2,7 @@
 
 #include "ui/canvas/drawing.h"
 #include "ui/canvas/image_view.h"
+#include "ui/model/code_model.h"
 #include "ui/model/model.h"
 #include "ui/widgets/theme.h"
 
@@ -65,6 +66,24 @@ void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCel
     }
 }
 
+void drawTakenTaps(QPainter& painter, const Model& model, const QRectF& firstCell) {
+    const auto& probe = model.results().probe;
+    const audit::ThreadTrace* thread = probe ? model.code().threadAt(probe->pixel) : nullptr;
+    if (!thread || !probe->tapsAreInShownInput)
+        return;
+    const Region& surround = probe->surround.region;
+    const double side = firstCell.width();
+    const double inset = std::min(3.0, side / 6);
+    painter.setBrush(Qt::NoBrush);
+    for (const audit::TakenTap& tap : thread->taps) {
+        const QRectF cell =
+            firstCell.translated(static_cast<double>(tap.pixel.x - surround.x) * side,
+                                 static_cast<double>(tap.pixel.y - surround.y) * side);
+        withHalo(painter, kSideColours[1], 2,
+                 [&] { painter.drawRect(cell.adjusted(inset, inset, -inset, -inset)); });
+    }
+}
+
 void ProbeTaps::paint(QPainter& painter, const ImageView& view) {
     const auto& probe = model().results().probe;
     if (!probe || !probe->inShownInput)
@@ -105,8 +124,11 @@ void ProbeTaps::paint(QPainter& painter, const ImageView& view) {
     painter.setPen(QPen(Qt::white, 1, Qt::DashLine));
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(image);
-    drawTaps(painter, *probe,
-             view.toWidget(Box{surround.x, surround.y, surround.x + 1, surround.y + 1}), true);
+    const QRectF firstCell =
+        view.toWidget(Box{surround.x, surround.y, surround.x + 1, surround.y + 1});
+    drawTakenTaps(painter, model(), firstCell);
+    painter.setBrush(Qt::NoBrush);
+    drawTaps(painter, *probe, firstCell, true);
 }
 
 } // namespace warplens::ui

@@ -13,6 +13,9 @@ namespace warplens::ui {
 void drawTaps(QPainter& painter, const PixelProbe& probe, const QRectF& firstCell,
               bool overNumbers);
 
+/// Marks the pixels that the user's own thread read for the probed pixel, if that is known.
+void drawTakenTaps(QPainter& painter, const Model& model, const QRectF& firstCell);
+
 /// On the source: where the probed pixel sampled, and the padding that its taps landed in.
 class ProbeTaps : public ModelOverlay {
 public:

@@ -1,5 +1,6 @@
 #include "ui/model/model.h"
 
+#include "ui/model/code_model.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 
@@ -17,13 +18,20 @@ constexpr double kReadableScale = 56;
 
 Model::Model(Backends& backends)
     : m_backends(backends), m_labels(std::make_unique<LabelModel>(m_workspace)),
-      m_engine(backends, [this] {
+      m_code(std::make_unique<CodeModel>(m_workspace, backends)), m_engine(backends, [this] {
           // However many results arrive meanwhile, the UI thread is woken once.
           if (!m_collectQueued.exchange(true))
               QMetaObject::invokeMethod(this, &Model::collect, Qt::QueuedConnection);
       }) {
     m_sourceViewport.link(m_outputViewport);
     connect(&m_workspace, &Workspace::documentChanged, this, &Model::followDocument);
+    connect(&m_workspace, &Workspace::codeOutputChanged, this, &Model::followDocument);
+    connect(this, &Model::viewChanged, m_code.get(), [this] {
+        const std::optional<Pixel> pixel = m_view.probed();
+        m_code->setProbed(
+            pixel ? std::optional(ValuePosition{m_view.item, m_view.channel.value_or(0), *pixel})
+                  : std::nullopt);
+    });
     connect(m_labels.get(), &LabelModel::setChanged, this, &Model::followLabels);
     connect(this, &Model::viewChanged, this, &Model::followLabels);
     for (const Viewport* viewport : {&m_sourceViewport, &m_outputViewport, &m_modesViewport})
@@ -121,7 +129,7 @@ std::vector<Overrides> Model::modeVariants() const {
 }
 
 bool Model::complete() {
-    if (!m_workspace.shown() || m_labels->busy() || !m_engine.idle())
+    if (!m_workspace.shown() || m_labels->busy() || !m_code->idle() || !m_engine.idle())
         return false;
     collect();
     return m_engine.idle();

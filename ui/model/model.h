@@ -9,6 +9,7 @@
 
 namespace warplens::ui {
 
+class CodeModel;
 class LabelModel;
 
 /// What the widgets share. It turns the document and the view into requests to the engine, and
@@ -29,6 +30,7 @@ public:
     /// The output's batch, and the channels of the output or the source pane, whichever has more.
     [[nodiscard]] Shape shownShape() const;
     [[nodiscard]] LabelModel& labels() const { return *m_labels; }
+    [[nodiscard]] CodeModel& code() const { return *m_code; }
 
     Viewport& sourceViewport() { return m_sourceViewport; }
     Viewport& outputViewport() { return m_outputViewport; }
@@ -78,6 +80,7 @@ private:
     Backends& m_backends;
     Workspace m_workspace;
     std::unique_ptr<LabelModel> m_labels;
+    std::unique_ptr<CodeModel> m_code;
     Viewport m_sourceViewport;
     Viewport m_outputViewport;
     Viewport m_modesViewport;

@@ -242,7 +242,28 @@ void Workspace::refreshFile(const InputFile& file) {
     apply(document);
 }
 
+void Workspace::setCodeOutput(const std::optional<Document>& compared) {
+    if (std::exchange(m_codeOutput, compared) == compared || !m_document.codeSide())
+        return;
+    compute();
+    emit codeOutputChanged();
+    emit problemChanged();
+}
+
+Document Workspace::comparedDocument() const {
+    const std::optional<int> side = m_document.codeSide();
+    if (!side || !m_codeOutput || m_codeOutput->source != m_document.source ||
+        m_codeOutput->codeSide() != side)
+        return m_document;
+    const Job refusesStagesThatCannotWork(m_document, 1 - *side);
+    Document compared = *m_codeOutput;
+    compared.tolerance = m_document.tolerance;
+    compared.sides[1 - *side].backend = m_document.sides[1 - *side].backend;
+    return compared;
+}
+
 void Workspace::openSession(const Document& document, const Path& path, bool saved) {
+    emit sessionOpening();
     m_history.clear();
     m_shown.reset();
     m_shelf.clear();
@@ -292,7 +313,7 @@ void Workspace::apply(const Document& document) {
 void Workspace::compute() {
     m_problem.reset();
     try {
-        return show(m_document);
+        return show(comparedDocument());
     } catch (const Error& error) {
         m_problem = error;
     }
@@ -326,7 +347,9 @@ bool Workspace::wantsCut() const {
 
 void Workspace::show(const Document& document) {
     // All is made before anything is kept, so that a refusal leaves the last good state whole.
-    const auto whole = std::make_shared<const Comparison>(document);
+    // A drag outruns the user's code, and its last output is then not compared all over again.
+    const bool isUnchanged = document.codeSide() && m_whole && m_whole->document() == document;
+    const auto whole = isUnchanged ? m_whole : std::make_shared<const Comparison>(document);
     const Stage* chosen = m_choice.stageIn(m_document);
     const bool isOnSource = &m_choice.fileIn(m_document) == &m_document.source;
     // While the sides do not fit each other, `document` holds the chosen pipeline alone.

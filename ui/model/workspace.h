@@ -71,6 +71,10 @@ public:
     /// Gives every use of that file its new pixels.
     void refreshFile(const InputFile& file);
 
+    /// The document as it was when its code last ran, with the output as that side's file. It is
+    /// shown in place of the present one, so that both sides are always of the same stages.
+    void setCodeOutput(const std::optional<Document>& compared);
+
     /// Starts a new history. `path` may be empty; `saved` says whether that file holds this
     /// document.
     void openSession(const Document& document, const Path& path, bool saved);
@@ -87,12 +91,16 @@ signals:
     void savedStateChanged();
     /// Undo or redo brought back a file that was not being watched meanwhile.
     void fileRestored();
+    void sessionOpening();
+    /// `shown` has changed, although the document has not.
+    void codeOutputChanged();
 
 private:
     class Step;
 
     void apply(const Document& document);
     void compute();
+    [[nodiscard]] Document comparedDocument() const;
     void show(const Document& document);
 
     Document m_document;
@@ -101,6 +109,7 @@ private:
     std::shared_ptr<const Comparison> m_shown;
     std::shared_ptr<const Comparison> m_whole;
     std::optional<SidesCut> m_cut;
+    std::optional<Document> m_codeOutput;
     /// The last frame, while its yuv stage is off for a picture.
     std::optional<Path> m_lastFrame;
     std::shared_ptr<const Job> m_shownInput;

@@ -6,6 +6,7 @@
 #include "app/document/starter.h"
 #include "app/io/read.h"
 #include "app/io/samples.h"
+#include "ui/model/code_model.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
@@ -114,6 +115,8 @@ std::vector<Path> localFilesIn(const QMimeData& data) {
 
 Opener::Opener(Model& model, Questions& questions) : m_model(model), m_questions(questions) {
     connect(this, &Opener::opened, this, &Opener::takeWaitingPipeline, Qt::QueuedConnection);
+    for (Worker* loader : {&m_sourceLoader, &m_extraLoader})
+        connect(loader, &Worker::busyChanged, this, &Opener::takeWaitingCode, Qt::QueuedConnection);
     m_settle.setSingleShot(true);
     m_settle.setInterval(kSettleMs);
     connect(&m_settle, &QTimer::timeout, this, &Opener::reload);
@@ -139,7 +142,8 @@ Opener::Opener(Model& model, Questions& questions) : m_model(model), m_questions
 
 bool Opener::busy() const {
     return m_sourceLoader.busy() || m_extraLoader.busy() || m_reloader.busy() ||
-           (!m_waitingPipeline.empty() && m_model.workspace().hasSource());
+           ((!m_waitingPipeline.empty() || !m_waitingCode.empty()) &&
+            m_model.workspace().hasSource());
 }
 
 Worker::OnError Opener::reporter(const Retry& retry) {
@@ -156,6 +160,15 @@ Worker::OnError Opener::reporter(const Retry& retry) {
 
 void Opener::open(const std::vector<Path>& paths) {
     m_answered.reset();
+    if (std::any_of(paths.begin(), paths.end(), isCodeFile)) {
+        std::vector<Path> others;
+        m_waitingCode.clear();
+        std::partition_copy(paths.begin(), paths.end(), std::back_inserter(m_waitingCode),
+                            std::back_inserter(others), isCodeFile);
+        if (!others.empty())
+            open(others);
+        return takeWaitingCode();
+    }
     if (const auto file = std::find_if(paths.begin(), paths.end(), looksLikePipeline);
         file != paths.end()) {
         std::vector<Path> others = paths;
@@ -181,6 +194,13 @@ void Opener::takeWaitingPipeline() {
     if (m_waitingPipeline.empty() || m_sourceLoader.busy() || !m_model.workspace().hasSource())
         return;
     openPipeline([path = std::exchange(m_waitingPipeline, {})] { return readPipeline(path); });
+}
+
+void Opener::takeWaitingCode() {
+    // It waits for a source and stages that come with it, as it is bound to what they ask for.
+    if (!m_waitingCode.empty() && !m_sourceLoader.busy() && m_model.workspace().hasSource() &&
+        m_waitingPipeline.empty() && !m_extraLoader.busy())
+        m_model.code().open(std::exchange(m_waitingCode, {}));
 }
 
 void Opener::openPipeline(const std::function<Pipeline()>& read) {
@@ -298,6 +318,8 @@ void Opener::openSide(int side, const Path& path, const ReadOptions& reading) {
         [=] {
             return [side, file = InputFile::load(path, reading)](Document& document) {
                 document.sides[side].setFile(file);
+                // Code is held against stages, which a file does not have.
+                document.sides[1 - side].code.reset();
             };
         },
         {path, [this, side, path](const ReadOptions& answer) { openSide(side, path, answer); }});

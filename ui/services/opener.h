@@ -24,7 +24,8 @@ public:
     void setAsksQuestions(bool asks) { m_asksQuestions = asks; }
     [[nodiscard]] bool asksQuestions() const { return m_asksQuestions; }
 
-    /// Images, arrays and folders, which are listed together.
+    /// Images, arrays and folders, which are listed together. A pipeline, labels or code may be
+    /// among them.
     void open(const std::vector<Path>& paths);
     /// One of the files that were listed.
     void openListed(const Path& file) { openSource({file}, false); }
@@ -71,6 +72,7 @@ private:
                   const Retry& retry = {});
     Worker::OnError reporter(const Retry& retry = {});
     void takeWaitingPipeline();
+    void takeWaitingCode();
     void watchFiles();
 
     Model& m_model;
@@ -79,6 +81,7 @@ private:
     /// The last answer to how a file is to be read, which the files of one folder share.
     std::optional<ReadOptions> m_answered;
     Path m_waitingPipeline;
+    std::vector<Path> m_waitingCode;
     QFileSystemWatcher m_watcher;
     QStringList m_watched;
     QTimer m_settle;

@@ -224,6 +224,17 @@ void Commands::addFileMenu() {
             },
             hasSource);
     }
+    add(
+        menu,
+        {"open.code",
+         "Open my c&ode…",
+         {},
+         "Build a .cu, .cpp or .py file of your own, and compare it with the stages"},
+        [=, this] {
+            openAny(askFilesToOpen(window, "Your code", "Code (*.cu *.cuh *.cpp *.cc *.cxx *.py)",
+                                   near()));
+        },
+        hasSource);
 
     menu->addSeparator();
     add(menu, {"previous", "&Previous file", Qt::Key_PageUp, "Open the previous file of the list"},
@@ -412,6 +423,12 @@ void Commands::addViewMenu() {
          "Find how your own code's output was made from the source, and what went wrong"},
         [] {}, [&] { return model.workspace().hasSource(); })
         ->setIconText("Explain");
+    add(
+        menu,
+        {"audit", "A&udit my code", Qt::Key_K,
+         "Run your own kernel beside the stages, and see what is wrong with it"},
+        [] {}, [&] { return model.workspace().hasSource(); })
+        ->setIconText("Audit");
 
     m_panels = menu->addMenu("&Panels");
     QMenu* themes = menu->addMenu("&Theme");

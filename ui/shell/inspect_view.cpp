@@ -6,6 +6,7 @@
 #include "ui/canvas/probe_taps.h"
 #include "ui/canvas/wipe.h"
 #include "ui/dataset/label_marks.h"
+#include "ui/model/code_model.h"
 #include "ui/model/label_model.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
@@ -90,6 +91,7 @@ void InspectView::connectSource() {
     const auto repaint = qOverload<>(&QWidget::update);
     connect(&m_model.workspace(), &Workspace::documentChanged, source, repaint);
     connect(&m_model, &Model::viewChanged, source, repaint);
+    connect(&m_model.code(), &CodeModel::traceChanged, source, repaint);
     connect(&m_model.labels(), &LabelModel::setChanged, source, repaint);
     connect(&m_model.labels(), &LabelModel::selectionChanged, source, repaint);
 
@@ -141,6 +143,13 @@ void InspectView::refresh() {
 }
 
 void InspectView::showSide(Pane& pane, int side) {
+    // Until code has an output, a backend computes in its place, which must not pass for it.
+    if (const std::optional<CodeSettings>& code = m_model.document().sides[side].code;
+        code && !m_model.workspace().shown()->file(side)) {
+        pane.view().setPicture(nullptr);
+        pane.setTitle("Output · " + toQt(code->title()), "none yet");
+        return;
+    }
     const auto& preview = m_model.results().sides[side];
     pane.view().setPicture(pictureIn(preview, &SidePreview::picture));
     pane.view().setNumberedChannel(m_model.view().channel);

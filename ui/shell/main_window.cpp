@@ -2,6 +2,7 @@
 
 #include "app/document/session.h"
 #include "app/io/samples.h"
+#include "ui/audit/audit_panel.h"
 #include "ui/canvas/modes_view.h"
 #include "ui/dataset/dataset_panel.h"
 #include "ui/explain/explain_panel.h"
@@ -38,6 +39,7 @@ namespace {
 constexpr int kStatusMs = 6000;
 constexpr int kPlotsHeight = 140;
 constexpr int kPlannerHeight = 280;
+constexpr int kCodeWidth = 560;
 constexpr QSize kInitialSize{1600, 900};
 
 } // namespace
@@ -83,6 +85,7 @@ MainWindow::~MainWindow() {
     QApplication::instance()->removeEventFilter(this);
     m_model.blockSignals(true);
     m_model.workspace().blockSignals(true);
+    m_model.code().blockSignals(true);
     for (QWidget* child : findChildren<QWidget*>())
         child->blockSignals(true);
     while (QWidget* child = findChild<QWidget*>({}, Qt::FindDirectChildrenOnly))
@@ -156,13 +159,16 @@ void MainWindow::buildToolBar() {
     m_commands.action("open")->setIconText("Open");
     addGroup({"open", "export"});
     addGroup({"warp", "grid", "slice"});
-    bar->addWidget(
-        rowOf({plainLabel(" Compare"), new SideChooser(m_model, 0, m_commands.action("open.first")),
-               plainLabel("with"), new SideChooser(m_model, 1, m_commands.action("open.second"))}));
+    bar->addWidget(rowOf(
+        {plainLabel(" Compare"), new SideChooser(m_model, 0, {m_commands.action("open.first")}),
+         plainLabel("with"),
+         new SideChooser(m_model, 1,
+                         {m_commands.action("open.second"), m_commands.action("open.code")})}));
     bar->addSeparator();
     addGroup({"fit", "actual"});
     bar->addAction(m_commands.action("modes"));
     bar->addAction(m_commands.action("explain"));
+    bar->addAction(m_commands.action("audit"));
 }
 
 void MainWindow::buildCentre() {
@@ -237,11 +243,30 @@ void MainWindow::buildDocks() {
         explain->raise();
         m_explain->explainIfReady();
     });
+    addAuditDock(files);
     addDatasetDock(plots);
     // Last: Qt forgets these sizes when a dock is added or hidden before the window is shown.
     resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);
     resizeDocks({parameters, probe}, {560, 260}, Qt::Vertical);
     resizeDocks({plots}, {kPlotsHeight}, Qt::Vertical);
+}
+
+void MainWindow::addAuditDock(QDockWidget* files) {
+    QDockWidget* dock = addDock("Audit",
+                                new AuditPanel(m_model.code(), m_commands.action("open.code"),
+                                               m_commands.action("stage.text")),
+                                Qt::LeftDockWidgetArea);
+    tabifyDockWidget(files, dock);
+    dock->hide();
+    const auto bringUp = [this, dock] {
+        const bool wasHidden = dock->isHidden();
+        dock->show();
+        dock->raise();
+        if (wasHidden)
+            resizeDocks({dock}, {std::min(kCodeWidth, width() / 3)}, Qt::Horizontal);
+    };
+    connect(m_commands.action("audit"), &QAction::triggered, this, bringUp);
+    connect(&m_model.code(), &CodeModel::arrived, this, bringUp);
 }
 
 void MainWindow::addDatasetDock(QDockWidget* plots) {

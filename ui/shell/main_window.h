@@ -47,6 +47,7 @@ private:
     void buildCentre();
     void buildToolBar();
     void buildDocks();
+    void addAuditDock(QDockWidget* files);
     void addDatasetDock(QDockWidget* plots);
     QDockWidget* addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area);
     void connectMessages();

@@ -5,6 +5,7 @@
 #include "app/render/heatmap.h"
 #include "ui/canvas/drawing.h"
 #include "ui/canvas/probe_taps.h"
+#include "ui/model/code_model.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
 #include "ui/widgets/theme.h"
@@ -146,16 +147,58 @@ QString tapsText(const PixelProbe& probe, std::optional<Index> channel) {
     return lines.join('\n');
 }
 
+QString threadText(const audit::ThreadTrace& thread, const PixelProbe& probe) {
+    const auto indexText = [](const std::array<unsigned, 3>& index) {
+        return QString("(%1, %2%3)")
+            .arg(index[0])
+            .arg(index[1])
+            .arg(index[2] > 0 ? QString(", %1").arg(index[2]) : "");
+    };
+    const auto listText = [](std::vector<Pixel> pixels) {
+        constexpr std::size_t kMostListed = 16;
+        std::sort(pixels.begin(), pixels.end(),
+                  [](Pixel a, Pixel b) { return std::pair(a.y, a.x) < std::pair(b.y, b.x); });
+        pixels.erase(std::unique(pixels.begin(), pixels.end()), pixels.end());
+        QStringList words;
+        for (const Pixel pixel : std::span(pixels).first(std::min(pixels.size(), kMostListed)))
+            words << QString("(%1,\u00A0%2)").arg(pixel.x).arg(pixel.y);
+        return words.isEmpty() ? "no pixel"
+                               : words.join(' ') + (pixels.size() > kMostListed ? " …" : "");
+    };
+    std::vector<Pixel> taken;
+    std::vector<Pixel> right;
+    for (const audit::TakenTap& tap : thread.taps)
+        taken.push_back(tap.pixel);
+    for (const auto& row : probe.footprint.y) {
+        for (const auto& column : probe.footprint.x) {
+            if (!reference::readsFill(column, row))
+                right.push_back({column.source, row.source});
+        }
+    }
+    QString text =
+        (thread.block ? QString("Your thread %1 of block %2")
+                            .arg(indexText(thread.thread), indexText(*thread.block))
+                      : "Your code") +
+        QString(" wrote it at line %1.\nIt read %2").arg(thread.store.line).arg(listText(taken));
+    if (!thread.taps.empty())
+        text += QString(" at line %1").arg(thread.taps.front().where.line);
+    return probe.widestReach || (probe.hasTaps && !probe.tapsAreInShownInput)
+               ? text
+               : text +
+                     "\nThe right taps: " + listText(probe.hasTaps ? right : std::vector<Pixel>{});
+}
+
 } // namespace
 
 /// The taps up close, however far the source view is zoomed out.
 class ProbePanel::Loupe : public QWidget {
 public:
-    explicit Loupe(const std::shared_ptr<const PixelProbe>& probe) : m_probe(probe) {
+    Loupe(const Model& model, const std::shared_ptr<const PixelProbe>& probe)
+        : m_model(model), m_probe(probe) {
         setFixedSize(kLoupeSide, kLoupeSide);
         setToolTip(
             "The source around the taps, with their weights. The dot is the sampled point, and "
-            "hatched pixels are padding.");
+            "hatched pixels are padding. Orange marks what your own code read.");
     }
 
 protected:
@@ -178,27 +221,32 @@ protected:
                     painter.fillRect(cell, QBrush(QColor(140, 140, 140, 170), Qt::BDiagPattern));
             }
         }
+        drawTakenTaps(painter, m_model, firstCell);
         drawTaps(painter, *m_probe, firstCell, false);
     }
 
 private:
+    const Model& m_model;
     const std::shared_ptr<const PixelProbe>& m_probe;
 };
 
 ProbePanel::ProbePanel(Model& model)
-    : m_model(model), m_loupe(new Loupe(m_probe)), m_place(paragraph("probe.place")),
-      m_values(paragraph("probe.values")), m_hops(paragraph("probe.stages")),
-      m_taps(paragraph("probe.taps")) {
+    : m_model(model), m_loupe(new Loupe(model, m_probe)), m_place(paragraph("probe.place")),
+      m_values(paragraph("probe.values")), m_thread(paragraph("probe.thread")),
+      m_hops(paragraph("probe.stages")), m_taps(paragraph("probe.taps")) {
     m_place->setAlignment(Qt::AlignTop);
     setTone(m_taps, Tone::Quiet);
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(8, 4, 8, 4);
     layout->addWidget(m_loupe, 0, 0, Qt::AlignTop);
     layout->addWidget(m_place, 0, 1);
-    layout->addWidget(m_values, 1, 0, 1, 2);
-    layout->addWidget(m_hops, 2, 0, 1, 2);
-    layout->addWidget(m_taps, 3, 0, 1, 2);
-    layout->setRowStretch(4, 1);
+    for (QLabel* label : {m_thread, m_values, m_hops, m_taps})
+        layout->addWidget(label, layout->rowCount(), 0, 1, 2);
+    layout->setRowStretch(layout->rowCount(), 1);
+    connect(&model.code(), &CodeModel::traceChanged, this, [this] {
+        m_loupe->update();
+        refresh();
+    });
     connect(&model, &Model::resultsChanged, this, &ProbePanel::refresh);
     connect(&model, &Model::viewChanged, this, &ProbePanel::refresh);
     refresh();
@@ -209,6 +257,9 @@ void ProbePanel::refresh() {
     if (m_probe != m_model.results().probe)
         m_loupe->update();
     m_probe = m_model.results().probe;
+    const audit::ThreadTrace* thread = m_probe ? m_model.code().threadAt(m_probe->pixel) : nullptr;
+    m_thread->setText(thread ? threadText(*thread, *m_probe) : "");
+    m_thread->setVisible(thread != nullptr);
     if (!m_probe || !m_model.job()) {
         m_place->setText(
             "Point at an output pixel to see where it sampled.\n\nA click pins it, and W "

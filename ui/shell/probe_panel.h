@@ -25,6 +25,7 @@ private:
     Loupe* m_loupe;
     QLabel* m_place;
     QLabel* m_values;
+    QLabel* m_thread;
     QLabel* m_hops;
     QLabel* m_taps;
 };

@@ -57,8 +57,8 @@ BackendKind expectedBackend(const Side& side, const Results& results) {
 
 } // namespace
 
-SideChooser::SideChooser(Model& model, int side, QAction* openFile)
-    : m_model(model), m_side(side), m_openFile(openFile) {
+SideChooser::SideChooser(Model& model, int side, const QList<QAction*>& openers)
+    : m_model(model), m_side(side), m_openers(openers) {
     described(
         this, side == 0 ? "side.first" : "side.second",
         QString("The %1 side: a backend, other settings, stages of its own, or a file of your own")
@@ -88,13 +88,15 @@ void SideChooser::fillMenu() {
             results.backends ? results.backends->problems[static_cast<int>(kind)] : "";
         addOption(*menu(), group,
                   toQt(titleOf(kind) + (problem.empty() ? "" : " (" + problem + ')')),
-                  used && used->kind() == kind, workspace, m_side,
+                  used && used->kind() == kind && !document.sides[m_side].code, workspace, m_side,
                   [kind](Side& side) { side.backend = kind; })
             ->setEnabled(problem.empty());
     }
-    menu()->addAction(m_openFile);
-    menu()->addSeparator();
+    menu()->addActions(m_openers);
     const Side& side = document.sides[m_side];
+    if (side.code)
+        return;
+    menu()->addSeparator();
     QAction* own = menu()->addAction(
         side.isFile() ? "Stages for the file" : "Stages of its own", this, [this, &workspace] {
             workspace.edit("Choose what to compare", [&](Document& edited) {
@@ -140,9 +142,10 @@ void SideChooser::fillMenu() {
 void SideChooser::refresh() {
     const Side& side = m_model.document().sides[m_side];
     const auto& preview = m_model.results().sides[m_side];
-    const QString label = side.isFile() ? pathText(side.file.path.filename())
-                          : preview     ? toQt(preview->label)
-                                        : toQt(titleOf(expectedBackend(side, m_model.results())));
+    const QString label = side.code       ? toQt(side.code->title())
+                          : side.isFile() ? pathText(side.file.path.filename())
+                          : preview       ? toQt(preview->label)
+                                          : toQt(titleOf(expectedBackend(side, m_model.results())));
     const QString shown =
         fontMetrics().elidedText(label, Qt::ElideMiddle, 230).replace('&', "&&") + "  ";
     if (shown != text())

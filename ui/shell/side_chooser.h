@@ -9,7 +9,7 @@ class Model;
 /// Chooses what one side of the comparison is: a backend, another setting, or a file.
 class SideChooser : public QToolButton {
 public:
-    SideChooser(Model& model, int side, QAction* openFile);
+    SideChooser(Model& model, int side, const QList<QAction*>& openers);
 
 private:
     void fillMenu();
@@ -17,7 +17,7 @@ private:
 
     Model& m_model;
     int m_side;
-    QAction* m_openFile;
+    QList<QAction*> m_openers;
 };
 
 } // namespace warplens::ui

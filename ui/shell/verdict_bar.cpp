@@ -2,6 +2,7 @@
 
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
+#include "ui/model/code_model.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
 #include "ui/widgets/controls.h"
@@ -49,6 +50,30 @@ std::pair<QString, Tone> verdictOnCut(std::pair<QString, Tone> verdict, const Si
                                               ? "; the sides' later stages differ"
                                               : "; later stages are not compared"),
             verdict.second == Tone::Good ? Tone::Plain : verdict.second};
+}
+
+/// One picture can be right although the code is not.
+std::pair<QString, Tone> verdictOnCode(std::pair<QString, Tone> verdict, const CodeModel& code) {
+    if (verdict.second == Tone::Good && code.report() && !code.report()->findings.empty())
+        verdict = {verdict.first.remove("✓ ") +
+                       toQt(fmt::format(" here, but the audit finds: {}",
+                                        fmt::join(code.report()->causes(), ", "))),
+                   Tone::Warning};
+    return {verdict.first,
+            code.isOutputOld() && verdict.second == Tone::Good ? Tone::Quiet : verdict.second};
+}
+
+std::pair<QString, Tone> verdictWithoutOutput(const CodeModel& code) {
+    if (code.needsConsent())
+        return {"The session's code has not been run. See the Audit panel.", Tone::Warning};
+    if (code.failure())
+        return {"✗ " + toQt(code.failure()->summary()), Tone::Bad};
+    if (const auto& report = code.report())
+        return {report->findings.empty() ? toQt(report->summary())
+                                         : "✗ " + toQt(report->findings.front().text),
+                Tone::Bad};
+    return {code.isStopped() ? "The code was stopped" : "Building and running the code…",
+            Tone::Quiet};
 }
 
 QString figuresOf(const DiffPreview& diff, double progress, Index batch) {
@@ -100,6 +125,7 @@ VerdictBar::VerdictBar(Model& model)
 
     connect(&model, &Model::resultsChanged, this, &VerdictBar::refresh);
     connect(&model.workspace(), &Workspace::problemChanged, this, &VerdictBar::refresh);
+    connect(&model.code(), &CodeModel::changed, this, &VerdictBar::refresh);
 }
 
 QWidget* VerdictBar::makeTolerance() {
@@ -131,6 +157,8 @@ void VerdictBar::refresh() {
     if (m_model.stale()) {
         verdict = {sentence(problem ? problem->what() : results.failure), Tone::Bad};
         figures = m_model.job() ? "The pictures show the last settings that worked." : "";
+    } else if (problem && m_model.document().codeSide() && !m_model.code().hasOutput()) {
+        verdict = verdictWithoutOutput(m_model.code());
     } else if (problem) {
         verdict = {m_model.document().sides[0].isFile() || m_model.document().sides[1].isFile()
                        ? "The file is not compared, as it does not fit the output"
@@ -149,6 +177,8 @@ void VerdictBar::refresh() {
             verdict = verdictOnCut(verdict, *cut);
         else if (m_model.workspace().wantsCut())
             verdict.first += ", at the sides' ends";
+        if (m_model.document().codeSide())
+            verdict = verdictOnCode(verdict, m_model.code());
         bound = toQt("Bound: " + results.diff->verdict.bound);
         verdict.second = outdated && !results.diff->sampled ? Tone::Quiet : verdict.second;
         figures =

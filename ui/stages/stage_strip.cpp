@@ -30,7 +30,8 @@ QString rowTitle(const Document& document, std::optional<int> side) {
     if (side)
         return document.sides[*side].isFile() ? "On the file" : nameOfSide(*side);
     const auto shares = [&](int number) {
-        return !document.sides[number].pipeline && !document.sides[number].isFile();
+        return !document.sides[number].pipeline && !document.sides[number].isFile() &&
+               !document.sides[number].code;
     };
     if (!document.sides[0].pipeline && !document.sides[1].pipeline)
         return {};

@@ -2,6 +2,7 @@
 
 #include "ui/model/qt_text.h"
 
+#include <QFontDatabase>
 #include <QHBoxLayout>
 #include <QPainter>
 #include <QPushButton>
@@ -25,6 +26,19 @@ QLabel* paragraph(const QString& name) {
     // A long word, such as a path, must not widen the window.
     label->setMinimumWidth(1);
     return label;
+}
+
+QLabel* toned(const QString& text, const QString& name, Tone tone) {
+    QLabel* label = paragraph(name);
+    label->setText(text);
+    setTone(label, tone);
+    return label;
+}
+
+QFont fixedFont() {
+    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    fixed.setPointSizeF(QFont().pointSizeF() * 0.92);
+    return fixed;
 }
 
 QPushButton* button(const QString& text, const QString& name, const QString& toolTip,

@@ -1,6 +1,8 @@
 // Small pieces that every panel uses.
 #pragma once
 
+#include "ui/widgets/theme.h"
+
 #include <QLabel>
 
 #include <functional>
@@ -22,6 +24,9 @@ Widget* described(Widget* widget, const QString& name, const QString& toolTip) {
 QLabel* plainLabel(const QString& text = {}, const QString& name = {});
 /// The same, wrapped and selectable.
 QLabel* paragraph(const QString& name = {});
+QLabel* toned(const QString& text, const QString& name, Tone tone);
+/// For code.
+QFont fixedFont();
 
 QPushButton* button(const QString& text, const QString& name, const QString& toolTip,
                     const std::function<void()>& onClick = {});
