@@ -169,8 +169,11 @@ private:
     void examineCases() {
         // Each crash costs a new process, and on a GPU a new context.
         constexpr int kMostBreakdowns = 6;
+        constexpr double kLargeCase = 100'000;
         int breakdowns = 0;
+        double leastSecondsPerPixel = HUGE_VAL;
         for (Tried& tried : m_cases) {
+            const auto start = std::chrono::steady_clock::now();
             const double share = 0.8 * m_report.cases++ / static_cast<double>(m_cases.size());
             m_progress(share);
             try {
@@ -180,6 +183,23 @@ private:
                 refuse("binding", "the code has no option for ", lack.option,
                        ", which the pipeline needs");
             }
+            const double seconds =
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+            const Task& task = tried.given.task;
+            const auto pixels = static_cast<double>(
+                std::max(task.pictureSize().area(), task.outputShape().size().area()));
+            // What the smaller cases' pace accounts for is slow emulation, and no hang.
+            if (tried.examination.hitLimit && m_subject.description().followsThreads &&
+                std::isfinite(leastSecondsPerPixel) &&
+                leastSecondsPerPixel * pixels > seconds / 2 && pixels > kLargeCase) {
+                tried.examination = {};
+                --m_report.cases;
+                m_report.notes.push_back(fmt::format(
+                    "Sources from {} on were not tried, as emulating them passes the time limit.",
+                    task.pictureSize()));
+                break;
+            }
+            leastSecondsPerPixel = std::min(leastSecondsPerPixel, seconds / pixels);
             const std::vector<Finding>& found = tried.examination.findings;
             breakdowns += std::any_of(found.begin(), found.end(), [](const Finding& one) {
                 return one.cause == "crash" || one.cause == "device-fault";

@@ -132,9 +132,9 @@ public:
         }
         for (const auto& [path, setting] : bound)
             described.parameters.push_back(setting);
-        if (const auto& opaque = chosen.entry.slots.opaque; !opaque.empty())
-            described.notes.push_back(fmt::format(
-                "Left empty, as its type is none that can be bound: {}.", fmt::join(opaque, ", ")));
+        for (const std::string& path : chosen.entry.slots.opaque)
+            described.parameters.push_back(
+                {path, "needs an adapter", "empty", binding::Doubt::Shape});
         if (!m_whyNotTraced.empty())
             described.notes.push_back(
                 m_whyNotTraced + " So stray accesses have no lines here, and not all are seen.");
@@ -237,6 +237,9 @@ private:
         std::vector<std::string> names;
         for (const Entry& entry : entriesOf(reader(), {}))
             names.push_back(entry.function.shortName());
+        if (reader().functions().empty())
+            refuse("entry",
+                   "the code defines no function. If an #ifdef hides it, define that macro");
         if (!m_settings.entry.empty() && !names.empty() && entriesOf(reader(), m_settings).empty())
             refuseChoice(m_settings.entry, names, "entry");
         refuse("entry",

@@ -36,10 +36,8 @@ bool couldCause(Doubt doubt, std::string_view cause, bool isRecognised) {
     switch (doubt) {
     case Doubt::None: return false;
     // With wrong sizes, no pipeline would give the output.
-    case Doubt::Shape: return !isRecognised && (cause == kUnexplained || !isOfValues(cause));
-    case Doubt::Launch:
-        return !isRecognised &&
-               isOneOf(cause, "unexplained unwritten out-of-bounds-write crash race");
+    case Doubt::Shape:
+    case Doubt::Launch: return !isRecognised && (cause == kUnexplained || !isOfValues(cause));
     case Doubt::Geometry: return !isRecognised || isOfPlace;
     case Doubt::Scaling: return !isRecognised || isOfScale;
     case Doubt::GeometryOrScaling: return !isRecognised || isOfPlace || isOfScale;
@@ -107,13 +105,21 @@ std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
 void turnDoubtsIntoQuestions(Report& report) {
     std::vector<std::string> guesses;
     std::vector<std::string> seen;
+    // Threads that write where they should not, and not where they should, were launched otherwise.
+    const std::vector<std::string> causes = report.causes();
+    const bool writesElsewhere =
+        std::count(causes.begin(), causes.end(), "unwritten") > 0 &&
+        std::count(causes.begin(), causes.end(), "out-of-bounds-write") > 0;
     std::erase_if(report.findings, [&](const Finding& finding) {
         bool isInDoubt = false;
         for (const BoundParameter& parameter : report.code.parameters) {
             const std::string guess = parameter.name + " = " + parameter.value;
-            if (finding.cause == "hang" && parameter.doubt != Doubt::Anything)
+            const bool isPastLimit = isOneOf(finding.cause, "hang memory");
+            if (isPastLimit && parameter.doubt != Doubt::Anything && !writesElsewhere)
                 continue;
-            if (!couldCause(parameter.doubt, finding.cause, report.code.isRecognised))
+            if (!couldCause(parameter.doubt, finding.cause,
+                            report.code.isRecognised &&
+                                !(writesElsewhere && parameter.doubt == Doubt::Launch)))
                 continue;
             isInDoubt = true;
             if (std::count(guesses.begin(), guesses.end(), guess) == 0)

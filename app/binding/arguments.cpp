@@ -152,6 +152,11 @@ private:
                           values[i % values.size()]);
         } else if (value == "null" || value == "nullptr") {
             return;
+        } else if (slot.form == Slot::Form::StdVector) {
+            const int block = addList(slot, value, item);
+            for (const Index pointer : {0, 1, 2})
+                link({spot.block, spot.offset + pointer * Index{sizeof(void*)}},
+                     {block, pointer == 0 ? 0 : request().blocks[block].bytes});
         } else if (slot.form == Slot::Form::Pointer) {
             link(spot, targetOf(slot, value, item));
         } else {
@@ -212,7 +217,7 @@ private:
         const Index repeats =
             value.starts_with("grid") || value.starts_with("map_") || value.starts_with("tile_")
                 ? 1
-                : shape.batch * (values.size() == 1 ? std::max<Index>(shape.channels, 4) : 1);
+                : shape.batch * (values.size() == 1 ? shape.channels : 1);
         const Index count = std::ssize(values) * repeats;
         const int block = addZeros(Place::Device, count * number.bytes, slot.path);
         for (Index i = 0; i < count; ++i)

@@ -70,7 +70,8 @@ void proposeLaunch(Proposal& proposal) {
                    {planes, "32,32"},
                    {planes, "8,8"},
                    {planes, "256"},
-                   {planes, "1"}},
+                   {planes, "1"},
+                   {"1024*output_height,output_items", "1024"}},
                   Doubt::Launch};
     proposal.add(std::move(launch));
 }

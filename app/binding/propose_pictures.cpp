@@ -20,7 +20,7 @@ bool isOfOtherNumbers(const Open& one) {
     const bool canHoldPixels =
         one.slot->pixelType() || number.kind == code::Type::Kind::Void ||
         (one.isWhole() && (number.bytes == 1 || (number.bytes == 4 && !number.isSigned)));
-    return !canHoldPixels ||
+    return !canHoldPixels || one.slot->form == Slot::Form::StdVector ||
            one.name.endsWithAnyOf("matrix matrices affine transform theta homography mean std "
                                   "stddev dims shape strides "
                                   "origins starts lut table weights workspace scratch tmp temp") ||

@@ -80,6 +80,26 @@ void proposePitch(Proposal& proposal, const Open& one, Side byPlace) {
     proposal.add(one, options, Doubt::None);
 }
 
+/// The stride of one axis of a tensor, as in PyTorch's inp_sH or in out_stride_c.
+void proposeAxisStride(Proposal& proposal, const Open& one) {
+    const Name& name = one.name;
+    const bool isOfGrid = name.has("grid");
+    const bool namesSide = name.has("in inp input src out output dst");
+    if (!one.isScalar() || !one.isWhole() ||
+        !(name.has("stride") || (name.has("s") && (namesSide || isOfGrid))))
+        return;
+    const std::array axes =
+        isOfGrid ? std::array{"n", "h", "w", "coor coord"} : std::array{"n", "c", "h", "w"};
+    const std::string side = isOfGrid                               ? "grid"
+                             : name.sideHint().side == Side::Output ? "output"
+                                                                    : "source";
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        if (name.endsWithAnyOf(axes[axis]))
+            return proposal.add(one, {side + "_strides[" + std::to_string(axis) + ']'},
+                                Doubt::None);
+    }
+}
+
 void proposeList(Proposal& proposal, const Open& one) {
     const std::string side = one.name.has("grid")                       ? "grid"
                              : one.name.sideHint().side == Side::Output ? "output"
@@ -137,6 +157,7 @@ void proposeSizes(Proposal& proposal) {
                (one.name.lengthAxis() || (isPair && one.isWhole()) ||
                 (one.name.has("size dim dims") && one.name.anyAxis()));
     };
+    proposal.forEachOpen([&](const Open& one) { proposeAxisStride(proposal, one); });
     // Names that are sure go first, so that the others can take the side that is left.
     for (const int leastSureness : {2, 1, 0}) {
         proposal.forEachOpen([&](const Open& one) {

@@ -59,6 +59,15 @@ std::optional<Numbers> pixelIn(const SharedType& type) {
                    : numbersIn(type);
 }
 
+/// The numbers in a std::vector, which libstdc++ lays out as its start, its end and its limit.
+std::optional<Numbers> numbersInVector(const Type& type) {
+    if (!type.isFromStandardLibrary || !type.name.starts_with("vector<") || type.fields.empty())
+        return std::nullopt;
+    const Type& pointers = *type.fields.front().type;
+    const bool isPlain = pointers.fields.size() == 3 && pointers.fields.front().type->element;
+    return isPlain ? numbersIn(pointers.fields.front().type->element) : std::nullopt;
+}
+
 class Flattener {
 public:
     Slots run(const code::Function& function, const std::string& prefix) {
@@ -88,6 +97,9 @@ private:
         if (const std::optional<Numbers> numbers = numbersIn(type)) {
             m_slots.all.push_back({path, Slot::Form::Numbers, type, numbers->type, numbers->count,
                                    false, holder, offset});
+        } else if (const std::optional<Numbers> listed = numbersInVector(*type)) {
+            m_slots.all.push_back({path, Slot::Form::StdVector, type, listed->type, listed->count,
+                                   true, holder, offset});
         } else if (isMat(*type)) {
             m_slots.all.push_back({path, Slot::Form::OpenCvMat, type, std::make_shared<Type>(), 1,
                                    isConstant, holder, offset});

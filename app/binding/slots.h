@@ -8,9 +8,10 @@
 
 namespace warplens::binding {
 
-/// A number, an array or a vector of them, a pointer to such, or one of OpenCV's matrices.
+/// A number, an array or a vector of them, a pointer to such, a std::vector of such, or one of
+/// OpenCV's matrices.
 struct Slot {
-    enum class Form { Numbers, Pointer, PointerToPointers, OpenCvMat };
+    enum class Form { Numbers, Pointer, PointerToPointers, StdVector, OpenCvMat };
 
     std::string path;
     Form form = Form::Numbers;
@@ -44,7 +45,7 @@ struct Slots {
     /// The holder of each parameter.
     std::vector<std::size_t> arguments;
     std::vector<Slot> all;
-    /// Parameters and fields that cannot be given a value, such as a std::vector. They hold zeros.
+    /// Parameters and fields that cannot be given a value, such as a std::map. They hold zeros.
     std::vector<std::string> opaque;
 };
 

@@ -166,6 +166,11 @@ private:
         if (!errors.empty())
             return errors;
         const std::string text = readSource(m_folder.path() / "unit.ii");
+        if (const std::string real = toolkitHeaderIn(text);
+            !real.empty() && !fs::exists(m_folder.path() / "cuda" / real)) {
+            m_folder.write(Path("cuda") / real, "#include <cuda_runtime.h>\n");
+            return compileForHost(unit, object, source);
+        }
         m_build.usesCuda = m_build.usesCuda || text.find("warplens_launch") != std::string::npos;
         m_folder.write("unit.ii", rewriteForHost(text, m_build.names));
         return errorsOf(compiler() + Words{"-c", "-O1", "-g", "-fno-var-tracking", "-fPIC",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 #include <vector>
 
 namespace warplens::code {
@@ -185,6 +186,23 @@ private:
 };
 
 } // namespace
+
+std::string toolkitHeaderIn(std::string_view preprocessed) {
+    static const std::regex toolkit(
+        R"(/include/((?:thrust|cub|cuda|crt|nvtx3|cooperative_groups)/.*|)"
+        R"((?:cuda|cublas|cudnn|cufft|curand|cusolver|cusparse|cuComplex|npp|nvjpeg|nvToolsExt|mma\.|)"
+        R"(cooperative_groups|texture_|surface_|channel_desc|device_|driver_|library_types|sm_\d)[^/]*)$)");
+    constexpr std::string_view kEntered = "\n# 1 \"/";
+    for (std::size_t at = 0; (at = preprocessed.find(kEntered, at)) != std::string_view::npos;) {
+        at += kEntered.size() - 1;
+        const std::string_view line = preprocessed.substr(at, preprocessed.find('\n', at) - at);
+        const std::string path(line.substr(0, line.rfind('"')));
+        const bool isSystem = line.find('3', path.size()) != std::string_view::npos;
+        if (std::smatch match; isSystem && std::regex_search(path, match, toolkit))
+            return match[1];
+    }
+    return {};
+}
 
 std::string rewriteForHost(std::string_view preprocessed, CudaNames& names) {
     return Rewriter(preprocessed, names).run();

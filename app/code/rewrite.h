@@ -14,6 +14,10 @@ struct CudaNames {
     std::set<std::string> launched;
 };
 
+/// The first of the real toolkit's headers that was read, as an #include writes it; empty if none
+/// was. Some systems have them on g++'s own path, and they clash with the stand-ins.
+std::string toolkitHeaderIn(std::string_view preprocessed);
+
 /// Adds what it meets to `names`.
 std::string rewriteForHost(std::string_view preprocessed, CudaNames& names);
 

@@ -10,6 +10,11 @@ std::string Type::spelling() const {
         return element->name == "CUstream_st" ? "cudaStream_t" : element->spelling() + '*';
     case Kind::Reference: return element->spelling() + '&';
     case Kind::Array: return fmt::format("{}[{}]", element->spelling(), count);
+    case Kind::Structure:
+        // The compiler spells out a container's allocator too.
+        if (isFromStandardLibrary && name.starts_with("vector<"))
+            return "std::" + name.substr(0, name.find(',')) + '>';
+        [[fallthrough]];
     default: return (isConstant ? "const " : "") + (name.empty() ? "void" : name);
     }
 }

@@ -58,7 +58,8 @@ def only_finding(report):
         },
         {
             "first": "int from = __shfl_xor_sync(~0u, w - 1 - (x ^ 5), 5);"
-            "from += __popc(__ballot_sync(~0u, x % 2)) - 16 + __shfl_down_sync(~0u, x, 1, 2) - (x | 1);",
+            "from += __popc(__ballot_sync(~0u, x % 2)) - 16;"
+            "from += __shfl_down_sync(~0u, x, 1, 2) - (x | 1);",
             "value": "src[y * w + from]",
         },
         {
@@ -69,17 +70,16 @@ def only_finding(report):
         {
             "top": "#include <cuda_fp16.h>",
             # 2049 lies halfway between two halves, and goes to the even one.
-            "first": "int none = __half2int_rn(__hadd(__float2half(2048.f), __float2half(1.f))) - 2048;"
+            "first": "int none = __half2int_rn(__hadd(__float2half(2048.f), half(1))) - 2048;"
             "none += __float2int_rn(2.5f) + __float2int_rd(-1.5f) + __float2uint_rz(-3.f);",
             "value": "src[y * w + w - 1 - x + none]",
         },
         {"top": "#include <opencv2/core.hpp>\n#include <NvInfer.h>\n#include <not_installed.h>"},
-        {
-            "top": '__device__ int unused() { int v; asm("mov.u32 %0, %laneid;" : "=r"(v)); return v; }'
-        },
+        {"top": "#include <curand.h>\n#include <cuda_device_runtime_api.h>"},
+        {"top": '__device__ void unused(int v) { asm("mov.u32 %0, %laneid;" : "=r"(v)); }'},
         {"top": 'const char* text = R"(a<<<b>>>(c) ")"; char quote = \'"\'; int big = 1\'000;'},
     ],
-    ids=["shared", "warp", "atomics", "half", "headers", "unreached-ptx", "literals"],
+    ids=["shared", "warp", "atomics", "half", "headers", "toolkit", "unreached-ptx", "literals"],
 )
 def test_what_kernels_use_runs(write, parts):
     if "opencv2" in parts.get("top", "") and not os.path.exists("/usr/include/opencv4"):
@@ -133,15 +133,14 @@ def test_a_breakdown_is_a_finding(write, host, cause, words):
 
 
 def test_code_that_eats_memory_is_ended(write):
-    host = (
-        "for (;;) { static char* volatile p; p = (char*)malloc(1 << 24); memset(p, 1, 1 << 24); }"
-    )
+    host = "for (static void* volatile p;;) memset(p = malloc(1 << 24), 1, 1 << 24);"
     report = audit(write("flip.cu", flip(host=host)), "--meant", FLIP, "--memory-limit", 0.2)
     assert "more than 200 MB" in only_finding(report)["text"]
 
 
 def test_an_interrupt_ends_the_code_and_leaves_nothing(write, tmp_path):
-    host = f'FILE* f = fopen("{tmp_path}/pid", "w"); fprintf(f, "%d\\n", getpid()); fflush(f); pause();'
+    host = f'FILE* f = fopen("{tmp_path}/pid", "w");'
+    host += 'fprintf(f, "%d\\n", getpid()); fflush(f); pause();'
     file = write("flip.cu", flip(top="#include <unistd.h>", host=host))
     scratch = tmp_path / "scratch"
     scratch.mkdir()
@@ -245,7 +244,8 @@ def test_sizes_with_no_names_are_found_by_trial(write):
 
 
 def test_a_template_that_nothing_instantiates_is_built(write):
-    text = """template <typename T, int C> __global__ void mirror(const T* in, T* out, int W, int H) {
+    text = """template <typename T, int C>
+    __global__ void mirror(const T* in, T* out, int W, int H) {
         int i = blockIdx.x * blockDim.x + threadIdx.x;
         if (i < W * H * C) out[i] = in[(i / C / W * W + W - 1 - i / C % W) * C + i % C];
     }"""
@@ -255,11 +255,34 @@ def test_a_template_that_nothing_instantiates_is_built(write):
     assert (named["passed"], named["entry"]) == (True, "mirror<float, 3>")
 
 
+def test_a_vector_of_numbers_is_filled_and_another_container_is_a_question(write):
+    parts = {"top": "#include <map>\n#include <vector>", "host": "width += fill.at(2);"}
+    assert audit(write("a.cu", flip(more=", std::vector<int> fill", **parts)), "--meant", FLIP)[
+        "passed"
+    ]
+    report = audit(write("b.cu", flip(more=", std::map<int, int> fill", **parts)), "--meant", FLIP)
+    assert (report["causes"], "fill = empty" in report["questions"][0]) == ([], True)
+
+
+def test_a_bare_kernel_that_needs_a_launch_of_its_own_is_a_question(write):
+    text = """__global__ void rows(const uchar3* src, uchar3* dst, int w, int h) {
+        int y = blockIdx.x * 7 + threadIdx.y;
+        for (int x = threadIdx.x; x < w && threadIdx.y < 7; x += 48)
+            if (blockDim.x == 48 && y < h) dst[y * w + x] = src[y * w + w - 1 - x];
+    }"""
+    report = audit(write("rows.cu", text), "--meant", FLIP)
+    assert (report["causes"], "@block" in report["questions"][0]) == ([], True)
+    launch = ["--bind", "@block=48,7", "--bind", "@threads=48*ceil(output_height/7),7"]
+    assert audit("rows.cu", "--meant", FLIP, *launch)["passed"]
+
+
 def test_an_adapter_is_the_entry(write):
     write(
         "flip.cu",
         flip()
-        + "struct Flipper { void run(const void* s, void* d, int2 n) { flip((uchar3*)s, (uchar3*)d, n.x, n.y); } };",
+        + """struct Flipper {
+        void run(const void* s, void* d, int2 n) { flip((uchar3*)s, (uchar3*)d, n.x, n.y); }
+    };""",
     )
     adapter = """#include "flip.cu"
     void warplens_entry(const void* source, void* output, int width, int height) {

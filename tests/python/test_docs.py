@@ -69,6 +69,12 @@ def files(cli):
     labels = [{"image_id": "a", "category_id": 1, "bbox": [5, 5, 20, 20]}]
     Path("coco.json").write_text(json.dumps({"images": images, "annotations": labels}))
     shutil.copy(ROOT / "app/dataset/dask_export.py", ".")
+    shutil.copy(ROOT / "tests/audit/kernels/letterbox_launcher.cu", "letterbox.cu")
+    shutil.copy(ROOT / "tests/audit/kernels/sampler_template.cu", "sampler.cu")
+    shrink = "import cv2\ndef shrink(image):\n    return cv2.resize(image, (224, 224))\n"
+    Path("preprocess.py").write_text(shrink)
+    convert = "import sys, numpy\nnumpy.save(sys.argv[2], shrink(numpy.load(sys.argv[1])))\n"
+    Path("convert.py").write_text(shrink + convert)
 
 
 # Plays the scheduler: runs each task of an array, or a wrapped command, at once.
