@@ -21,6 +21,7 @@ namespace {
 
 constexpr Size kCameraSize{1920, 1080};
 constexpr Size kFeatureSize{256, 192};
+constexpr Index kSmallOutput = 20'000;
 
 Task usualTask(const Request& request, Index channels) {
     if (request.meant.empty()) {
@@ -109,7 +110,9 @@ public:
         m_report.code = m_subject.description();
         m_report.findings = siftFindings(gatherFindings());
         noteRefusals();
+        askAboutBuiltInSize();
         turnDoubtsIntoQuestions(m_report);
+        noteMatrixDirection();
         if (m_report.code.ranOn == RanOn::Cuda && !hasFaultsOfMemory(m_report.findings))
             m_report.times = timeBoth(m_subject, m_own, m_progress);
         return m_report;
@@ -212,7 +215,7 @@ private:
     /// A search takes up to a second, so only some are made. Small outputs are the quickest. At a
     /// whole ratio, different mistakes give the same pixels, so those come last.
     void chooseSearches() {
-        constexpr Index kSmallOutput = 20'000;
+
         constexpr std::size_t kMostSmall = 6;
         constexpr std::size_t kMostLarge = 3;
         std::array<std::vector<Tried*>, 4> ranked;
@@ -241,6 +244,25 @@ private:
 
     void diagnoseCases() {
         chooseSearches();
+        diagnoseWhere([](const Tried&) { return true; });
+        // Several faults at once can defeat a search, except where the ratio is simple.
+        const auto isUnexplained = [](const Tried& tried) {
+            const std::vector<Finding>& found = tried.examination.findings;
+            return !found.empty() && found.back().cause == kUnexplained;
+        };
+        if (m_request.meant.empty() ||
+            std::none_of(m_cases.begin(), m_cases.end(),
+                         [&](const Tried& one) { return one.isSearched && isUnexplained(one); }))
+            return;
+        diagnoseWhere([&](Tried& tried) {
+            const Task& task = tried.given.task;
+            const bool isSimple = hasWholeRatio(task) && isWorthSearching(task) &&
+                                  task.pictureSize().area() < kSmallOutput;
+            return isUnexplained(tried) && isSimple && !std::exchange(tried.isSearched, true);
+        });
+    }
+
+    void diagnoseWhere(const std::function<bool(Tried&)>& isWanted) {
         std::mutex mutex;
         const Progress guarded = [&](double) {
             const std::lock_guard lock(mutex);
@@ -249,7 +271,7 @@ private:
         parallelFor(std::ssize(m_cases), 1, [&](Index begin, Index end) {
             for (Tried& tried : std::span(m_cases).subspan(begin, end - begin)) {
                 Examination& examination = tried.examination;
-                if (!examination.differing)
+                if (!examination.differing || !isWanted(tried))
                     continue;
                 const std::vector<Finding> found =
                     diagnose(tried.given.task, examination.differing, m_request.isExact,
@@ -299,6 +321,33 @@ private:
                             refused.size(), finding.sourceSize, finding.outputSize, finding.text));
         else if (std::count(causes.begin(), causes.end(), finding.cause) == 0)
             m_report.findings.insert(m_report.findings.begin(), finding);
+    }
+
+    void askAboutBuiltInSize() {
+        if (m_request.source || m_report.code.isRecognised || m_report.findings.empty() ||
+            variesSource(m_own, m_freedom) || m_cases.front().examination.hitLimit)
+            return;
+        m_report.findings.clear();
+        m_report.questions.push_back(
+            fmt::format("The code is not told the source's size, and does not work on {}. Which "
+                        "size is it for? Give a source of that size.",
+                        m_own.pictureSize()));
+    }
+
+    /// A matrix with a plain name is passed the way that works, which may not be the way its caller
+    /// passes it.
+    void noteMatrixDirection() {
+        const auto* warp = firstOn<stage::Warp>(m_own.meant());
+        for (const BoundParameter& one :
+             warp ? m_report.code.parameters : std::vector<BoundParameter>{}) {
+            const std::string other =
+                warp->convention == Convention::Forward ? "_inverse" : "_forward";
+            if (one.doubt != binding::Doubt::None && one.value.ends_with(other))
+                m_report.notes.push_back(
+                    fmt::format("{} was given the {} matrix, and the pipeline's is {}. If your "
+                                "caller passes the pipeline's as it is, that is a fault.",
+                                one.name, other.substr(1), nameOf(warp->convention)));
+        }
     }
 
     Subject& m_subject;

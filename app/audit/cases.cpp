@@ -25,8 +25,10 @@ constexpr std::array kSizes = std::to_array<Sizes>({{{2, 2}, {5, 3}},
                                                     {{131, 75}, {53, 45}},
                                                     {{128, 96}, {64, 48}},
                                                     {{40, 24}, {80, 48}}});
-constexpr Sizes kTrialSizes{{62, 42}, {46, 38}};
+/// The output needs more blocks across than down, so that a launch with x and y swapped shows.
+constexpr Sizes kTrialSizes{{70, 42}, {54, 30}};
 constexpr Sizes kOddSizes{{53, 35}, {43, 37}};
+constexpr Sizes kLargerOddSizes{{333, 271}, {43, 37}};
 /// A slicer's tile stands for the output: an image that is smaller, one that fits, and one that
 /// does not.
 constexpr std::array kSlicingSizes = std::to_array<Sizes>({{{3, 2}, {5, 4}},
@@ -116,8 +118,13 @@ public:
         if (!m_freedom.sourceSize)
             sizes.source = m_own.pictureSize();
         try {
-            return Task(makePicture(m_kind, sizes.source, items, contrast), stagesAt(sizes, items),
-                        padsRows);
+            const Task task(makePicture(m_kind, sizes.source, items, contrast),
+                            stagesAt(sizes, items), padsRows);
+            // Whoever crops within their frames has not promised what lies beyond them.
+            const bool crops =
+                firstOn<stage::Crop>(task.meant()) || firstOn<stage::CenterCrop>(task.meant());
+            if (!crops || task.outline().fill.empty() || !m_own.outline().fill.empty())
+                return task;
         } catch (const Error& error) {
             if (error.kind() != ErrorKind::Input)
                 throw;
@@ -217,9 +224,10 @@ Task trialFor(const Task& own, const Freedom& freedom) {
     const Size tile = own.outputShape().size();
     const Sizes sizes = !own.tiles() ? kTrialSizes
                         : maker.variesOutput()
-                            ? Sizes{{70, 38}, {26, 22}}
+                            ? Sizes{{94, 38}, {38, 14}}
                             : Sizes{{tile.width * 5 / 2, tile.height * 3 / 2}, tile};
-    return maker.taskAt(sizes).value_or(own);
+    const std::optional<Task> small = maker.taskAt(sizes);
+    return small ? *small : maker.taskAt(kLargerOddSizes).value_or(own);
 }
 
 std::vector<Case> casesFor(const Task& own, const Freedom& freedom, bool includesOwn) {
@@ -236,7 +244,9 @@ std::vector<Case> casesFor(const Task& own, const Freedom& freedom, bool include
         for (const Sizes& sizes : own.tiles() ? std::span<const Sizes>(kSlicingSizes) : kSizes)
             add(maker.taskAt(sizes));
     }
-    const Sizes odd = own.tiles() ? Sizes{{53, 35}, {21, 19}} : kOddSizes;
+    const Sizes odd = own.tiles()               ? Sizes{{53, 35}, {21, 19}}
+                      : maker.taskAt(kOddSizes) ? kOddSizes
+                                                : kLargerOddSizes;
     add(maker.taskAt(odd, 1, Contrast::Harsh));
     add(maker.tiedTask(), Purpose::Ties);
     if (freedom.pitch)
@@ -257,6 +267,10 @@ std::vector<Case> casesFor(const Task& own, const Freedom& freedom, bool include
         return a.task.pictureSize().area() < b.task.pictureSize().area();
     });
     return cases;
+}
+
+bool variesSource(const Task& own, const Freedom& freedom) {
+    return CaseMaker(own, freedom).variesSource();
 }
 
 std::optional<Task> nudged(const Task& task, Point by) {

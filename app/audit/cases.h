@@ -29,6 +29,9 @@ Task trialFor(const Task& own, const Freedom& freedom);
 /// From the smallest source on. `own` is among them if `includesOwn`.
 std::vector<Case> casesFor(const Task& own, const Freedom& freedom, bool includesOwn);
 
+/// Whether the code is told the source's size. Otherwise it has one built in.
+bool variesSource(const Task& own, const Freedom& freedom);
+
 /// The same with its samples moved by a hair, in source pixels; nothing if it has no matrix or
 /// grid.
 std::optional<Task> nudged(const Task& task, Point by);

@@ -118,6 +118,7 @@ Outcome CompiledCode::call(binding::PackedCall packed, const Task& task, const R
         if (fault.kind == runner::FaultKind::Device || fault.kind == runner::FaultKind::Launch)
             return outcome;
     }
+    const bool isKernel = !request.calls[request.entry].launch.empty();
     const runner::CodeAddress entry = request.calls[request.entry].function;
     const auto function =
         std::find_if(m_functions.begin(), m_functions.end(),
@@ -131,6 +132,12 @@ Outcome CompiledCode::call(binding::PackedCall packed, const Task& task, const R
         refusal && outcome.faults.empty() &&
         std::all_of(result.output->begin(), result.output->end(), isGarbage))
         return {.refusal = Finding{refusal->cause, refusal->text, {}, function->where}};
+    if (build().target == code::Target::Emulated && reply.lastLaunch == 0 && reply.lastStore == 0 &&
+        !isKernel && outcome.faults.empty() &&
+        std::all_of(result.output->begin(), result.output->end(), isGarbage))
+        return {
+            .refusal = Finding{
+                "unwritten", "The code returns without writing anything.", {}, function->where}};
     outcome.sites = {framesAt(reply.lastLaunch), framesAt(reply.lastLoad),
                      framesAt(reply.lastStore), reply.hasIdleThreads};
     if (reply.watched.store != 0)

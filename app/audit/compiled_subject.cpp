@@ -245,8 +245,9 @@ private:
         refuse("entry",
                m_settings.entry.empty() ? "no function here takes"
                                         : m_settings.entry + " does not take",
-               " a source and an output that can be bound. Add a function warplens_entry that "
-               "does, and that calls your code");
+               " a source and an output",
+               m_settings.binds.empty() ? "" : ", with the values that you have bound",
+               ". Bind them, or add a function warplens_entry that takes them and calls your code");
     }
 
     void search(Candidate& candidate, const Task& task, const Progress& progress) {
@@ -299,7 +300,7 @@ private:
                                           onHost, progress);
                 m_onHost = traced.output ? onHost : m_onHost;
                 // Code that hangs is kept off the GPU, which may be drawing the screen too.
-                if (!wantsGpu || options.watched || traced.hitLimit())
+                if (!wantsGpu || options.watched || traced.hitLimit() || traced.refusal)
                     return traced;
             } catch (const code::BuildError& error) {
                 if (!m_usesGpu)

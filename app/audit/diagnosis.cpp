@@ -163,8 +163,10 @@ std::vector<Finding> diagnose(const Task& task, const SharedImage& output, bool 
         std::erase_if(found, [](const Finding& one) {
             return one.cause != "edge" && one.cause != "fill" && one.cause != "truncation";
         });
-    if (found.empty())
+    if (found.empty() && !rim.empty()) {
         found = rim;
+        found.front().isTentative = true;
+    }
     if (found.empty())
         found.push_back(
             {std::string(kUnexplained),

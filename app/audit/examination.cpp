@@ -93,17 +93,25 @@ private:
                    !(std::isnan(again[i]) && std::isnan(values.found(i))) &&
                    !std::binary_search(unwritten.begin(), unwritten.end(), i);
         });
-        if (!unwritten.empty())
-            add("unwritten", whereText(values, unwritten) + " are never written.");
-        if (changing.empty() || has("out-of-bounds-read"))
+        if (!changing.empty() && !has("out-of-bounds-read") && addsToOutput(values)) {
+            // A bare kernel's caller may well clear it.
+            if (!first.sites.launch.empty())
+                add("unwritten", "The code adds to what the output held, so it is right only if "
+                                 "that was cleared first.");
             return;
-        if (!addsToOutput(values))
+        }
+        // A GPU turns down a copy or a fill that is too long, and the code may stop at that error.
+        const bool wasStopped =
+            std::ssize(unwritten) == values.count() && has("out-of-bounds-write");
+        if (!unwritten.empty() && !wasStopped)
+            add("unwritten", whereText(values, unwritten) + " are never written.");
+        if (!changing.empty() && !has("out-of-bounds-read"))
             add(first.sites.store.empty() ? "out-of-bounds-read" : "unwritten",
                 whereText(values, changing) + " change with what lay in memory beforehand, so they "
                                               "come from memory that nothing wrote.");
     }
 
-    /// Code that adds its taps into the output expects its caller to have cleared that.
+    /// Whether it is right on an output that holds zeros.
     bool addsToOutput(ValuePairs& values) {
         const Outcome cleared = m_subject.run(m_task, {0, false}, m_progress);
         if (!cleared.output || !passes(*cleared.output))
@@ -178,11 +186,15 @@ private:
                 return;
             const Tensor alone = asPlanarFloat(outcome.output->pixels);
             const Index count = alone.shape().values();
+            const float* first = alone.view().values<float>();
+            // Which values stay unwritten changes with the layout, and says nothing of it.
+            if (outcome.output->storedType.isFloat() &&
+                std::find(first, first + count, outcome.unwrittenValue) != first + count)
+                return;
             Index apart = 0;
             for (Index i = 0; i < count; ++i)
                 apart += values.isWrong(part * count + i) &&
-                         values.differ(i, values.found(part * count + i),
-                                       alone.view().values<float>()[i]);
+                         values.differ(i, values.found(part * count + i), first[i]);
             if (apart > 0)
                 return isBatch ? add("batch-item",
                                      fmt::format("Item {} of a batch of {}, counting from 0, is "

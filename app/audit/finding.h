@@ -14,6 +14,8 @@ struct Finding {
     /// The smallest source that shows it, and the output's size there.
     Size sourceSize{};
     Size outputSize{};
+    /// It was told without a search, and gives way to any cause that a search names.
+    bool isTentative = false;
 };
 
 } // namespace warplens::audit

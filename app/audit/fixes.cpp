@@ -8,14 +8,14 @@ namespace {
 
 std::string coordinatesFix(const Task& task) {
     if (task.grid())
-        return "// And the same for y.\nfloat sx = align_corners ? (gx + 1) * (src_w - 1) / 2 : "
+        return "// For x; y is alike.\nfloat sx = align_corners ? (gx + 1) * (src_w - 1) / 2 : "
                "((gx + 1) * src_w - 1) / 2;";
     if (firstOn<stage::Warp>(task.meant()))
         return "// m maps output to source. Pixel centres lie on whole numbers, so no 0.5 is "
                "added.\n"
                "float sx = m[0] * x + m[1] * y + m[2];\nfloat sy = m[3] * x + m[4] * y + m[5];";
     if (task.tiles())
-        return "// And the same for y. Tiles are numbered along each row first.\n"
+        return "// For x; y is alike. Tiles are numbered along each row first.\n"
                "int step = tile_w - (int)(overlap * tile_w);\nint x0 = min(column * step, "
                "max(src_w - tile_w, 0));";
     const explain::Outline& outline = task.outline();
@@ -24,11 +24,11 @@ std::string coordinatesFix(const Task& task) {
     };
     if (const auto* box = firstOn<stage::Letterbox>(task.meant());
         box && box->method.like == stage::Letterbox::kAsWarp)
-        return "// And the same for y.\nfloat r = min(dst_w / (float)src_w, dst_h / "
+        return "// For x; y is alike.\nfloat r = min(dst_w / (float)src_w, dst_h / "
                "(float)src_h);\n"
                "float sx = (x + 0.5f - (dst_w - r * src_w) / 2) / r - 0.5f;";
     if (const auto* box = firstOn<stage::Letterbox>(task.meant()))
-        return fmt::format("// And the same for y.\ndouble r = min(dst_w / (double)src_w, dst_h / "
+        return fmt::format("// For x; y is alike.\ndouble r = min(dst_w / (double)src_w, dst_h / "
                            "(double)src_h);\n"
                            "int new_w = (int)rint(src_w * r), pad_x = {};\n"
                            "float sx = (x - pad_x + 0.5f) * src_w / new_w - 0.5f;",
@@ -39,7 +39,7 @@ std::string coordinatesFix(const Task& task) {
         return isAnchored(Anchoring::Centres) ? "int sx = (2 * x + 1) * src_w / (2 * dst_w);"
                                               : "int sx = x * src_w / dst_w;";
     return isAnchored(Anchoring::Centres)
-               ? "// And the same for y.\nfloat sx = (x + 0.5f) * src_w / dst_w - 0.5f;"
+               ? "// For x; y is alike.\nfloat sx = (x + 0.5f) * src_w / dst_w - 0.5f;"
            : isAnchored(Anchoring::Corners) ? "float sx = x * (src_w - 1.0f) / max(dst_w - 1, 1);"
                                             : "float sx = x * (float)src_w / dst_w;";
 }
@@ -56,7 +56,7 @@ std::string edgeFix(const Task& task) {
     if (warp && warp->padding != WarpPadding::Border)
         return fmt::format("// Each tap's index beyond the edge follows the padding {}.",
                            nameOf(warp->padding));
-    return "// Take the weight from the floor, and then clamp each tap's index.\nint x0 = "
+    return "// Clamp each tap's index, and not its weight.\nint x0 = "
            "(int)floorf(sx);\nfloat wx = sx - x0;\n"
            "int x1 = min(max(x0 + 1, 0), src_w - 1);\nx0 = min(max(x0, 0), src_w - 1);";
 }
@@ -79,8 +79,7 @@ std::string fillFix(const Task& task) {
     const double fill = task.tiles()           ? task.tiles()->fill.front()
                         : outline.fill.empty() ? 0
                                                : (outline.fill.front() - line.bias) / line.gain;
-    return fmt::format("const float fill = {}; // before the values are scaled",
-                       formatNumber(fill, 5));
+    return fmt::format("float fill = {}; // before scaling", formatNumber(fill, 5));
 }
 
 std::string yuvFix(const Task& task) {

@@ -76,7 +76,7 @@ public:
                             code::Breakdown::of(child->ending(), limits, child->takeOutput()).text),
                 {});
         if (m_signature.contains("error"))
-            throw code::BuildError(m_settings.title() + " cannot be loaded.",
+            throw code::BuildError(m_settings.title() + " cannot be audited.",
                                    {{lineIn(m_signature), m_signature["error"]}});
         if (m_signature["parameters"].empty())
             throw code::BuildError("The function must take the image as its first parameter.", {});

@@ -59,6 +59,18 @@ std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
     const auto drop = [&](std::string_view causes) {
         std::erase_if(sightings, [&](const Finding& one) { return isOneOf(one.cause, causes); });
     };
+    if (std::any_of(sightings.begin(), sightings.end(), [](const Finding& one) {
+            return isOfValues(one.cause) &&
+                   !isOneOf(one.cause, "edge fill unexplained arithmetic truncation");
+        }))
+        std::erase_if(sightings, [](const Finding& one) { return one.isTentative; });
+    // Samples in other places meet the edge elsewhere, and a wrong scale passes white.
+    if (hasAny(kNamedPlaces) || hasAny("offset other-matrix"))
+        drop("edge");
+    if (hasAny("normalization"))
+        drop("overflow");
+    if (hasAny("overflow"))
+        std::erase_if(sightings, [](const Finding& one) { return one.isTentative; });
     // A named mistake looks like a plain shift or scale at some sizes.
     if (hasAny(kNamedPlaces))
         drop("offset other-matrix tie-rule");
@@ -67,7 +79,7 @@ std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
     // Past the end of a row lies the next row, and what stops a kernel is the stray access.
     if (hasAny("out-of-bounds-read"))
         drop("edge");
-    if (hasAny(kStrayAccesses))
+    if (hasAny(kStrayAccesses) || hasAny("crash"))
         drop("device-fault");
     const auto vague = std::find_if(sightings.begin(), sightings.end(),
                                     [](const Finding& one) { return one.cause == kUnexplained; });
@@ -105,8 +117,12 @@ std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
 void turnDoubtsIntoQuestions(Report& report) {
     std::vector<std::string> guesses;
     std::vector<std::string> seen;
-    // Threads that write where they should not, and not where they should, were launched otherwise.
+
     const std::vector<std::string> causes = report.causes();
+    // An overflow spoils a trial, and is told only where all other values are near the meant ones.
+    report.code.isRecognised =
+        report.code.isRecognised || std::count(causes.begin(), causes.end(), "overflow") > 0;
+    // Threads that write where they should not, and not where they should, were launched otherwise.
     const bool writesElsewhere =
         std::count(causes.begin(), causes.end(), "unwritten") > 0 &&
         std::count(causes.begin(), causes.end(), "out-of-bounds-write") > 0;
@@ -129,6 +145,9 @@ void turnDoubtsIntoQuestions(Report& report) {
             seen.push_back(finding.text);
         return isInDoubt;
     });
+    // Code that was called in the wrong way says nothing about itself.
+    if (!guesses.empty() && !report.code.isRecognised)
+        report.findings.clear();
     if (!guesses.empty())
         report.questions.push_back(fmt::format(
             "{} right: {}? If so, bind {} so, and the audit will report what it saw: {}",

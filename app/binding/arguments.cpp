@@ -199,8 +199,14 @@ private:
             const Index length = plane == "source"      ? luma
                                  : plane == "source_uv" ? luma / 2
                                                         : luma / 4;
-            bytes =
-                std::make_shared<Bytes>(bytes->begin() + start, bytes->begin() + start + length);
+            const Index pitch = plane == "source_uv" && mentions(m_binding, {"chroma_pitch"})
+                                    ? chromaPitchOf(shape)
+                                    : shape.pitch();
+            const auto own = std::make_shared<Bytes>(length * pitch / shape.pitch());
+            for (Index done = 0; done < length; done += shape.pitch())
+                std::copy_n(bytes->begin() + start + done, std::min(shape.pitch(), length - done),
+                            own->begin() + done / shape.pitch() * pitch);
+            bytes = own;
         }
         const int block = addBlock({Place::Device, std::ssize(*bytes), true, true}, bytes, name);
         m_packed.sourceBlock = plane == "source" ? block : m_packed.sourceBlock;

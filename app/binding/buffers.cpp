@@ -1,5 +1,7 @@
 #include "app/binding/buffers.h"
 
+#include "app/binding/name.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,7 +27,8 @@ BufferShape shapeFor(const Slot* slot, PixelType usualType, Shape shape, Packing
                        layout.empty() ? usualPacking
                                       : packingOf(parseName<Layout>(layout, "layout")),
                        padsRows ? paddedWidth(shape.width) : shape.width};
-    if (slot && slot->count == 4 && shape.channels == 3 && buffer.packing == Packing::Interleaved)
+    const bool hasFour = slot && (slot->count == 4 || Name(slot->path).has("rgba bgra rgbx bgrx"));
+    if (hasFour && shape.channels == 3 && buffer.packing == Packing::Interleaved)
         buffer.shape.channels = 4;
     return buffer;
 }
@@ -52,6 +55,11 @@ void convertValues(const TensorView& from, const MutableTensorView& to) {
 }
 
 } // namespace
+
+Index chromaPitchOf(const BufferShape& frame) {
+    constexpr Index kFurtherGap = 32;
+    return frame.pitch() + (frame.rowPixels > frame.shape.width ? kFurtherGap : 0);
+}
 
 Strides BufferShape::strides() const {
     return Strides::packed(shape.withSize({rowPixels, shape.height}), packing);

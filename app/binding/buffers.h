@@ -29,6 +29,10 @@ struct BufferShape {
     bool operator==(const BufferShape&) const = default;
 };
 
+/// Of a plane of U and V that has a pitch of its own. Where rows have a gap, it differs from the
+/// luma's.
+Index chromaPitchOf(const BufferShape& frame);
+
 struct Buffers {
     BufferShape source;
     BufferShape output;

@@ -29,12 +29,15 @@ void proposeMissingSizes(Proposal& proposal) {
 
 /// For what has no name that says anything. Sizes that are still missing are the likeliest.
 void proposeForTheRest(Proposal& proposal) {
+    const std::string matrix = proposal.task().outline().mapping.value_or(Homography{}).isAffine()
+                                   ? "matrix_"
+                                   : "homography_";
     proposal.forEachOpen([&](const Open& one) {
         if (one.slot->isBuffer())
             return proposal.add(one,
                                 one.slot->holdsFloats()
-                                    ? Proposal::Options{"matrix_inverse", "matrix_forward", "mean",
-                                                        "std", "scratch", "null"}
+                                    ? Proposal::Options{matrix + "inverse", matrix + "forward",
+                                                        "mean", "std", "scratch", "null"}
                                     : Proposal::Options{"scratch", "null"},
                                 Doubt::Anything);
         if (one.slot->holdsFloats())
@@ -57,6 +60,7 @@ void proposeForTheRest(Proposal& proposal) {
 
 void proposeLaunch(Proposal& proposal) {
     const std::string flat = "output_pixels*output_items";
+    // No block divides a trial's size, or a kernel that lacks its range test would seem right.
     const std::string planes = "output_width,output_height,output_items";
     Choice launch{{setting::kThreads, setting::kBlock},
                   {{planes, "16,16"},
@@ -70,7 +74,7 @@ void proposeLaunch(Proposal& proposal) {
                    {planes, "32,32"},
                    {planes, "8,8"},
                    {planes, "256"},
-                   {planes, "1"},
+                   {planes + "*output_channels", "16,16,output_channels"},
                    {"1024*output_height,output_items", "1024"}},
                   Doubt::Launch};
     proposal.add(std::move(launch));

@@ -14,7 +14,7 @@ using Options = Proposal::Options;
 
 /// The conventions that a name allows, the likeliest first.
 Options conventionsOf(const Name& name) {
-    if (name.has("inv inverse inverted backward") ||
+    if (name.has("inv inverse inverted backward minv hinv ainv invm invh") ||
         name.spells("d2s d2i dst2src dsttosrc out2in outtoin outputtoinput outputtosource dst2img "
                     "srcfromdst"))
         return {"inverse"};
@@ -123,6 +123,18 @@ void proposeScaleOrMargin(Proposal& proposal, const Open& one) {
         return proposal.addWithSameStem(one, options,
                                         hasAxis ? Doubt::Geometry : Doubt::GeometryOrScaling);
     }
+    // A box is x0, y0, x1, y1 or x1, y1, x2, y2, so the second on an axis is its end.
+    const bool hasStart = proposal.hasBound(name.spells("y bottom") ? "crop_y" : "crop_x");
+    if (name.is("x2 y2 xmax ymax right bottom") || (name.is("x1 y1") && hasStart))
+        return proposal.add(one,
+                            {name.spells("y bottom") ? "crop_y+crop_height" : "crop_x+crop_width"},
+                            Doubt::Geometry);
+    if (name.is("l t"))
+        return proposal.add(one,
+                            name.is("l") ? Options{"pad_x", "crop_x"} : Options{"pad_y", "crop_y"},
+                            Doubt::Geometry);
+    if (name.is("x0 y0 x1 y1 xmin ymin") && !firstOn<stage::Letterbox>(proposal.task().meant()))
+        return proposal.add(one, {name.spells("x") ? "crop_x" : "crop_y"}, Doubt::Geometry);
     const bool isMargin =
         name.endsWithAnyOf("pad padding margin offset off shift start origin left top") ||
         (name.anyAxis() && !name.lengthAxis() && !name.has("size dim dims pitch stride step"));

@@ -144,7 +144,15 @@ bool proposePictures(Proposal& proposal, const Binding& own) {
     if (!taken.contains("source") || !taken.contains("output"))
         return false;
     addOtherOrders(unnamed);
-    unnamed.doubt = unnamed.paths.size() > 1 ? Doubt::Shape : Doubt::None;
+    std::erase_if(unnamed.options, [&](const std::vector<std::string>& option) {
+        const std::size_t place =
+            std::find(option.begin(), option.end(), "output") - option.begin();
+        return std::any_of(taken.begin(), taken.end(), [&](const auto& one) {
+            return place < option.size() && one.second->path == unnamed.paths[place] &&
+                   one.second->isConstant;
+        });
+    });
+    unnamed.doubt = unnamed.options.size() > 1 ? Doubt::Shape : Doubt::None;
     if (!unnamed.paths.empty())
         proposal.add(unnamed);
     proposeLayouts(proposal, *taken["source"], *taken["output"]);

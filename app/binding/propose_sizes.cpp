@@ -42,8 +42,8 @@ void proposeLengths(Proposal& proposal, const Open& one, Side byPlace) {
     if (one.name.has("d"))
         options.emplace_back(one.name.anyAxis() ? "pad_#" : "0");
     // A name such as image_width, or the only side that is left, is hardly a guess.
-    const bool isPlain = hint.side == Side::Source
-                             ? options.front() == "source_%"
+    const bool isPlain = hint.side != Side::None
+                             ? (hint.side == Side::Source) == (options.front() == "source_%")
                              : hasSource != proposal.hasBound("output_" + length);
     const bool keepsSize = proposal.task().pictureSize() == proposal.task().outputShape().size() &&
                            !proposal.task().grid();
@@ -68,6 +68,8 @@ void proposePitch(Proposal& proposal, const Open& one, Side byPlace) {
             {own + (name.endsWithAnyOf("plane channel c") ? "_strides[1]" : "_strides[0]"),
              own + "_item_bytes", own + "_pitch"},
             Doubt::Shape);
+    if (isYuv && name.endsWithAnyOf("uv vu chroma") && proposal.hasBound("source_uv"))
+        return proposal.add(one, {"chroma_pitch"}, Doubt::None);
     if (isYuv && name.endsWithAnyOf("u v"))
         return proposal.add(one, {"source_pitch/2"}, Doubt::None);
     Options options{own + "_pitch"};

@@ -78,12 +78,12 @@ void proposeOptions(Proposal& proposal) {
                                !name.anyAxis() && !name.has("value val");
         if (isPadding && (samplesGrid || name.endsWithAnyOf("mode type")))
             return proposal.add(one, {"constant:0 border:1 reflect:2 wrap:3 reflect101:4"},
-                                Doubt::Shape);
+                                Doubt::None);
         if (name.endsWithAnyOf("mode interp interpolation filter method") ||
             (samplesGrid && name.is("m md im")))
             proposal.add(
                 one, {"bilinear:0 nearest:1 bicubic:2", "nearest:0 bilinear:1 bicubic:2 area:3"},
-                Doubt::Shape);
+                Doubt::None);
     });
 }
 

@@ -50,6 +50,7 @@ std::vector<std::string> optionsOf(const Task& task) {
 Vocabulary::Vocabulary(const Task& task, const Buffers& buffers) : m_options(optionsOf(task)) {
     defineBuffer("source", buffers.source, task.pictureSize());
     defineBuffer("output", buffers.output, task.outputShape().size());
+    define("chroma_pitch", chromaPitchOf(buffers.source));
     define("channels", buffers.source.shape.channels);
     define("batch", buffers.source.shape.batch);
     defineGeometry(task);
@@ -253,8 +254,13 @@ Vocabulary::Values Vocabulary::valuesOfTerm(std::string term, Index item,
         const auto word = m_words.find(match.str(1));
         if (word == m_words.end()) {
             std::vector<std::string> all;
-            for (const auto& known : m_words)
-                all.push_back(known.first);
+            for (const auto& known : m_words) {
+                if (known.first.front() == match.str(1).front())
+                    all.push_back(known.first);
+            }
+            if (all.empty())
+                refuse(field, '"', printable(match.str(1)),
+                       "\" is no number, enumerator or word of a binding");
             refuseChoice(match.str(1), all, field);
         }
         const Values values = word->second(item);
@@ -281,6 +287,9 @@ Vocabulary::Values Vocabulary::valuesOf(std::string_view text, const code::Type&
     Values values;
     for (const std::string& term : termsOf(value)) {
         const Values more = valuesOfTerm(std::string(trimmed(term)), item, field);
+        if (type.kind == code::Type::Kind::Integer &&
+            !std::all_of(more.begin(), more.end(), [](double one) { return std::isfinite(one); }))
+            refuse(field, "its value is not finite");
         values.insert(values.end(), more.begin(), more.end());
     }
     return values;

@@ -51,7 +51,7 @@ class Builder::Run {
 public:
     Run(Builder& builder, Target target, const Progress& progress)
         : m_builder(builder), m_folder(*builder.m_folder), m_isForGpu(target == Target::Gpu),
-          m_progress(progress), m_build{builder.m_folder} {}
+          m_progress(progress), m_build{builder.m_folder, target} {}
 
     Build run(const Words& kept) {
         const std::vector<Path>& given = m_builder.m_settings.files;

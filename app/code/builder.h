@@ -17,6 +17,7 @@ enum class Target {
 struct Build {
     /// Keeps the library's file.
     std::shared_ptr<const ScratchFolder> folder;
+    Target target = Target::Emulated;
     Path library{};
     bool usesCuda = false;
     /// Only the emulated build finds these.

@@ -99,6 +99,13 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
             }
         }
     }
+    for (const Point half : {Point{0.5, 0}, {0, 0.5}}) {
+        const Homography before = Homography::of(Affine::translation(-half.x, -half.y));
+        if (isApplied(Homography::of(Affine::translation(half.x, half.y)) * right * before))
+            return named(
+                "half-pixel",
+                "A half-pixel offset on one axis: pixel centres and corners are mixed up.");
+    }
     const Displacement displacement(applied, right, part);
     if (displacement.isUniform)
         return named("offset", "An offset: the crop or the margins put the picture elsewhere.");

@@ -42,7 +42,7 @@ public:
         m_count = blockDim[0] * blockDim[1] * blockDim[2];
         m_started = 0;
         m_nextIndex = {};
-        observer.blockHasMet();
+        observer.blockStarts();
         for (std::size_t used = 0; m_started < m_count; ++used)
             resume(used < m_workers.size() ? m_workers[used] : addWorker());
         while (m_waitingCount > 0) {

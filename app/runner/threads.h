@@ -21,7 +21,8 @@ public:
     virtual void threadStarts(unsigned thread) = 0;
     virtual void threadGoesOn(unsigned thread) = 0;
     virtual void threadEnds() = 0;
-    /// A block begins, or its threads have waited for each other.
+    virtual void blockStarts() = 0;
+    /// Its threads have waited for each other.
     virtual void blockHasMet() = 0;
     /// A thread has waited for its warp alone.
     virtual void warpHasMet(unsigned thread) = 0;

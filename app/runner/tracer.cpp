@@ -44,7 +44,7 @@ void Tracer::launch(std::span<const unsigned, 6> shape, std::size_t sharedBytes,
         return report(FaultKind::Launch, code, 0, 0, 0, why);
     }
     m_dynamicShared->bytes = sharedBytes;
-    std::fill_n(m_dynamicShared->data, sharedBytes, std::byte{m_garbage});
+
     m_sharedBytes.assign(m_staticShared.size() + sharedBytes, {});
     m_hasIdleThreads = false;
     m_isInKernel = true;
@@ -52,6 +52,13 @@ void Tracer::launch(std::span<const unsigned, 6> shape, std::size_t sharedBytes,
     runThreads(shape, thread, state, *this);
     m_isInKernel = m_isPlainKernel = false;
     threadStarts(0);
+}
+
+void Tracer::blockStarts() {
+    ++m_period;
+    // What the last block left there would hide a load of something that this one never stored.
+    std::fill(m_staticShared.begin(), m_staticShared.end(), std::byte{m_garbage});
+    std::fill_n(m_dynamicShared->data, m_dynamicShared->bytes, std::byte{m_garbage});
 }
 
 void Tracer::threadStarts(unsigned thread) {

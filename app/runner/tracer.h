@@ -75,6 +75,7 @@ private:
     void threadStarts(unsigned thread) override;
     void threadGoesOn(unsigned thread) override { m_thread = thread; }
     void threadEnds() override { m_hasIdleThreads |= !m_threads[m_thread].hasStored; }
+    void blockStarts() override;
     void blockHasMet() override { ++m_period; }
     void warpHasMet(unsigned thread) override { ++m_threads[thread].warpMeetings; }
 

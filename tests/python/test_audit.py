@@ -8,7 +8,7 @@ import sys
 import time
 
 import pytest
-from auditing import PROGRAM, audit, run_audit
+from auditing import CORPUS, KERNELS, PROGRAM, audit, run_audit
 
 FLIP = "flip horizontal"
 # A kernel on line 2 whose body is on lines 4 and 5, and its launcher.
@@ -274,6 +274,51 @@ def test_a_bare_kernel_that_needs_a_launch_of_its_own_is_a_question(write):
     assert (report["causes"], "@block" in report["questions"][0]) == ([], True)
     launch = ["--bind", "@block=48,7", "--bind", "@threads=48*ceil(output_height/7),7"]
     assert audit("rows.cu", "--meant", FLIP, *launch)["passed"]
+
+
+BARE = """__global__ void mirror(const uchar3* src, uchar3* dst, int w, int h) {{
+    int {across} = blockIdx.x * blockDim.x + threadIdx.x;
+    int {down} = blockIdx.y * blockDim.y + threadIdx.y;
+    if ({test}) dst[y * w + x] = src[min(y, h - 1) * w + max(w - 1 - x, 0)];
+}}"""
+
+
+def test_the_guessed_launch_neither_hides_a_missing_range_test_nor_makes_a_fault(write):
+    def causes(across, down, test):
+        text = BARE.format(across=across, down=down, test=test)
+        report = audit(write("bare.cu", text), "--meant", FLIP)
+        return report["causes"] + report["questions"]
+
+    assert causes("y", "x", "x < w && y < h") == []
+    assert "out-of-bounds-write" in causes("x", "y", "x < w && y <= h")
+
+
+def test_a_launcher_that_returns_early_turns_that_size_down(write):
+    assert audit(write("flip.cu", flip(host="if (width % 8) return;")), "--meant", FLIP)["passed"]
+    assert audit(write("flip.cu", flip(host="return;")), "--meant", FLIP)["causes"] == ["unwritten"]
+
+
+def test_a_size_that_is_built_in_is_asked_for(write):
+    text = flip().replace(", int width, int height) {", ") { int width = 960, height = 640;")
+    report = audit(write("flip.cu", text), "--meant", FLIP)
+    assert (report["causes"], "Which size" in report["questions"][0]) == ([], True)
+    assert audit("flip.cu", "--meant", FLIP, "--source", "sample:chart")["passed"]
+
+
+def test_shared_memory_keeps_nothing_from_the_last_block(write):
+    first = "__shared__ int zero[64]; if (x < w) zero[threadIdx.x] = 0; __syncthreads();"
+    value = f"zero[63] ? uchar3{{}} : {MIRRORED}"
+    file = write("flip.cu", flip(first=first, value=value))
+    assert not audit(file, "--meant", FLIP, "--backend", "cpu")["passed"]
+
+
+def test_a_chroma_pitch_is_not_the_luma_pitch(tmp_path):
+    kernel = next(one for one in CORPUS if one["source"] == "nv12")
+    text = (KERNELS / kernel["file"]).read_text()
+    launch = "Nv12ToRgbQuads<<<"
+    (tmp_path / "nv12.cu").write_text(text.replace(launch, f"uvPitch = yPitch; {launch}"))
+    report = audit(tmp_path / "nv12.cu", "--meant", kernel["meant"])
+    assert report["causes"] == ["wrong-pitch"]
 
 
 def test_an_adapter_is_the_entry(write):

@@ -143,6 +143,7 @@ private slots:
         VERIFY_CONTAINS(text("verdict"), "✗");
         QCOMPARE(values("first").size(), 40U * 28);
         QVERIFY(!view("second").picture());
+        QVERIFY(!window->model().results().diff);
         saveFix();
     }
 
@@ -164,8 +165,8 @@ private slots:
         drop(writeKernel(kRight, "", "static int mark = fclose(fopen(\"" + ran + "\", \"w\"));"));
         auto& table = widget<QTableWidget>("code.binding");
         QCOMPARE(table.item(2, 0)->text(), "src_h");
-        QCOMPARE(table.item(2, 2)->text(), "source_height");
-        table.item(2, 2)->setText("source_height - 10");
+        QCOMPARE(table.item(2, 1)->text(), "source_height");
+        table.item(2, 1)->setText("source_height - 10");
         settle();
         VERIFY_CONTAINS(text("verdict"), "✗");
         answerFile(*folder / "saved.warplens");

@@ -62,7 +62,8 @@ AuditPanel::AuditPanel(CodeModel& code, QAction* chooseFiles, QAction* editStage
     setBold(m_title);
     setBold(m_status);
     m_title->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    m_run->setMinimumWidth(fontMetrics().horizontalAdvance("Agree and run") + 24);
+    m_title->setMinimumWidth(fontMetrics().averageCharWidth() * 12);
+    m_run->setMinimumWidth(fontMetrics().horizontalAdvance("Agree and run") + 16);
     m_findings->setWidgetResizable(true);
     m_findings->setFrameShape(QFrame::NoFrame);
     m_findings->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -73,7 +74,7 @@ AuditPanel::AuditPanel(CodeModel& code, QAction* chooseFiles, QAction* editStage
     halves->addWidget(m_findings);
     halves->addWidget(m_tabs);
     halves->setChildrenCollapsible(false);
-    halves->setSizes({400, 500});
+    halves->setSizes({440, 560});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 6, 6, 4);

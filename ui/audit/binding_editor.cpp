@@ -14,7 +14,7 @@
 namespace warplens::ui {
 namespace {
 
-enum Column { kName, kType, kValue };
+enum Column { kName, kValue };
 
 /// As QProcess::splitCommand reads it back.
 QString joinedWords(QStringList words) {
@@ -31,7 +31,7 @@ BindingEditor::BindingEditor(CodeModel& code)
     : m_code(code),
       m_entry(described(new WheelSafe<QComboBox>, "code.entry",
                         "The function that is called. Choose another, or type its name.")),
-      m_table(described(new QTableWidget(0, 3), "code.binding", {})),
+      m_table(described(new QTableWidget(0, 2), "code.binding", {})),
       m_feedsBgr(
           described(new QCheckBox("The code takes BGR"), "code.bgr",
                     "Swap red and blue in what the code gets, and not in what the stages get")),
@@ -71,7 +71,7 @@ BindingEditor::BindingEditor(CodeModel& code)
     connect(m_entry, &QComboBox::activated, this, takeEntry);
     connect(m_entry->lineEdit(), &QLineEdit::returnPressed, this, takeEntry);
     m_table->setAccessibleName("What each parameter gets");
-    m_table->setHorizontalHeaderLabels({"Parameter", "Type", "Gets"});
+    m_table->setHorizontalHeaderLabels({"Parameter", "Gets"});
     m_table->horizontalHeader()->setStretchLastSection(true);
     m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
     m_table->verticalHeader()->hide();
@@ -137,9 +137,10 @@ void BindingEditor::refreshTable(const CodeSettings& settings) {
         m_code.description().value_or(audit::Description{}).parameters;
     // A value of the user's that stops the binding has to stay in sight, to be put right.
     for (const auto& [name, value] : settings.binds) {
-        if (std::none_of(rows.begin(), rows.end(),
-                         [&, &name = name](const auto& one) { return one.name == name; }))
-            rows.push_back({name, "", value, binding::Doubt::None, true});
+        auto row = std::find_if(rows.begin(), rows.end(),
+                                [&, &name = name](const auto& one) { return one.name == name; });
+        row = row == rows.end() ? rows.insert(row, audit::BoundParameter{name, "", ""}) : row;
+        *row = {name, row->type, value, binding::Doubt::None, true};
     }
     const QSignalBlocker quiet(m_table);
     m_table->setRowCount(static_cast<int>(rows.size()));
@@ -147,14 +148,15 @@ void BindingEditor::refreshTable(const CodeSettings& settings) {
     for (int row = 0; row < m_table->rowCount(); ++row) {
         const audit::BoundParameter& parameter = rows[row];
         for (const auto& [column, text] : {std::pair(kName, parameter.name),
-                                           {kType, parameter.type},
+
                                            {kValue, parameter.value}}) {
             auto* item = new QTableWidgetItem(toQt(text));
             item->setFlags(item->flags().setFlag(Qt::ItemIsEditable, column == kValue));
-            item->setToolTip(literalToolTip(toQt(text)));
+
             m_table->setItem(row, column, item);
         }
-        m_table->item(row, kType)->setForeground(colourOf(Tone::Quiet));
+        m_table->item(row, kName)
+            ->setToolTip(literalToolTip(toQt(parameter.type + ' ' + parameter.name).trimmed()));
         QTableWidgetItem* value = m_table->item(row, kValue);
         QFont weight = font();
         weight.setBold(parameter.isUsersOwn);
@@ -167,11 +169,9 @@ void BindingEditor::refreshTable(const CodeSettings& settings) {
         if (hasQuestion && parameter.doubt != binding::Doubt::None)
             value->setForeground(colourOf(Tone::Warning));
     }
-    for (const int column : {kName, kType}) {
-        m_table->resizeColumnToContents(column);
-        m_table->setColumnWidth(column, std::min(m_table->columnWidth(column) + 6,
-                                                 fontMetrics().averageCharWidth() * 24));
-    }
+    m_table->resizeColumnToContents(kName);
+    m_table->setColumnWidth(
+        kName, std::min(m_table->columnWidth(kName) + 12, fontMetrics().averageCharWidth() * 24));
 }
 
 } // namespace warplens::ui

@@ -222,7 +222,10 @@ void CodeModel::start(Activity activity, Worker::Work work) {
     };
     const auto fail = [this, finish](const code::BuildError& error) {
         const std::optional<Work> drawn = m_drawn;
+        const std::optional<audit::Description> described = m_description;
         forgetResults();
+        // The last binding stays in sight, as one of its values may be what is wrong.
+        m_description = described;
         m_failure = error;
         // A build waits for the file to be saved, and a binding for other stages too.
         m_drawn = drawn;

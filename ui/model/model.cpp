@@ -204,6 +204,13 @@ void Model::collect() {
     Results fresh = m_engine.results();
     if (!job())
         fresh = {.revision = fresh.revision, .backends = fresh.backends, .source = fresh.source};
+    // Until code has an output, a backend computes in its place, which must not pass for it.
+    if (const std::optional<int> side = document().codeSide();
+        side && job() && !m_workspace.shown()->file(*side)) {
+        Results own{.revision = fresh.revision, .backends = fresh.backends, .source = fresh.source};
+        own.sides[1 - *side] = fresh.sides[1 - *side];
+        fresh = own;
+    }
     if (fresh == m_results)
         return;
     const Results previous = std::exchange(m_results, std::move(fresh));

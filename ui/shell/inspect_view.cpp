@@ -143,20 +143,15 @@ void InspectView::refresh() {
 }
 
 void InspectView::showSide(Pane& pane, int side) {
-    // Until code has an output, a backend computes in its place, which must not pass for it.
-    if (const std::optional<CodeSettings>& code = m_model.document().sides[side].code;
-        code && !m_model.workspace().shown()->file(side)) {
-        pane.view().setPicture(nullptr);
-        pane.setTitle("Output · " + toQt(code->title()), "none yet");
-        return;
-    }
+
     const auto& preview = m_model.results().sides[side];
     pane.view().setPicture(pictureIn(preview, &SidePreview::picture));
     pane.view().setNumberedChannel(m_model.view().channel);
     pane.view().setStale(m_model.stale());
     const Job* job = m_model.job();
     if (!preview || !job) {
-        pane.setTitle("Output");
+        const std::optional<CodeSettings>& code = m_model.document().sides[side].code;
+        pane.setTitle(code ? "Output · " + toQt(code->title()) : "Output", code ? "none yet" : "");
         return;
     }
     const QString extent = job->sheet() ? toQt(countOf(job->sheet()->plan.count(), "tile")) +

@@ -259,11 +259,12 @@ void MainWindow::addAuditDock(QDockWidget* files) {
     tabifyDockWidget(files, dock);
     dock->hide();
     const auto bringUp = [this, dock] {
-        const bool wasHidden = dock->isHidden();
+        const int wanted = std::min(kCodeWidth, width() / 3);
+        const bool isNarrow = dock->isHidden() || dock->width() < wanted;
         dock->show();
         dock->raise();
-        if (wasHidden)
-            resizeDocks({dock}, {std::min(kCodeWidth, width() / 3)}, Qt::Horizontal);
+        if (isNarrow)
+            resizeDocks({dock}, {wanted}, Qt::Horizontal);
     };
     connect(m_commands.action("audit"), &QAction::triggered, this, bringUp);
     connect(&m_model.code(), &CodeModel::arrived, this, bringUp);

@@ -27,7 +27,7 @@ QString pairText(double x, double y) {
     return coordinate(x) + ", " + coordinate(y);
 }
 
-QString placeText(const PixelProbe& probe, bool pinned, const Job& job) {
+QString placeText(const PixelProbe& probe, bool pinned, const Job& job, bool isBesideCode) {
     const reference::Footprint& footprint = probe.footprint;
     QString text = QString("Output %1, %2%3")
                        .arg(probe.pixel.x)
@@ -44,7 +44,9 @@ QString placeText(const PixelProbe& probe, bool pinned, const Job& job) {
     }
     if (!probe.hasTaps)
         return text;
-    text += toQt(probe.hops.size() > 1 ? "\nRead by " + probe.sampler + " at" : "\nSource pixel") +
+    text += toQt(isBesideCode            ? "\nMeant to sample at"
+                 : probe.hops.size() > 1 ? "\nRead by " + probe.sampler + " at"
+                                         : "\nSource pixel") +
             "\n    " + pairText(footprint.x.coordinate, footprint.y.coordinate);
     if (!footprint.isNotANumber() && (footprint.x.padded != footprint.x.coordinate ||
                                       footprint.y.padded != footprint.y.coordinate))
@@ -269,7 +271,8 @@ void ProbePanel::refresh() {
         m_taps->clear();
         return;
     }
-    m_place->setText(placeText(*m_probe, view.pinned.has_value(), *m_model.job()));
+    m_place->setText(placeText(*m_probe, view.pinned.has_value(), *m_model.job(),
+                               m_model.code().settings() != nullptr));
     m_values->setText(valuesOf(*m_probe, view.channel));
     m_hops->setText(hopsText(*m_probe, view.channel, *m_model.workspace().shown()));
     m_hops->setVisible(!m_hops->text().isEmpty());

@@ -175,7 +175,7 @@ void VerdictBar::refresh() {
                             {label(0), label(1)});
         if (const std::optional<SidesCut>& cut = m_model.workspace().cut())
             verdict = verdictOnCut(verdict, *cut);
-        else if (m_model.workspace().wantsCut())
+        else if (m_model.workspace().wantsCut() && !m_model.document().codeSide())
             verdict.first += ", at the sides' ends";
         if (m_model.document().codeSide())
             verdict = verdictOnCode(verdict, m_model.code());
