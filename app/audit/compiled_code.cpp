@@ -132,7 +132,7 @@ Outcome CompiledCode::call(binding::PackedCall packed, const Task& task, const R
         refusal && outcome.faults.empty() &&
         std::all_of(result.output->begin(), result.output->end(), isGarbage))
         return {.refusal = Finding{refusal->cause, refusal->text, {}, function->where}};
-    if (build().target == code::Target::Emulated && reply.lastLaunch == 0 && reply.lastStore == 0 &&
+    if (build().target != code::Target::Gpu && reply.lastLaunch == 0 && reply.lastStore == 0 &&
         !isKernel && outcome.faults.empty() &&
         std::all_of(result.output->begin(), result.output->end(), isGarbage))
         return {

@@ -51,6 +51,7 @@ public:
         m_chosen.reset();
         m_gpu.reset();
         m_emulated.reset();
+        m_untraced.reset();
         m_whyNotTraced.clear();
         try {
             m_emulated = build(code::Target::Emulated, progress);
@@ -102,6 +103,11 @@ public:
             return *chosen.limit;
         return call(chosen.entry, bindingOf(chosen.choices), task, options, m_gpu != nullptr,
                     progress);
+    }
+
+    void speedUp(const Progress& progress) override {
+        if (!m_untraced && !m_gpu)
+            m_untraced = build(code::Target::Untraced, progress);
     }
 
     [[nodiscard]] Freedom freedom() const override { return freedomFor(m_chosen.value()); }
@@ -292,6 +298,10 @@ private:
                  const RunOptions& options, bool wantsGpu, const Progress& progress) {
         binding::PackedCall packed = m_packer.pack(entry, binding, task);
         std::vector<int> onHost;
+        if (m_untraced && !wantsGpu && !options.tracesMemory && !options.watched) {
+            m_untraced->adopt(packed, *m_emulated);
+            return m_untraced->call(std::move(packed), task, options, onHost, progress);
+        }
         Outcome traced;
         if (m_emulated && m_whyNotTraced.empty() &&
             (!wantsGpu || options.tracesMemory || options.watched || !m_onHost)) {
@@ -331,6 +341,7 @@ private:
     binding::Packer m_packer;
     std::vector<std::string> m_kept;
     std::unique_ptr<CompiledCode> m_emulated;
+    std::unique_ptr<CompiledCode> m_untraced;
     std::unique_ptr<CompiledCode> m_gpu;
     std::string m_whyNotTraced;
     std::optional<std::vector<int>> m_onHost;

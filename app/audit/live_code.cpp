@@ -52,6 +52,8 @@ Outcome LiveCode::run(const Task& task, const RunOptions& options, const Progres
 }
 
 Report LiveCode::audit(const Task& task, const Progress& progress) {
+    // The edits have paused, which is the time to get ready for the next drag.
+    m_subject->speedUp(progress);
     return audit::audit(*m_subject, {task.meant(), task.source()}, task, progress);
 }
 

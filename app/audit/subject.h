@@ -16,7 +16,7 @@ enum class RanOn { Cuda, Emulated, Host };
 struct RunOptions {
     /// The byte that the output holds beforehand, and that lies around every buffer.
     std::uint8_t garbage = 0x5A;
-    /// Whether a GPU's run is also emulated, which finds the lines of stray accesses.
+    /// Whether stray accesses must be found, with their lines. A GPU's run is then also emulated.
     bool tracesMemory = true;
     /// The value whose thread is to be followed.
     std::optional<ValuePosition> watched{};
@@ -118,6 +118,9 @@ public:
     virtual double bindTo(const Task& task, const Progress& progress) = 0;
     /// Throws binding::OptionNotTaken.
     virtual Outcome run(const Task& task, const RunOptions& options, const Progress& progress) = 0;
+
+    /// Does what makes later runs quicker, where they trace nothing.
+    virtual void speedUp(const Progress&) {}
 
     [[nodiscard]] virtual Freedom freedom() const = 0;
     [[nodiscard]] virtual Description description() const = 0;

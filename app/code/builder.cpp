@@ -173,12 +173,13 @@ private:
         }
         m_build.usesCuda = m_build.usesCuda || text.find("warplens_launch") != std::string::npos;
         m_folder.write("unit.ii", rewriteForHost(text, m_build.names));
-        return errorsOf(compiler() + Words{"-c", "-O1", "-g", "-fno-var-tracking", "-fPIC",
-                                           "-fno-semantic-interposition", "-fkeep-static-functions",
-                                           "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off",
-                                           "-fsanitize=thread",
-                                           "--param=tsan-instrument-func-entry-exit=0",
-                                           "-fmax-errors=20", "-pipe", "unit.ii", "-o", object});
+        return errorsOf(
+            compiler() +
+            Words{"-c", "-O1", "-g", "-fno-var-tracking", "-fPIC", "-fno-semantic-interposition",
+                  "-fkeep-static-functions", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off",
+                  m_build.target == Target::Emulated ? "-fsanitize=thread" : "-fno-sanitize=thread",
+                  "-march=native", "-fno-math-errno", "--param=tsan-instrument-func-entry-exit=0",
+                  "-fmax-errors=20", "-pipe", "unit.ii", "-o", object});
     }
 
     std::vector<Diagnostic> compileForGpu(const std::string& unit, const std::string& object,

@@ -11,6 +11,7 @@ namespace warplens::code {
 
 enum class Target {
     Emulated, ///< by g++ against the stand-in headers, with every access traced
+    Untraced, ///< the same with none traced, which is several times as fast
     Gpu       ///< by nvcc
 };
 

@@ -72,10 +72,13 @@ bool timeKernel(const Kernel& kernel) {
     QTimer heartbeat;
     heartbeat.start(2);
     int pictures = 0;
-    const void* last = nullptr;
+    SharedImage last;
     QObject::connect(window.findChild<ui::ImageView*>("second"), &ui::ImageView::painted, [&] {
         const auto& shown = model.results().sides[1];
-        pictures += shown && !shown->backend && std::exchange(last, shown.get()) != shown.get();
+        // Each edit paints the last output again, which does not count.
+        const SharedImage& output = model.workspace().shown()->document().sides[1].file.image;
+        if (shown && output && shown->revision == model.results().revision)
+            pictures += std::exchange(last, output) != output;
     });
     secondsUntil([&] { return model.workspace().hasSource() && window.settled(); });
 
@@ -110,6 +113,24 @@ bool timeKernel(const Kernel& kernel) {
     return audit < 10 && save < 3 && rate >= 10;
 }
 
+/// The longest audit: a sampler that is wrong in half of its 18 settings.
+bool timeSampler() {
+    const test::Scratch folder;
+    std::string text = code::readSource(Path(WARPLENS_KERNELS) / "sampler_template.cu");
+    text.insert(text.find('{', text.rfind("bool alignCorners")) + 1, "alignCorners = true;");
+    QElapsedTimer clock;
+    clock.start();
+    const auto subject =
+        audit::makeSubject({.files = {folder.write("sampler.cu", text)}}, {}, false);
+    subject->load(ignoreProgress);
+    const audit::Report report =
+        audit::audit(*subject, {}, audit::bindTo(*subject, {}, ignoreProgress), ignoreProgress);
+    const double seconds = static_cast<double>(clock.nsecsElapsed()) / 1e9;
+    std::printf("%-24s %5td %8.2f\n", "sampler_template.cu",
+                std::count(text.begin(), text.end(), '\n'), seconds);
+    return seconds < 10 && report.causes() == std::vector<std::string>{"align-corners"};
+}
+
 } // namespace
 } // namespace warplens::bench
 
@@ -118,10 +139,9 @@ int main(int argc, char** argv) {
     try {
         const QApplication application(argc, argv);
         std::printf("%-24s %5s %8s %8s %10s\n", "", "lines", "audit, s", "save, s", "pictures/s");
-        return std::count_if(bench::kKernels.begin(), bench::kKernels.end(), bench::timeKernel) ==
-                       std::ssize(bench::kKernels)
-                   ? 0
-                   : 1;
+        const auto met =
+            std::count_if(bench::kKernels.begin(), bench::kKernels.end(), bench::timeKernel);
+        return bench::timeSampler() && met == std::ssize(bench::kKernels) ? 0 : 1;
     } catch (...) {
         std::fprintf(stderr, "%s\n", currentError().what());
         return 2;
