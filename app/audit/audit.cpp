@@ -4,6 +4,7 @@
 #include "app/audit/diagnosis.h"
 #include "app/audit/examination.h"
 #include "app/audit/pictures.h"
+#include "app/audit/sampler_options.h"
 #include "app/audit/sifting.h"
 #include "app/audit/unlikeness.h"
 #include "app/binding/vocabulary.h"
@@ -41,47 +42,6 @@ Task usualTask(const Request& request, Index channels) {
             request.meant};
 }
 
-Task withOptions(const Task& task, const GridOptions& options) {
-    Pipeline stages = task.meant();
-    firstOn<stage::Sample>(stages)->options = options;
-    return {task.source(), stages};
-}
-
-std::string optionsText(const GridOptions& options) {
-    return fmt::format("{}, {} padding and align_corners={}", nameOf(options.mode),
-                       nameOf(options.padding), options.alignCorners ? "True" : "False");
-}
-
-std::vector<GridOptions> everyGridOption() {
-    std::vector<GridOptions> all;
-    for (const Interpolation mode :
-         {Interpolation::Bilinear, Interpolation::Nearest, Interpolation::Bicubic}) {
-        for (const GridPadding padding : choicesOf<GridPadding>()) {
-            for (const bool alignCorners : {false, true})
-                all.push_back({mode, padding, alignCorners});
-        }
-    }
-    return all;
-}
-
-/// Of the options that the code does not take, it has one built in. This finds which.
-Task withBuiltInOptions(Subject& subject, const Task& own, const Progress& progress) {
-    const Freedom takes = subject.freedom();
-    const Task trial = trialFor(own, takes);
-    const Outcome outcome = subject.run(trial, {}, progress);
-    std::pair<double, GridOptions> best{HUGE_VAL, {}};
-    for (const GridOptions& options : everyGridOption()) {
-        if ((takes.mode && options.mode != GridOptions{}.mode) ||
-            (takes.padding && options.padding != GridOptions{}.padding) ||
-            (takes.alignCorners && options.alignCorners))
-            continue;
-        if (const double unlikeness = Trial(withOptions(trial, options)).unlikenessOf(outcome);
-            unlikeness < 0.75 * best.first)
-            best = {unlikeness, options};
-    }
-    return withOptions(own, best.second);
-}
-
 bool hasWholeRatio(const Task& task) {
     const Affine matrix = task.outline().mapping.value_or(Homography{}).topRows();
     const double step = std::abs(matrix.m[0]) + std::abs(matrix.m[1]);
@@ -96,7 +56,9 @@ public:
 
     Report run() {
         const std::vector<Task> tasks =
-            m_request.meant.empty() ? tasksOfEachOption() : std::vector{m_own};
+            m_request.meant.empty()
+                ? tasksOfEachOption(m_subject, m_own, m_report.notes, m_progress)
+                : std::vector{m_own};
         for (const Task& task : tasks) {
             for (const Case& given :
                  casesFor(task, m_freedom, m_request.source && &task == tasks.data()))
@@ -124,50 +86,6 @@ private:
         Examination examination{};
         bool isSearched = false;
     };
-
-    /// Bicubic may be absent: the code then gives nothing for it, or what another mode gives.
-    bool lacksBicubic() {
-        const Task trial = trialFor(withOptions(m_own, {Interpolation::Bicubic}), m_freedom);
-        const Outcome outcome = m_subject.run(trial, {}, m_progress);
-        const double own = Trial(trial).unlikenessOf(outcome);
-        return own >= kUnrecognised ||
-               Trial(withOptions(trial, {Interpolation::Bilinear})).unlikenessOf(outcome) <
-                   own / 2 ||
-               Trial(withOptions(trial, {Interpolation::Nearest})).unlikenessOf(outcome) < own / 2;
-    }
-
-    std::vector<Task> tasksOfEachOption() {
-        const GridOptions builtIn = m_own.grid()->options;
-        std::vector<Task> tasks;
-        std::set<std::string> absent;
-        for (const GridOptions& options : everyGridOption()) {
-            if ((!m_freedom.mode && options.mode != builtIn.mode) ||
-                (!m_freedom.padding && options.padding != builtIn.padding) ||
-                (!m_freedom.alignCorners && options.alignCorners != builtIn.alignCorners) ||
-                absent.contains(nameOf(options.mode)))
-                continue;
-            try {
-                if (m_freedom.mode &&
-                    options == GridOptions{Interpolation::Bicubic, builtIn.padding,
-                                           builtIn.alignCorners} &&
-                    lacksBicubic())
-                    throw binding::OptionNotTaken{nameOf(options.mode)};
-                m_subject.run(trialFor(withOptions(m_own, options), m_freedom),
-                              {.tracesMemory = false}, m_progress);
-                tasks.push_back(withOptions(m_own, options));
-            } catch (const binding::OptionNotTaken& lack) {
-                absent.insert(lack.option);
-            }
-        }
-        if (!absent.empty())
-            m_report.notes.push_back(fmt::format("Not tried, as the code does not have it: {}.",
-                                                 fmt::join(absent, ", ")));
-        if (!m_freedom.mode || !m_freedom.padding || !m_freedom.alignCorners)
-            m_report.notes.push_back(fmt::format(
-                "Where the code takes no option, it was held to the nearest of its own: {}.",
-                optionsText(builtIn)));
-        return tasks;
-    }
 
     void examineCases() {
         // Each crash costs a new process, and on a GPU a new context.

@@ -1,10 +1,10 @@
 // CUDA or C++. The emulated build finds the entry, tries bindings and traces memory. With a GPU,
 // the values and the time come from nvcc's build.
 
+#include "app/audit/candidates.h"
 #include "app/audit/cases.h"
 #include "app/audit/entries.h"
 #include "app/audit/unlikeness.h"
-#include "app/binding/proposals.h"
 #include "app/binding/vocabulary.h"
 #include "app/text/format.h"
 
@@ -21,25 +21,6 @@ using Clock = std::chrono::steady_clock;
 constexpr Index kTrialPixels = 12'000'000;
 constexpr Index kMostTrials = 1500;
 constexpr int kMostBreakdowns = 40;
-
-struct Candidate {
-    Entry entry;
-    binding::Choices choices;
-    int misfit = 0;
-    /// Much of the behaviour is in a launcher, so a kernel that has one comes last.
-    int rank = 0;
-    double unlikeness = HUGE_VAL;
-    /// Its first trial hung or took too much memory, as every later run would.
-    std::optional<Outcome> limit{};
-
-    [[nodiscard]] bool isBetterThan(const Candidate& other) const {
-        const auto key = [](const Candidate& one) {
-            return std::tuple(one.rank == 2, one.unlikeness >= kUnrecognised, one.rank, one.misfit);
-        };
-        return key(*this) != key(other) ? key(*this) < key(other)
-                                        : unlikeness < 0.9 * other.unlikeness;
-    }
-};
 
 class CompiledSubject final : public Subject {
 public:
@@ -67,17 +48,17 @@ public:
     }
 
     double bindTo(const Task& task, const Progress& progress) override {
-        std::vector<Candidate> candidates = candidatesFor(task);
+        std::vector<Candidate> candidates = candidatesOf(reader(), m_settings, task);
         for (const std::string& instance : candidates.empty() || lacksNamedInstance()
                                                ? instancesToTry(m_settings, task)
                                                : std::vector<std::string>{}) {
             m_kept = {instance};
             load(progress);
-            if (!(candidates = candidatesFor(task)).empty())
+            if (!(candidates = candidatesOf(reader(), m_settings, task)).empty())
                 break;
         }
         if (candidates.empty())
-            refuseForLackOfEntry();
+            refuseForLackOfEntry(reader(), m_settings);
         m_chosen.reset();
         m_entries.clear();
         for (const Candidate& candidate : candidates)
@@ -165,95 +146,6 @@ private:
 
     [[nodiscard]] bool lacksNamedInstance() const {
         return m_kept.empty() && m_settings.entry.ends_with('>');
-    }
-
-    [[nodiscard]] static Freedom freedomFor(const Candidate& candidate) {
-        Freedom freedom = freedomOf(bindingOf(candidate.choices));
-        const auto& slots = candidate.entry.slots.all;
-        const auto isMat = [&](const char* role) {
-            return std::any_of(slots.begin(), slots.end(), [&](const binding::Slot& slot) {
-                return slot.form == binding::Slot::Form::OpenCvMat &&
-                       binding::valueIn(bindingOf(candidate.choices), slot.path) == role;
-            });
-        };
-        freedom.sourceSize =
-            isMat("source") || binding::mentions(bindingOf(candidate.choices),
-                                                 {"source_width", "source_shape", "source_pixels"});
-        freedom.outputSize = freedom.outputSize || isMat("output");
-        freedom.isSquareOnly = freedom.isSquareOnly && !isMat("output");
-        return freedom;
-    }
-
-    [[nodiscard]] std::vector<Candidate> candidatesFor(const Task& task) const {
-        std::vector<Candidate> candidates;
-        const code::CudaNames& names = reader().build().names;
-        for (const Entry& entry : entriesOf(reader(), m_settings)) {
-            std::optional<binding::Choices> choices =
-                binding::proposeChoices(entry, task, m_settings.binds);
-            if (!choices)
-                continue;
-            const Binding first = bindingOf(*choices);
-            const bool isStub = !m_emulated && !entry.function.parameters.empty() &&
-                                entry.function.parameters.front().name.starts_with("__");
-            const int rank = !entry.isKernel                                       ? 0
-                             : names.launched.contains(entry.function.shortName()) ? 2
-                                                                                   : 1;
-            if (!isStub)
-                candidates.push_back(
-                    {entry, std::move(*choices), misfitOf(entry, first, task), rank});
-        }
-        // An entry that lacks a parameter which the user has bound is not the one that they mean.
-        const auto lacks = [&](const Candidate& one) { return !unknownPathIn(one).empty(); };
-        if (!candidates.empty() && std::all_of(candidates.begin(), candidates.end(), lacks))
-            refuseChoice(unknownPathIn(candidates.back()), pathsOf(candidates.back()), "bind");
-        std::erase_if(candidates, lacks);
-        std::stable_sort(candidates.begin(), candidates.end(),
-                         [](const Candidate& a, const Candidate& b) {
-                             return std::pair(a.rank, a.misfit) < std::pair(b.rank, b.misfit);
-                         });
-        return candidates;
-    }
-
-    [[nodiscard]] static std::vector<std::string> pathsOf(const Candidate& candidate) {
-        using namespace binding::setting;
-        std::vector<std::string> paths;
-        for (const binding::Slot& slot : candidate.entry.slots.all)
-            paths.push_back(slot.path);
-        paths.insert(paths.end(), {kSourceLayout, kOutputLayout, kOutputType, kSetup, kCleanup});
-        if (candidate.entry.isKernel)
-            paths.insert(paths.end(), {kThreads, kBlock});
-        for (const code::Function& helper : candidate.entry.helpers) {
-            for (const binding::Slot& slot : binding::slotsOf(helper, helper.shortName() + '.').all)
-                paths.push_back(slot.path);
-        }
-        return paths;
-    }
-
-    [[nodiscard]] std::string unknownPathIn(const Candidate& candidate) const {
-        const std::vector<std::string> paths =
-            m_settings.binds.empty() ? std::vector<std::string>{} : pathsOf(candidate);
-        for (const auto& [path, value] : m_settings.binds) {
-            if (std::count(paths.begin(), paths.end(), path) == 0)
-                return path;
-        }
-        return {};
-    }
-
-    [[noreturn]] void refuseForLackOfEntry() const {
-        std::vector<std::string> names;
-        for (const Entry& entry : entriesOf(reader(), {}))
-            names.push_back(entry.function.shortName());
-        if (reader().functions().empty())
-            refuse("entry",
-                   "the code defines no function. If an #ifdef hides it, define that macro");
-        if (!m_settings.entry.empty() && !names.empty() && entriesOf(reader(), m_settings).empty())
-            refuseChoice(m_settings.entry, names, "entry");
-        refuse("entry",
-               m_settings.entry.empty() ? "no function here takes"
-                                        : m_settings.entry + " does not take",
-               " a source and an output",
-               m_settings.binds.empty() ? "" : ", with the values that you have bound",
-               ". Bind them, or add a function warplens_entry that takes them and calls your code");
     }
 
     void search(Candidate& candidate, const Task& task, const Progress& progress) {

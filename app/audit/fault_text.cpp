@@ -28,7 +28,7 @@ std::string targetOf(const Fault& fault, const binding::PackedCall& packed) {
     const std::string& name = packed.blockNames.at(fault.block);
     const bool isOutput = packed.invocation.request.blocks.at(fault.block).isOutput;
     const binding::BufferShape& shape = isOutput ? packed.buffers.output : packed.buffers.source;
-    const std::string bytes =
+    std::string bytes =
         fmt::format("byte {} of {}, which has {}", fault.offset, name, fault.blockBytes);
     if ((!isOutput && fault.block != packed.sourceBlock) || fault.blockBytes != shape.bytes())
         return bytes;

@@ -9,18 +9,18 @@ namespace {
 
 /// The first line that matches, between the start of a function that was passed through and the
 /// place where it was left. The outermost function comes first.
-std::optional<code::SourceLine> firstMatch(const std::vector<code::Frame>& frames,
+std::optional<code::SourceLine> firstMatch(std::vector<code::Frame> frames,
                                            const std::regex& pattern) {
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-        std::istringstream text(code::readSource(frame->where.file));
+    std::reverse(frames.begin(), frames.end());
+    for (const code::Frame& frame : frames) {
+        std::istringstream text(code::readSource(frame.where.file));
         std::string line;
         // A call's arguments may run on for a line or two.
-        for (int number = 1; std::getline(text, line) && number <= frame->where.line + 2;
-             ++number) {
-            if (number >= frame->firstLine &&
+        for (int number = 1; std::getline(text, line) && number <= frame.where.line + 2; ++number) {
+            if (number >= frame.firstLine &&
                 std::regex_search(line.substr(0, std::min<std::size_t>(line.find("//"), 300)),
                                   pattern))
-                return code::SourceLine{frame->where.file, number};
+                return code::SourceLine{frame.where.file, number};
         }
     }
     return std::nullopt;

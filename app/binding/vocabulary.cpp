@@ -206,7 +206,7 @@ void Vocabulary::defineGrid(const Task& task) {
     define("align_corners", isAligned ? 1 : 0);
     if (!task.grid())
         return;
-    const Tensor points = task.gridPoints();
+    const Tensor& points = task.gridPoints();
     const auto [items, axes, height, width] = points.shape();
     define("grid_shape", listOf(items, height, width, axes));
     define("grid_strides", listOf(height * width * axes, width * axes, axes, 1));

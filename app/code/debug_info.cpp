@@ -131,13 +131,14 @@ std::vector<Frame> DebugInfo::framesAt(std::uint64_t address) const {
         dwarf_lineno(row, &frame.where.line);
         std::vector<Dwarf_Die> scopes;
         findScopes(unit, address, scopes);
-        for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-            dwarf_decl_line(&*scope, &frame.firstLine);
+        std::reverse(scopes.begin(), scopes.end());
+        for (Dwarf_Die& scope : scopes) {
+            dwarf_decl_line(&scope, &frame.firstLine);
             if (!frame.where.file.empty())
                 frames.push_back(frame);
-            frame = {{usersFile(dwarf_filesrc(files, numberIn(*scope, DW_AT_call_file).value_or(0),
+            frame = {{usersFile(dwarf_filesrc(files, numberIn(scope, DW_AT_call_file).value_or(0),
                                               nullptr, nullptr)),
-                      static_cast<int>(numberIn(*scope, DW_AT_call_line).value_or(0))}};
+                      static_cast<int>(numberIn(scope, DW_AT_call_line).value_or(0))}};
         }
     }
     return frames;

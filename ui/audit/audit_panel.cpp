@@ -39,7 +39,7 @@ QString consentText(const CodeSettings& settings) {
     for (const std::string& define : settings.defines)
         lines << "Macro: " + toQt(define);
     for (const auto& [name, value] : settings.binds)
-        lines << toQt(name + " = " + value);
+        lines << toQt(name) + " = " + toQt(value);
     return lines.join('\n');
 }
 
@@ -181,6 +181,8 @@ void AuditPanel::listFindings() {
     } else if (m_code.needsConsent()) {
         list->addWidget(toned(consentText(*m_code.settings()), "code.consent", Tone::Plain));
     } else if (const auto& failure = m_code.failure()) {
+        if (!failure->errors().empty())
+            m_tabs->setCurrentWidget(m_source);
         for (const code::Diagnostic& error : failure->errors()) {
             const QString name = QString("code.error%1").arg(&error - failure->errors().data());
             addPlace(*list, name, "Error", error.where, Tone::Bad);

@@ -9,6 +9,8 @@
 namespace warplens::ui {
 namespace {
 
+/// Rare in photographs, and far from the probe's green.
+constexpr QColor kTakenTapColour{255, 90, 230};
 constexpr double kTapScale = 5;
 constexpr double kWeightScale = 26;
 
@@ -79,7 +81,7 @@ void drawTakenTaps(QPainter& painter, const Model& model, const QRectF& firstCel
         const QRectF cell =
             firstCell.translated(static_cast<double>(tap.pixel.x - surround.x) * side,
                                  static_cast<double>(tap.pixel.y - surround.y) * side);
-        withHalo(painter, kSideColours[1], 2,
+        withHalo(painter, kTakenTapColour, 2,
                  [&] { painter.drawRect(cell.adjusted(inset, inset, -inset, -inset)); });
     }
 }

@@ -244,6 +244,10 @@ void MainWindow::buildDocks() {
         m_explain->explainIfReady();
     });
     addAuditDock(files);
+    // With code, the probe has its thread and its taps to show too.
+    connect(&m_model.code(), &CodeModel::arrived, this, [=, this] {
+        resizeDocks({parameters, probe}, {420, 400}, Qt::Vertical);
+    });
     addDatasetDock(plots);
     // Last: Qt forgets these sizes when a dock is added or hidden before the window is shown.
     resizeDocks({files, parameters}, {150, 340}, Qt::Horizontal);

@@ -200,7 +200,7 @@ public:
         setFixedSize(kLoupeSide, kLoupeSide);
         setToolTip(
             "The source around the taps, with their weights. The dot is the sampled point, and "
-            "hatched pixels are padding. Orange marks what your own code read.");
+            "hatched pixels are padding. Pink marks what your own code read.");
     }
 
 protected:
