@@ -123,8 +123,8 @@ public:
             described.parameters.push_back(
                 {path, "needs an adapter", "empty", binding::Doubt::Shape});
         if (!m_whyNotTraced.empty())
-            described.notes.push_back(
-                m_whyNotTraced + " So stray accesses have no lines here, and not all are seen.");
+            described.notes.push_back(m_whyNotTraced.substr(0, m_whyNotTraced.find(". ")) +
+                                      ". So stray accesses have no lines, and not all are seen.");
         return described;
     }
 
@@ -162,14 +162,18 @@ private:
                 return HUGE_VAL;
             const bool isFirst = trials++ == 0;
             try {
-                const Outcome outcome =
-                    call(candidate.entry, binding, trial.task(), {}, false, progress);
+                Outcome outcome = call(candidate.entry, binding, trial.task(), {}, false, progress);
                 breakdowns += outcome.hitLimit() ? kMostBreakdowns : outcome.output ? 0 : 1;
                 if (isFirst && outcome.hitLimit())
                     candidate.limit = outcome;
                 // A guess that sends sound code out of bounds is wrong, however the picture looks.
                 wasSound = isFirst ? outcome.output && outcome.faults.empty() : wasSound;
-                return wasSound && !outcome.faults.empty() ? HUGE_VAL : trial.unlikenessOf(outcome);
+                if (wasSound && !outcome.faults.empty())
+                    return HUGE_VAL;
+                // A launch that happens to fit exactly would hide a missing range test.
+                if (candidate.entry.isKernel)
+                    outcome.faults.clear();
+                return trial.unlikenessOf(outcome);
             } catch (const binding::OptionNotTaken&) {
                 return HUGE_VAL;
             } catch (const Error& error) {
@@ -220,6 +224,10 @@ private:
         onHost = m_whyNotTraced.empty() ? m_onHost.value_or(onHost) : onHost;
         Outcome outcome = m_gpu->call(std::move(packed), task, options, onHost, progress);
         outcome.sites = traced.sites;
+        // A GPU turns down a copy that is too long, which the trace has already put better.
+        if (!outcome.output && !traced.faults.empty())
+            std::erase_if(outcome.faults,
+                          [](const Finding& one) { return one.cause == "unwritten"; });
         if (traced.output || !outcome.output)
             outcome.faults.insert(outcome.faults.begin(), traced.faults.begin(),
                                   traced.faults.end());

@@ -60,7 +60,7 @@ void proposeForTheRest(Proposal& proposal) {
 
 void proposeLaunch(Proposal& proposal) {
     const std::string flat = "output_pixels*output_items";
-    // No block divides a trial's size, or a kernel that lacks its range test would seem right.
+
     const std::string planes = "output_width,output_height,output_items";
     Choice launch{{setting::kThreads, setting::kBlock},
                   {{planes, "16,16"},

@@ -121,12 +121,12 @@ void proposeCount(Proposal& proposal, const Open& one) {
         return proposal.add(one,
                             {name.sideHint().side == Side::Output ? "output_channels" : "channels"},
                             Doubt::None);
-    if (name.endsWithAnyOf("batch batches bs images imgs frames") || name.is("b nb"))
+    if (name.endsWithAnyOf("batch batches bs images imgs frames"))
         return proposal.add(one, {"batch"}, Doubt::None);
     const auto& open = proposal.open();
     const bool isBesideC =
         std::any_of(open.begin(), open.end(), [](const Open& other) { return other.name.is("c"); });
-    if (name.is("n") && isBesideC)
+    if (name.is("n b") && isBesideC)
         return proposal.add(one, {"output_items"}, Doubt::None);
     if (name.is("n num count"))
         return proposal.add(one, {"output_items", pixels, pixels + "*output_channels"},

@@ -67,7 +67,8 @@ public:
         const Words libraries = librariesFor(foreign, m_isForGpu);
         if (allowUndefinedVariables(foreign) || !libraries.empty())
             link(libraries);
-        if (const Words missing = missingHeaders(); !missing.empty())
+        // nvcc finds some that the emulation misses.
+        if (const Words missing = missingHeaders(); !missing.empty() && !m_isForGpu)
             m_build.notes.push_back(
                 fmt::format("Not found, and not needed: {}.", fmt::join(missing, ", ")));
         return m_build;
@@ -205,8 +206,10 @@ private:
         if (!errors.empty())
             fail(source.filename().string() + " does not compile.", errors);
         m_objects.push_back(object);
-        for (const Path& file :
-             filesInDependencyList(m_folder.path() / "unit.d", m_folder.path())) {
+        std::vector<Path> files =
+            filesInDependencyList(m_folder.path() / "unit.d", m_folder.path());
+        files.insert(files.begin(), source);
+        for (const Path& file : files) {
             if (std::count(m_build.files.begin(), m_build.files.end(), file) == 0)
                 m_build.files.push_back(file);
         }

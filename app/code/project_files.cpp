@@ -88,10 +88,10 @@ std::vector<Path> filesInDependencyList(const Path& list, const Path& folder) {
     const std::string text = readSource(list) + ' ';
     std::vector<Path> files;
     std::string name;
-    // Make's syntax: a backslash goes before a space, a # and a line end, and a $ is doubled.
+    // Make's syntax: a backslash goes before a space, a # and a line end, and g++ doubles a $.
     for (std::size_t at = text.find(':') + 1; at < text.size(); ++at) {
-        const bool isEscape =
-            (text[at] == '\\' && (text[at + 1] == ' ' || text[at + 1] == '#')) || text[at] == '$';
+        const bool isEscape = (text[at] == '\\' && (text[at + 1] == ' ' || text[at + 1] == '#')) ||
+                              (text[at] == '$' && text[at + 1] == '$');
         if (isEscape) {
             name += text[++at];
         } else if (text[at] != ' ' && text[at] != '\n' &&

@@ -402,7 +402,7 @@ def test_a_command(write, python, program):
 
 
 def test_a_session_keeps_the_code_and_only_an_audit_runs_it(write, tmp_path):
-    mark = f'int mark = fclose(fopen("{tmp_path}/ran", "w"));'
+    mark = f'#include <cstdio>\nint mark = fclose(fopen("{tmp_path}/ran", "w"));'
     write("flip.cu", flip(top=mark, first="x += ZERO;"))
     options = ["-DZERO=0", "--bind", "height=source_height", "--save-session", "s.warplens"]
     assert audit("flip.cu", "--meant", FLIP, *options)["passed"]
