@@ -31,7 +31,7 @@ BindingEditor::BindingEditor(CodeModel& code)
     : m_code(code),
       m_entry(described(new WheelSafe<QComboBox>, "code.entry",
                         "The function that is called. Choose another, or type its name.")),
-      m_table(described(new QTableWidget(0, 2), "code.binding", {})),
+      m_table(described(new QTableWidget(0, 2), "code.binding", "What each parameter gets")),
       m_feedsBgr(
           described(new QCheckBox("The code takes BGR"), "code.bgr",
                     "Swap red and blue in what the code gets, and not in what the stages get")),
@@ -59,6 +59,7 @@ BindingEditor::BindingEditor(CodeModel& code)
     m_entry->setEditable(true);
     m_entry->setInsertPolicy(QComboBox::NoInsert);
     m_entry->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_entry->lineEdit()->setToolTip(m_entry->toolTip());
     m_entry->lineEdit()->setPlaceholderText("the one that fits best");
     const auto takeEntry = [this] {
         const std::string entry = m_entry->currentText().trimmed().toStdString();
@@ -70,7 +71,7 @@ BindingEditor::BindingEditor(CodeModel& code)
     };
     connect(m_entry, &QComboBox::activated, this, takeEntry);
     connect(m_entry->lineEdit(), &QLineEdit::returnPressed, this, takeEntry);
-    m_table->setAccessibleName("What each parameter gets");
+
     m_table->setHorizontalHeaderLabels({"Parameter", "Gets"});
     m_table->horizontalHeader()->setStretchLastSection(true);
     m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
