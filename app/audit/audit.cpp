@@ -133,7 +133,6 @@ private:
     /// A search takes up to a second, so only some are made. Small outputs are the quickest. At a
     /// whole ratio, different mistakes give the same pixels, so those come last.
     void chooseSearches() {
-
         constexpr std::size_t kMostSmall = 6;
         constexpr std::size_t kMostLarge = 3;
         std::array<std::vector<Tried*>, 4> ranked;

@@ -126,15 +126,15 @@ Outcome CompiledCode::call(binding::PackedCall packed, const Task& task, const R
     outcome.output = std::make_shared<const Image>(
         binding::unpackOutput(result.output, output, task.outputShape().channels));
     outcome.unwrittenValue = valueOfGarbage(output.type, options.garbage);
+    const bool isUntouched =
+        outcome.faults.empty() &&
+        std::all_of(result.output->begin(), result.output->end(),
+                    [&](std::byte one) { return one == std::byte{options.garbage}; });
     // Some return a number that is no status, so it counts only beside an untouched output.
-    const auto isGarbage = [&](std::byte one) { return one == std::byte{options.garbage}; };
-    if (const auto refusal = refusalIn(*function->result, reply.returned);
-        refusal && outcome.faults.empty() &&
-        std::all_of(result.output->begin(), result.output->end(), isGarbage))
+    if (const auto refusal = refusalIn(*function->result, reply.returned); refusal && isUntouched)
         return {.refusal = Finding{refusal->cause, refusal->text, {}, function->where}};
     if (build().target != code::Target::Gpu && reply.lastLaunch == 0 && reply.lastStore == 0 &&
-        !isKernel && outcome.faults.empty() &&
-        std::all_of(result.output->begin(), result.output->end(), isGarbage))
+        !isKernel && isUntouched)
         return {
             .refusal = Finding{
                 "unwritten", "The code returns without writing anything.", {}, function->where}};

@@ -1,13 +1,14 @@
 #include "app/audit/sifting.h"
 
 #include "app/audit/diagnosis.h"
+#include "app/binding/name.h"
 #include "app/text/format.h"
-#include "gpu/core/number_text.h"
 
 namespace warplens::audit {
 namespace {
 
 using binding::Doubt;
+using binding::isAmong;
 
 constexpr std::string_view kBreakdowns = "crash hang memory device-fault";
 constexpr std::string_view kStrayAccesses =
@@ -18,21 +19,16 @@ constexpr std::string_view kSeenDirectly =
 constexpr std::string_view kNamedPlaces =
     "half-pixel align-corners inverted-matrix swapped-axes orientation wrong-layout";
 
-bool isOneOf(std::string_view cause, std::string_view causes) {
-    const std::vector<std::string_view> all = splitAny(causes, " ");
-    return std::find(all.begin(), all.end(), cause) != all.end();
-}
-
 bool isOfValues(std::string_view cause) {
-    return !isOneOf(cause, kBreakdowns) && !isOneOf(cause, kStrayAccesses) &&
-           !isOneOf(cause, kSeenDirectly);
+    return !isAmong(cause, kBreakdowns) && !isAmong(cause, kStrayAccesses) &&
+           !isAmong(cause, kSeenDirectly);
 }
 
 /// Whether a wrong guess of that kind could make such a finding.
 bool couldCause(Doubt doubt, std::string_view cause, bool isRecognised) {
     const bool isOfPlace =
-        isOneOf(cause, "offset other-matrix inverted-matrix swapped-axes orientation unexplained");
-    const bool isOfScale = isOneOf(cause, "normalization unexplained");
+        isAmong(cause, "offset other-matrix inverted-matrix swapped-axes orientation unexplained");
+    const bool isOfScale = isAmong(cause, "normalization unexplained");
     switch (doubt) {
     case Doubt::None: return false;
     // With wrong sizes, no pipeline would give the output.
@@ -54,14 +50,14 @@ std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
                            [&](const Finding& one) { return holds(one.cause); });
     };
     const auto hasAny = [&](std::string_view causes) {
-        return has([&](const std::string& cause) { return isOneOf(cause, causes); });
+        return has([&](const std::string& cause) { return isAmong(cause, causes); });
     };
     const auto drop = [&](std::string_view causes) {
-        std::erase_if(sightings, [&](const Finding& one) { return isOneOf(one.cause, causes); });
+        std::erase_if(sightings, [&](const Finding& one) { return isAmong(one.cause, causes); });
     };
     if (std::any_of(sightings.begin(), sightings.end(), [](const Finding& one) {
             return isOfValues(one.cause) &&
-                   !isOneOf(one.cause, "edge fill unexplained arithmetic truncation");
+                   !isAmong(one.cause, "edge fill unexplained arithmetic truncation");
         }))
         std::erase_if(sightings, [](const Finding& one) { return one.isTentative; });
     // Samples in other places meet the edge elsewhere, and a wrong scale passes white.
@@ -86,7 +82,7 @@ std::vector<Finding> siftFindings(std::vector<Finding> sightings) {
     const std::optional<Finding> smallestVague =
         vague == sightings.end() ? std::nullopt : std::optional(*vague);
     if (has([](const std::string& cause) {
-            return isOfValues(cause) && !isOneOf(cause, "unexplained arithmetic");
+            return isOfValues(cause) && !isAmong(cause, "unexplained arithmetic");
         }))
         drop("unexplained arithmetic");
     if (hasAny("arithmetic overflow tie-rule") || hasAny(kStrayAccesses))
@@ -130,7 +126,7 @@ void turnDoubtsIntoQuestions(Report& report) {
         bool isInDoubt = false;
         for (const BoundParameter& parameter : report.code.parameters) {
             const std::string guess = parameter.name + " = " + parameter.value;
-            const bool isPastLimit = isOneOf(finding.cause, "hang memory");
+            const bool isPastLimit = isAmong(finding.cause, "hang memory");
             if (isPastLimit && parameter.doubt != Doubt::Anything && !writesElsewhere)
                 continue;
             if (!couldCause(parameter.doubt, finding.cause,
@@ -157,8 +153,8 @@ void turnDoubtsIntoQuestions(Report& report) {
 
 bool hasFaultsOfMemory(std::span<const Finding> findings) {
     return std::any_of(findings.begin(), findings.end(), [](const Finding& one) {
-        return isOneOf(one.cause, kBreakdowns) ||
-               isOneOf(one.cause, "out-of-bounds-write misaligned");
+        return isAmong(one.cause, kBreakdowns) ||
+               isAmong(one.cause, "out-of-bounds-write misaligned");
     });
 }
 

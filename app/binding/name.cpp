@@ -12,11 +12,6 @@ constexpr std::string_view kHeights = "h height heights rows hgt ny";
 constexpr std::string_view kAcross = "x xs left horizontal u across";
 constexpr std::string_view kDown = "y ys top vertical v down";
 
-bool isAmong(std::string_view word, std::string_view words) {
-    const std::vector<std::string_view> all = splitAny(words, " ");
-    return std::find(all.begin(), all.end(), word) != all.end();
-}
-
 /// Parts words that were run together with no mark between them, such as srcw and hout.
 std::vector<std::string> partsOf(const std::string& word) {
     for (const std::string_view side :
@@ -36,6 +31,11 @@ std::vector<std::string> partsOf(const std::string& word) {
 }
 
 } // namespace
+
+bool isAmong(std::string_view word, std::string_view words) {
+    const std::vector<std::string_view> all = splitAny(words, " ");
+    return std::find(all.begin(), all.end(), word) != all.end();
+}
 
 Name::Name(std::string_view path) {
     std::string word;

@@ -7,6 +7,9 @@
 
 namespace warplens::binding {
 
+/// Whether the word is one of `words`, which spaces part.
+bool isAmong(std::string_view word, std::string_view words);
+
 enum class Axis { X, Y };
 
 /// Which picture a name speaks of.
