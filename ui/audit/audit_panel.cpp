@@ -18,7 +18,7 @@ namespace {
 
 using Activity = CodeModel::Activity;
 
-constexpr const char* kInvitation =
+constexpr const char* kAuditInvitation =
     "Drop a .cu, .cpp or .py file on the window. Warplens builds it, works out its parameters, and "
     "holds it against the stages, "
     "with or without a GPU.";
@@ -177,7 +177,7 @@ void AuditPanel::listFindings() {
             m_marks.push_back({where, text});
     };
     if (!m_code.settings()) {
-        list->addWidget(toned(kInvitation, "code.note", Tone::Quiet));
+        list->addWidget(toned(kAuditInvitation, "code.note", Tone::Quiet));
     } else if (m_code.needsConsent()) {
         list->addWidget(toned(consentText(*m_code.settings()), "code.consent", Tone::Plain));
     } else if (const auto& failure = m_code.failure()) {
