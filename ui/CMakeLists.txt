@@ -26,11 +26,7 @@ add_ui_folder(canvas
 add_ui_folder(plots
     SOURCES plot.cpp plot_contents.cpp plot_panel.cpp
     USES warplens_ui_widgets)
-add_ui_folder(stages
-    SOURCES form.cpp grid_editor.cpp grid_mesh.cpp grid_table.cpp matrix_handles.cpp
-            settings_editor.cpp slice_editor.cpp stage_editors.cpp stage_row.cpp stage_strip.cpp
-            text_dialog.cpp tiles.cpp warp_editor.cpp
-    USES warplens_ui_canvas)
+add_subdirectory(stages)
 add_ui_folder(explain
     SOURCES explain_panel.cpp finding_list.cpp
     USES warplens_ui_stages)

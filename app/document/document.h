@@ -40,6 +40,21 @@ struct DatasetSettings {
     bool operator==(const DatasetSettings&) const = default;
 };
 
+/// A detector's results for the pipeline's output, which are shown on the source.
+struct DetectionSettings {
+    Path file{}; ///< empty if there are none
+    double minScore = 0;
+    bool merges = true;
+    bool operator==(const DetectionSettings&) const = default;
+};
+
+/// A place in a warp's input, and where in its output that should land.
+struct PointPair {
+    Point from{};
+    Point to{};
+    bool operator==(const PointPair&) const = default;
+};
+
 enum class FileRole { Source, Grid, Side };
 
 struct Document {
@@ -49,6 +64,9 @@ struct Document {
     /// Absolute. By default each pixel is held to the pipeline's own bound.
     std::optional<double> tolerance{};
     DatasetSettings dataset{};
+    DetectionSettings detections{};
+    /// What a warp's matrix was last fitted to. The matrix alone decides the result.
+    std::vector<PointPair> pointPairs{};
 
     /// What a side runs on the source, with its overrides. For a file, it is the document's own.
     [[nodiscard]] Pipeline computedBy(int side) const;

@@ -50,6 +50,17 @@ void fields(auto& visit, DatasetSettings& dataset) {
     visit("min_area_ratio", dataset.minAreaRatio);
 }
 
+void fields(auto& visit, DetectionSettings& detections) {
+    visit("file", detections.file);
+    visit("min_score", detections.minScore);
+    visit("merge", detections.merges);
+}
+
+void fields(auto& visit, PointPair& pair) {
+    visit("from", pair.from);
+    visit("to", pair.to);
+}
+
 void fields(auto& visit, CodeSettings& code) {
     const CodeSettings usual;
     visit("files", code.files, usual.files);
@@ -83,6 +94,8 @@ void fields(auto& visit, Document& document) {
     visit("sides", document.sides, usual.sides);
     visit("tolerance", document.tolerance, usual.tolerance);
     visit("dataset", document.dataset, usual.dataset);
+    visit("detections", document.detections, usual.detections);
+    visit("point_pairs", document.pointPairs, usual.pointPairs);
 }
 
 } // namespace warplens::archive
