@@ -109,6 +109,11 @@ private:
             added->group("Reading");
     }
 
+    void reportOption() {
+        option("--report", "R.html", m_arguments.report,
+               "Write the verdict, the findings and the pictures as one page");
+    }
+
     void addForce() { flag("--force", m_arguments.force, "Replace files that exist"); }
 
     CLI::Option* addOutput(const char* help) {
@@ -259,6 +264,7 @@ private:
         CLI::Option* meant = option("--meant", "P", a.meant, kMeantHelp);
         flag("--exact", a.exact, "Fail an unbiased difference within one level too")->needs(meant);
         option("--junit", "R.xml", a.junit, "Write the results as JUnit XML")->needs(meant);
+        reportOption();
         option("--backend", "B", m_arguments.backend,
                "For a session's first computed side: auto, cuda, cpu or reference")
             ->excludes(meant);
@@ -281,6 +287,7 @@ private:
              ".cu and .cpp files, script.py:function, or a session that has code");
         option("--meant", "P", a.meant,
                "The pipeline, as text or a file; or grid_sample, for each of its options");
+        reportOption();
         option("--command", "TEXT", a.command, "In place of files: 'program {input} {output}'");
         option("--entry", "NAME", a.entry,
                "The function to call (default: the one that fits best)");
@@ -333,6 +340,7 @@ private:
         CLI::Option* grid =
             option("--grid", "GRID", a.grid, "The grid that you sampled with")->excludes(matrix);
         option("--meant", "P", a.meant, kMeantHelp)->excludes(matrix)->excludes(grid);
+        reportOption();
         option("--grid-units", "U", a.gridUnits,
                "What you take it to hold: normalized (default), pixels or flow")
             ->needs(grid);

@@ -51,6 +51,7 @@ struct Arguments {
     Text writeProbe;
     Text meant;
     Text junit;
+    Text report;
     Text command;
     Text entry;
     Text source;
