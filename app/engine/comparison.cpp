@@ -89,7 +89,7 @@ Comparison::Comparison(const Document& document)
                    describe(file(side)->shape()), ", but the output is ", describe(shape));
     }
     if (job(1).outputShape() != shape)
-        refuse(kCompareField, "the first side gives ", describe(shape), ", but the second ",
+        refuse(kCompareField, "A gives ", describe(shape), ", but B gives ",
                describe(job(1).outputShape()));
 }
 

@@ -12,7 +12,8 @@ constexpr Index kOverviewCells = 4 << 20;
 
 bool showsSameSource(const PreviewRequest& a, const PreviewRequest& b) {
     return &a.input->source() == &b.input->source() && a.input->steps() == b.input->steps() &&
-           a.item == b.item && a.sourceRegion == b.sourceRegion && a.display == b.display;
+           a.item == b.item && a.sourceRegion == b.sourceRegion && a.display == b.display &&
+           a.montageRoom == b.montageRoom;
 }
 
 } // namespace
@@ -138,14 +139,15 @@ void Engine::runSweep(const SharedPreview& preview) {
         stopIfEdited();
     }
     const PreviewRequest& request = preview->request();
-    const auto finished = std::make_shared<const Sweep>(sweep(
-        *request.comparison, m_backends, {kOverviewCells, request.item, true}, [&](double share) {
-            stopIfEdited();
-            publish([&](Results& results) {
-                if (results.revision == preview->revision())
-                    results.sweepProgress = share;
-            });
-        }));
+    const auto finished = std::make_shared<const Sweep>(
+        sweep(*request.comparison, m_backends, {kOverviewCells, request.item, true, true},
+              [&](double share) {
+                  stopIfEdited();
+                  publish([&](Results& results) {
+                      if (results.revision == preview->revision())
+                          results.sweepProgress = share;
+                  });
+              }));
     publish([&](Results& results) {
         if (results.revision != preview->revision())
             return;

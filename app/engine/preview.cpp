@@ -1,6 +1,7 @@
 #include "app/engine/preview.h"
 
 #include "app/document/stored_numbers.h"
+#include "app/render/montage.h"
 
 namespace warplens {
 namespace {
@@ -18,6 +19,19 @@ Tensor errorsOf(const ErrorMap& map) {
 
 } // namespace
 
+bool Preview::wantsMontageOf(const Tensor& values) const {
+    return m_request.montageRoom.area() > 0 && values.shape().channels > 1;
+}
+
+Picture Preview::pictureOf(const Tensor& values, const Region& region, const Job& job) const {
+    const Display display = displayAfter(job, m_request.display);
+    Picture picture = render(values, region, display);
+    if (wantsMontageOf(values))
+        picture.montage = std::make_shared<const Montage>(
+            montageOf(values.view(), display.range, m_request.montageRoom));
+    return picture;
+}
+
 std::shared_ptr<const Picture> Preview::source() const {
     const Region& region = m_request.sourceRegion;
     const Job& input = *m_request.input;
@@ -29,8 +43,7 @@ std::shared_ptr<const Picture> Preview::source() const {
         input.steps().empty()
             ? Tensor::copyOf(source.items(item, 1).crop(region), source.packing())
             : input.evaluate(m_backends.nearest(BackendKind::Cpu), region, item).values;
-    return std::make_shared<const Picture>(
-        render(values, region, displayAfter(input, m_request.display)));
+    return std::make_shared<const Picture>(pictureOf(values, region, input));
 }
 
 std::shared_ptr<const SidePreview> Preview::side(int side) {
@@ -44,8 +57,7 @@ std::shared_ptr<const SidePreview> Preview::side(int side) {
     slot.piece = comparison.evaluate(side, backend, region, m_request.item);
     slot.preview = std::make_shared<const SidePreview>(SidePreview{
         m_revision, comparison.label(side, backend),
-        render(slot.piece.values, region, displayAfter(comparison.job(side), m_request.display)),
-        slot.piece.timing, backend});
+        pictureOf(slot.piece.values, region, comparison.job(side)), slot.piece.timing, backend});
     return slot.preview;
 }
 
@@ -71,19 +83,28 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
         findings = GridSurvey(job, m_request.item).inspect(points.view(), region, ofTheSamples);
     }
     const double scale = std::max(verdict.statistics.maxError, comparison.leastHeatmapScale());
-    Picture heatmap = renderHeatmap(shown, m_request.heatmapMode, scale);
+    const bool isCalm = verdict.passed();
+    Picture heatmap = renderHeatmap(shown, m_request.heatmapMode, scale, isCalm);
+    if (const Tensor& first = m_slots[0].piece.values; wantsMontageOf(first)) {
+        heatmap.montage = std::make_shared<const Montage>(
+            differenceMontage(first.view(), m_slots[1].piece.values.view(), m_request.heatmapMode,
+                              scale, isCalm, m_request.montageRoom));
+    }
     if (!shown.region.empty() && std::ssize(shown.cells) <= kMaxNumberedCells)
         heatmap.values = errorsOf(shown);
     return std::make_shared<const DiffPreview>(
         DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, scale, verdict,
-                    finished == nullptr, std::move(findings)});
+                    finished == nullptr, std::move(findings), isCalm});
 }
 
-std::shared_ptr<const VariantPreviews> Preview::variants() const {
+std::shared_ptr<const VariantPreviews> Preview::variants() {
     const Document& document = m_request.comparison->document();
     const Region& region = m_request.outputRegion;
     Backend& backend = m_backends.nearest(document.sides[0].backend);
     VariantPreviews previews{m_revision, {}, titleOf(backend.kind())};
+    previews.against = document.sides[0].isFile() ? 0 : 1;
+    side(previews.against);
+    const Piece& other = m_slots[previews.against].piece;
     for (const Overrides& variant : m_request.variants) {
         const Job job(document.source.image,
                       withOverrides(document.pipeline, variant, factsOf(*document.source.image)));
@@ -92,6 +113,8 @@ std::shared_ptr<const VariantPreviews> Preview::variants() const {
         const Piece piece = job.evaluate(backend, region, m_request.item);
         previews.pictures.push_back(
             render(piece.values, region, displayAfter(job, m_request.display)));
+        previews.meanErrors.push_back(
+            warplens::diff(piece.numbers(), other.numbers(), {}, region).statistics.meanError());
     }
     return std::make_shared<const VariantPreviews>(std::move(previews));
 }

@@ -17,7 +17,7 @@ public:
     std::shared_ptr<const SidePreview> side(int side);
     /// `finished` is this revision's sweep, or null.
     std::shared_ptr<const DiffPreview> diff(const Sweep* finished);
-    [[nodiscard]] std::shared_ptr<const VariantPreviews> variants() const;
+    std::shared_ptr<const VariantPreviews> variants();
 
 private:
     struct Slot {
@@ -25,6 +25,10 @@ private:
         Piece piece;
         std::shared_ptr<const SidePreview> preview;
     };
+
+    [[nodiscard]] bool wantsMontageOf(const Tensor& values) const;
+    [[nodiscard]] Picture pictureOf(const Tensor& values, const Region& region,
+                                    const Job& job) const;
 
     PreviewRequest m_request;
     Revision m_revision;

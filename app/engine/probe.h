@@ -58,7 +58,7 @@ struct PixelProbe {
 
 /// The same brightness for what a job's stages make of the values.
 inline Display displayAfter(const Job& job, const Display& display) {
-    return {display.channel, job.rangeAfter(display.range)};
+    return {display.channel, job.rangeAfter(display.range), display.style};
 }
 
 /// Where an output pixel comes from in what `shownInput` gives; nothing if it is a fill.

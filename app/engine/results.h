@@ -26,6 +26,8 @@ struct PreviewRequest {
     bool markGridFindings = false;
     /// Further pictures of the output region, for the Modes view.
     std::vector<Overrides> variants{};
+    /// The screen pixels that a montage may take; empty for none.
+    Size montageRoom{};
 
     bool operator==(const PreviewRequest&) const = default;
 };
@@ -53,12 +55,18 @@ struct DiffPreview {
     Verdict verdict;
     bool sampled;
     std::optional<Picture> gridFindings;
+    /// Nothing that has been compared fails, and the heatmap is dim.
+    bool isCalm = false;
 };
 
 struct VariantPreviews {
     Revision revision;
     std::vector<Picture> pictures;
     std::string backendTitle;
+    /// The side that they are held against, and each one's mean distance from it in the visible
+    /// part.
+    int against = 1;
+    std::vector<double> meanErrors{};
 };
 
 struct BackendReport {

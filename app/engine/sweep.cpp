@@ -56,6 +56,8 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
     Sweep result;
     if (options.mapCells > 0)
         result.map = pooledMap(shape.size(), options.mapCells);
+    if (options.surveyParts)
+        result.parts = PartErrors(shape);
     const auto sourceOf = [&](int side) {
         Backend* backend = comparison.backend(side, backends);
         result.backends[side] = backend;
@@ -74,7 +76,10 @@ Sweep sweep(const Comparison& comparison, Backends& backends, const SweepOptions
             progress(shareOf(item, top, shape));
             const Region band = bandAt(top, rows, shape.size());
             const Piece first = sources[0].read(band, item);
-            const ErrorMap errors = whole.add(first, sources[1].read(band, item), item);
+            const Piece second = sources[1].read(band, item);
+            const ErrorMap errors = whole.add(first, second, item);
+            if (options.surveyParts)
+                result.parts.add(first, second, errors, item);
             if (mapped && options.mapCells > 0)
                 result.map.absorb(errors);
             if (survey) {

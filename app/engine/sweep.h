@@ -2,6 +2,7 @@
 
 #include "app/engine/comparison.h"
 #include "app/engine/grid_survey.h"
+#include "app/engine/part_errors.h"
 #include "app/engine/progress.h"
 
 namespace warplens {
@@ -12,6 +13,7 @@ struct SweepOptions {
     /// The batch item that the map and the grid's counts describe; by default all of them.
     std::optional<Index> item{};
     bool surveyGrid = false;
+    bool surveyParts = false;
 };
 
 /// Every pixel of every batch item, compared at step 1.
@@ -21,6 +23,7 @@ struct Sweep {
     GridCounts gridCounts;
     std::array<Timing, 2> timings;
     std::array<const Backend*, 2> backends{}; ///< null for a file
+    PartErrors parts{};
 };
 
 void requireHeatmapMemory(Size cells);

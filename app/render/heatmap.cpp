@@ -52,9 +52,16 @@ Colour colourOf(DiffClass diffClass) {
     return kColours[static_cast<int>(diffClass)];
 }
 
-Colour heatColour(double share, HeatmapMode mode) {
+Colour heatColour(double share, HeatmapMode mode, bool isCalm) {
     if (share == 0)
         return rgb(0, 0, 0);
+    if (isCalm) {
+        const auto grey =
+            static_cast<unsigned>(std::lerp(12.0, 34.0, std::fmin(std::abs(share), 1.0)));
+        const bool isWarm = mode == HeatmapMode::Signed && share > 0;
+        return isWarm ? rgb(grey * 3 / 2, grey * 5 / 4, grey)
+                      : rgb(grey, grey * 5 / 4, grey * 3 / 2);
+    }
     const auto level =
         static_cast<int>(std::lerp(kFirstVisibleLevel, 255.0, std::fmin(std::abs(share), 1.0)));
     if (mode != HeatmapMode::Signed) {
@@ -66,15 +73,16 @@ Colour heatColour(double share, HeatmapMode mode) {
     return (share > 0 ? warm : cool)[level];
 }
 
-Picture renderHeatmap(const ErrorMap& map, HeatmapMode mode, double scale) {
+Picture renderHeatmap(const ErrorMap& map, HeatmapMode mode, double scale, bool isCalm) {
     Picture picture(map.region);
-    std::transform(
-        map.cells.begin(), map.cells.end(), picture.colours.begin(), [&](const ErrorCell& cell) {
-            const bool hasSize = cell.diffClass != DiffClass::Equal &&
-                                 cell.diffClass != DiffClass::NonFiniteMismatch;
-            return mode != HeatmapMode::Classes && hasSize ? heatColour(cell.error / scale, mode)
-                                                           : colourOf(cell.diffClass);
-        });
+    std::transform(map.cells.begin(), map.cells.end(), picture.colours.begin(),
+                   [&](const ErrorCell& cell) {
+                       const bool hasSize = cell.diffClass != DiffClass::Equal &&
+                                            cell.diffClass != DiffClass::NonFiniteMismatch;
+                       return mode != HeatmapMode::Classes && hasSize
+                                  ? heatColour(cell.error / scale, mode, isCalm)
+                                  : colourOf(cell.diffClass);
+                   });
     return picture;
 }
 

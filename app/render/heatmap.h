@@ -20,9 +20,10 @@ struct Names<DiffClass> {
 Colour colourOf(DiffClass diffClass);
 
 /// `share` is the error over the scale: from 0 to 1, or from −1 to 1 for Signed. Only 0 is black.
-Colour heatColour(double share, HeatmapMode mode);
+/// The `isCalm` ramp is dim and grey, for errors that pass.
+Colour heatColour(double share, HeatmapMode mode, bool isCalm = false);
 
 /// `scale` is the error that gets the brightest colour.
-Picture renderHeatmap(const ErrorMap& map, HeatmapMode mode, double scale);
+Picture renderHeatmap(const ErrorMap& map, HeatmapMode mode, double scale, bool isCalm = false);
 
 } // namespace warplens

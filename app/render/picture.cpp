@@ -2,6 +2,8 @@
 
 #include "gpu/core/parallel.h"
 
+#include <opencv2/imgproc.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -67,6 +69,30 @@ void shade(const TensorView& values, const Display& display, Picture& picture) {
     });
 }
 
+/// No motion is white, and the longest vector that the range allows is a pure hue.
+void shadeFlow(const TensorView& values, const ValueRange& range, Picture& picture) {
+    const double longest = std::max({std::abs(range.lowest), std::abs(range.highest), 1e-30});
+    parallelRows(values.shape, [&](Index, Index y) {
+        const int width = static_cast<int>(values.shape.width);
+        cv::Mat_<cv::Vec3f> row(1, width);
+        Colour* out = &picture.colours[y * width];
+        for (int x = 0; x < width; ++x) {
+            const auto across = static_cast<float>(valueAt(values, 0, 0, y, x));
+            const auto down = static_cast<float>(valueAt(values, 0, 1, y, x));
+            const bool isFinite = std::isfinite(across) && std::isfinite(down);
+            const auto length = static_cast<float>(std::hypot(across, down) / longest);
+            out[x] = isFinite ? 0 : nonFiniteColour(across, down, 0);
+            row(x) = isFinite ? cv::Vec3f(cv::fastAtan2(down, across), std::min(length, 1.0F), 255)
+                              : cv::Vec3f();
+        }
+        cv::cvtColor(row, row, cv::COLOR_HSV2RGB);
+        for (int x = 0; x < width; ++x) {
+            const cv::Vec3b colour = row(x);
+            out[x] = out[x] != 0 ? out[x] : rgb(colour[0], colour[1], colour[2]);
+        }
+    });
+}
+
 ValueRange usualRange(const Image& image) {
     if (image.storedType.kind == 'b')
         return {0, 1};
@@ -105,8 +131,28 @@ ValueRange normalisedRange(const Image& image) {
 Picture render(const Tensor& values, const Region& region, const Display& display) {
     Picture picture(region);
     picture.values = values;
-    withSampledType(values.type(), [&]<class T>(T) { shade<T>(values.view(), display, picture); });
+    if (display.style == ChannelStyle::Flow && !display.channel && values.shape().channels == 2)
+        shadeFlow(values.view(), display.range, picture);
+    else
+        withSampledType(values.type(),
+                        [&]<class T>(T) { shade<T>(values.view(), display, picture); });
     return picture;
+}
+
+Colour greyOf(double value, const ValueRange& range) {
+    if (!std::isfinite(value))
+        return nonFiniteColour(static_cast<float>(value), 0, 0);
+    const double share = range.highest == range.lowest
+                             ? 0.5
+                             : (value - range.lowest) / (range.highest - range.lowest);
+    const auto level = static_cast<unsigned>(std::lround(255 * std::clamp(share, 0.0, 1.0)));
+    return rgb(level, level, level);
+}
+
+ChannelStyle usualStyle(const Image& image, Index channels) {
+    return channels > 4                        ? ChannelStyle::Montage
+           : image.facts.format == kFlowFormat ? ChannelStyle::Flow
+                                               : ChannelStyle::Colour;
 }
 
 Image toImage(const Picture& picture) {
