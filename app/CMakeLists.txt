@@ -30,12 +30,15 @@ add_folder(warplens_document app/document
     USES warplens_io warplens_backend warplens_compare nlohmann_json::nlohmann_json)
 target_link_libraries(warplens_document PRIVATE "${MUPARSER_LIBRARY}")
 
-add_folder(warplens_render app/render SOURCES heatmap.cpp picture.cpp USES warplens_io warplens_compare)
+add_folder(warplens_intake app/intake SOURCES examples.cpp file_roles.cpp USES warplens_document)
+target_link_libraries(warplens_intake PRIVATE warplens_opencv)
+
+add_folder(warplens_render app/render SOURCES heatmap.cpp montage.cpp picture.cpp USES warplens_io warplens_compare)
 target_link_libraries(warplens_render PRIVATE warplens_opencv)
 
 add_folder(warplens_engine app/engine
-    SOURCES backends.cpp comparison.cpp engine.cpp file_side.cpp grid_survey.cpp lane.cpp preview.cpp
-            probe.cpp side_tolerance.cpp sweep.cpp timing_survey.cpp trace.cpp
+    SOURCES backends.cpp comparison.cpp engine.cpp file_side.cpp grid_survey.cpp lane.cpp
+            part_errors.cpp preview.cpp probe.cpp side_tolerance.cpp sweep.cpp timing_survey.cpp trace.cpp
     USES warplens_document warplens_render)
 
 add_folder(warplens_export app/export
@@ -46,10 +49,10 @@ add_folder(warplens_export app/export
 add_folder(warplens_explain app/explain
     SOURCES agreement.cpp alignment.cpp answer.cpp candidate.cpp causes.cpp colour_trip.cpp defects.cpp
             departures.cpp description.cpp detail.cpp displacement.cpp evidence.cpp explain.cpp
-            features.cpp fitted_filters.cpp fronts.cpp geometry_departure.cpp grid_search.cpp
+            features.cpp fitted_filters.cpp fronts.cpp geometry_departure.cpp grid_search.cpp headline.cpp
             inquiry.cpp intent.cpp match.cpp memory_mistakes.cpp mistakes.cpp moved_sources.cpp nearest_fit.cpp
             outline.cpp paddings.cpp placement.cpp placements.cpp probe_image.cpp residual_hints.cpp
-            search.cpp simple_numbers.cpp trials.cpp value_fit.cpp value_map.cpp verify.cpp
+            seams.cpp search.cpp simple_numbers.cpp trials.cpp value_fit.cpp value_map.cpp verify.cpp
     USES warplens_export)
 target_link_libraries(warplens_explain
     PRIVATE warplens_opencv "${OPENCV_features2d_LIBRARY}" "${OPENCV_calib3d_LIBRARY}")

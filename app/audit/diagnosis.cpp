@@ -13,6 +13,13 @@ namespace {
 
 using Findings = std::vector<Finding>;
 
+Finding findingOf(const explain::Finding& found) {
+    // How far samples are moved depends on the size that was tried, which a headline does not give.
+    const bool namesAShift =
+        found.cause == "half-pixel" || found.cause == "offset" || found.cause == "other-matrix";
+    return {.cause = found.cause, .text = found.text, .brief = namesAShift ? "" : found.brief};
+}
+
 /// A sampler that has mixed up its options gives what another setting of them should.
 Findings otherGridOptions(const Task& task, const Image& output) {
     Findings fewest;
@@ -26,7 +33,7 @@ Findings otherGridOptions(const Task& task, const Image& output) {
         Findings found;
         for (const explain::Departure& one : explain::departuresOf(
                  Job(task.source(), stages, TileView::Batch), task.job(), hostBackend()))
-            found.push_back({one.finding.cause, one.finding.text});
+            found.push_back(findingOf(one.finding));
         fewest = fewest.empty() || found.size() < fewest.size() ? found : fewest;
     }
     return fewest;
@@ -106,7 +113,9 @@ Findings wrongRim(const Task& task, const ValuePairs& values) {
     const bool meansFill = task.tiles() || !task.outline().fill.empty();
     if (meansFill && isWrongOutside &&
         outside.highest - outside.lowest < 0.5 * explain::levelOf(*task.source()))
-        return {{"fill", fmt::format("The fill is {}, where {} was meant.", found, meant)}};
+        return {{.cause = "fill",
+                 .text = fmt::format("The fill is {}, where {} was meant.", found, meant),
+                 .brief = fmt::format("fills with {}, not {}", found, meant)}};
     const Point sample = task.sampledBy(at.item, at.pixel);
     return {
         {"edge", fmt::format("Only samples near or beyond the picture's edge are wrong. Pixel ({}, "
@@ -130,7 +139,7 @@ Findings searched(const Task& task, const SharedImage& output, bool isExact,
     Findings found;
     for (const explain::Finding& one : explanation.findings) {
         if (!one.cause.empty() && one.cause != "defect")
-            found.push_back({one.cause, one.text});
+            found.push_back(findingOf(one));
     }
     const auto scaling = std::find_if(found.begin(), found.end(), [](const Finding& one) {
         return one.cause == "normalization";

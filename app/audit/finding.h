@@ -16,6 +16,8 @@ struct Finding {
     Size outputSize{};
     /// It was told without a search, and gives way to any cause that a search names.
     bool isTentative = false;
+    /// For a headline, as explain::Finding has it.
+    std::string brief{};
 };
 
 } // namespace warplens::audit

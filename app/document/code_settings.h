@@ -2,6 +2,8 @@
 
 #include "app/io/files.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 namespace warplens {
@@ -33,11 +35,12 @@ struct CodeSettings {
     bool operator==(const CodeSettings&) const = default;
 };
 
+constexpr auto kCodeExtensions =
+    std::to_array<std::string_view>({".cu", ".cuh", ".cpp", ".cc", ".cxx", ".py"});
+
 /// By its name.
 inline bool isCodeFile(const Path& path) {
-    const Path extension = path.extension();
-    return extension == ".cu" || extension == ".cuh" || extension == ".cpp" || extension == ".cc" ||
-           extension == ".cxx" || extension == ".py";
+    return std::ranges::find(kCodeExtensions, path.extension().native()) != kCodeExtensions.end();
 }
 
 } // namespace warplens

@@ -5,6 +5,7 @@
 #include "app/explain/geometry_departure.h"
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
+#include "gpu/pipeline/text.h"
 
 #include <numeric>
 
@@ -168,7 +169,10 @@ private:
             if (found.*part != meant.*part)
                 add({fmt::format("The frame is decoded with the {} {}, where {} was meant.", what,
                                  nameOf(found.*part), nameOf(meant.*part)),
-                     cause},
+                     cause,
+                     {},
+                     fmt::format("decodes with the {} {}, not {}", what, nameOf(found.*part),
+                                 nameOf(meant.*part))},
                     effect);
         };
         const bool isSwap = found.format != YuvFormat::I420 && meant.format != YuvFormat::I420 &&
@@ -213,7 +217,10 @@ private:
             add({fmt::format("grid_sample has align_corners={}, where {} was meant.",
                              found->alignCorners ? "True" : "False",
                              meant->alignCorners ? "True" : "False"),
-                 "align-corners"},
+                 "align-corners",
+                 {},
+                 found->alignCorners ? "has align_corners=True, not False"
+                                     : "has align_corners=False, not True"},
                 effectOfGridOption(&GridOptions::alignCorners), true);
         if (found || meant || differsOnlyAtTies())
             return;
@@ -251,7 +258,9 @@ private:
             });
         };
         add({fmt::format("The filter is {}, where {} was meant.", names(found), names(meant)),
-             "filter"},
+             "filter",
+             {},
+             fmt::format("has the filter {}, not {}", names(found), names(meant))},
             bothSampleGrids() ? effectOfGridOption(&GridOptions::mode)
             : m_meant.plain.empty() || m_found.plain.empty()
                 ? rmsInside(apart)
@@ -347,7 +356,9 @@ private:
         };
         add({fmt::format("A value x becomes {}, where {} was meant.", formula(found),
                          formula(meant)),
-             "normalization"},
+             "normalization",
+             {},
+             fmt::format("gives {}, not {}", formula(found), formula(meant))},
             effect);
     }
 
@@ -375,7 +386,9 @@ private:
         if (fillDeparts)
             add({fmt::format("The fill is {}, where {} was meant.", listText(found, 4),
                              listText(meant, 4)),
-                 "fill"},
+                 "fill",
+                 {},
+                 fmt::format("fills with {}, not {}", listText(found, 4), listText(meant, 4))},
                 rmsOf(isOutside,
                       [&](Index, Index channel) { return found[channel] - meant[channel]; }));
 
@@ -395,7 +408,9 @@ private:
             [&](Index i, Index channel) { return outputsApart(i, channel); });
         add({fmt::format("The picture {}, where one was meant that {}.", m_found.outline.edge,
                          m_meant.outline.edge),
-             "edge"},
+             "edge",
+             {},
+             fmt::format("pads in another way: its picture {}", m_found.outline.edge)},
             bothSampleGrids() ? effectOfGridOption(&GridOptions::padding) : atEdge);
     }
 
@@ -444,6 +459,30 @@ std::vector<Departure> departuresOf(const Job& found, const Job& meant, Backend&
         found.outputShape().channels != meant.outputShape().channels)
         return {};
     return Comparer(found, meant, cpu).run();
+}
+
+Explanation explainDepartures(const SharedImage& source, const Pipeline& found,
+                              const Pipeline& meant, Backend& cpu) {
+    const Job theirs(source, found, TileView::Batch);
+    const Job ours(source, meant, TileView::Batch);
+    const auto pictureOf = [](const Job& job) {
+        const Outline outline(job);
+        return std::tuple(outline.picture, outline.channels.front().weights.size(),
+                          outline.mapping.has_value());
+    };
+    Explanation result;
+    if (pictureOf(theirs) == pictureOf(ours)) {
+        for (const Departure& departure : departuresOf(theirs, ours, cpu))
+            result.findings.push_back(departure.finding);
+    }
+    // The fix for a pipeline is the other one.
+    for (Finding& finding : result.findings)
+        finding.fix = formatPipeline(meant);
+    result.summary = result.findings.empty()
+                         ? "No usual departure was found between the two pipelines."
+                         : fmt::format("The pipelines differ in {}.",
+                                       countOf(std::ssize(result.findings), "way"));
+    return result;
 }
 
 } // namespace warplens::explain

@@ -36,6 +36,11 @@ Displacement::Displacement(const Homography& applied, const Homography& right, c
                                 Homography::of(Affine::translation(atCentre.x, atCentre.y)) * right,
                                 part) < limits::kSameMatrix / 2) {}
 
+std::string Displacement::brief() const {
+    return isUniform ? directionText(atCentre)
+                     : fmt::format("up to {} px off", pixelsText(largest));
+}
+
 std::string Displacement::text() const {
     return isUniform ? fmt::format("Every sample is taken {} of its place in the source.",
                                    directionText(atCentre))

@@ -13,6 +13,8 @@ struct Displacement {
     Displacement(const Homography& applied, const Homography& right, const Box& part);
 
     [[nodiscard]] std::string text() const;
+    /// Such as "0.5 px left and 0.5 px up", or "up to 2 px off".
+    [[nodiscard]] std::string brief() const;
 
     Point atCentre;
     double largest;

@@ -10,6 +10,7 @@
 #include "app/explain/detail.h"
 #include "app/explain/intent.h"
 #include "app/explain/paddings.h"
+#include "app/explain/seams.h"
 #include "app/explain/value_fit.h"
 #include "app/text/format.h"
 
@@ -45,14 +46,17 @@ void putFirst(Explanation& result, const std::vector<Finding>& findings) {
 Finding batchFinding(const std::vector<Index>& items) {
     constexpr std::size_t kMostNamed = 8;
     const std::span named(items.data(), std::min(items.size(), kMostNamed));
-    return {fmt::format("{} {}{} of the batch, counting from 0, {} not made as the rest. Check the "
-                        "kernel's batch index and its stride.",
-                        items.size() > 1 ? "Items" : "Item", fmt::join(named, ", "),
-                        items.size() > kMostNamed
-                            ? fmt::format(" and {} more", items.size() - kMostNamed)
-                            : "",
-                        items.size() > 1 ? "are" : "is"),
-            "batch-item"};
+    return {
+        fmt::format(
+            "{} {}{} of the batch, counting from 0, {} not made as the rest. Check the "
+            "kernel's batch index and its stride.",
+            items.size() > 1 ? "Items" : "Item", fmt::join(named, ", "),
+            items.size() > kMostNamed ? fmt::format(" and {} more", items.size() - kMostNamed) : "",
+            items.size() > 1 ? "are" : "is"),
+        "batch-item",
+        {},
+        items.size() > 1 ? fmt::format("makes {} items of the batch in another way", items.size())
+                         : fmt::format("makes item {} of the batch in another way", items.front())};
 }
 
 class Explainer {
@@ -76,6 +80,15 @@ public:
             }
         }
         if (m_agreement) {
+            if (const auto seams =
+                    m_agreement->otherShape.empty() && !m_agreement->valuesPass(false)
+                        ? seamsIn(m_question, m_cpu)
+                        : std::nullopt) {
+                // All else is as it was meant, so no other cause can be true.
+                std::erase_if(result.findings,
+                              [](const Finding& one) { return !one.cause.empty(); });
+                putFirst(result, {*seams});
+            }
             const Finding overall = describe(*m_agreement, m_question.isExact);
             const bool leads = result.causes().empty() || !overall.cause.empty();
             const auto lastCause =
@@ -187,8 +200,11 @@ private:
                         : causesOf(evidence, m_question, match);
         Explanation result = describeMatch(evidence, attempt.front.stages, match);
         putFirst(result, causes);
-        if (!m_question.meant && !m_question.matrix && !attempt.reread)
-            putFirst(result, againstUsual(m_question, attempt, match));
+        if (!m_question.meant && !m_question.matrix && !attempt.reread) {
+            const AgainstUsual nearest = againstUsual(m_question, attempt, match);
+            putFirst(result, nearest.findings);
+            result.usual = nearest.usual;
+        }
 
         const Candidate& fit = match.fits.front();
         if (const GridReading* grid = fit.sampling.grid();

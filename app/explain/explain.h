@@ -28,6 +28,8 @@ struct Finding {
     /// Set for a fault, and empty for a plain fact.
     std::string cause{};
     std::string fix{}; ///< as code
+    /// What the output does, in a few words that follow its name: "fills with 128, not 114".
+    std::string brief{};
 };
 
 /// For each property, every value that fits.
@@ -54,6 +56,13 @@ struct Answer {
     std::vector<double> bias;
 };
 
+struct UsualPipeline {
+    /// Such as "Ultralytics' letterbox".
+    std::string name;
+    /// With the output's values, type and layout.
+    Pipeline stages;
+};
+
 struct Explanation {
     Conclusion verdict = Conclusion::Unexplained;
     std::string summary{};
@@ -70,6 +79,8 @@ struct Explanation {
     double residualScale = 0;
     /// Why the answer's pipeline does not give the output's pixels; empty if it does.
     std::string whyNotLoadable{};
+    /// Where nothing was meant: the usual pipeline that is nearest, if any is near.
+    std::optional<UsualPipeline> usual{};
 
     [[nodiscard]] std::vector<std::string> causes() const;
     [[nodiscard]] bool hasFit() const {
@@ -81,6 +92,11 @@ struct Explanation {
 
 /// `cpu` is any host backend.
 Explanation explainOutput(const Question& question, Backend& cpu, const Progress& progress);
+
+/// How one pipeline departs from another on this source. It has only findings, and none if the two
+/// cannot be compared part by part.
+Explanation explainDepartures(const SharedImage& source, const Pipeline& found,
+                              const Pipeline& meant, Backend& cpu);
 
 /// Sets the document to compute the answer on its first side, against `output` on its second.
 void loadAnswer(Document& document, const Answer& answer, const InputFile& output);

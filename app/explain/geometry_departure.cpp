@@ -52,9 +52,16 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
     };
     if (!liesElsewhere(found, meant, part))
         return std::nullopt;
-    const std::string off = Displacement(applied, right, part).text();
-    const auto named = [&](const char* cause, std::string_view text) {
-        return Finding{fmt::format("{} {}", text, off), cause};
+    const Displacement displacement(applied, right, part);
+    const std::string off = displacement.text();
+    const auto named = [&](const std::string& cause, std::string_view text,
+                           const std::string& fix = {}) {
+        const std::string brief =
+            cause == "half-pixel"
+                ? "has a half-pixel offset (it samples " + displacement.brief() + ')'
+            : cause == "offset" || cause == "other-matrix" ? "samples " + displacement.brief()
+                                                           : "";
+        return Finding{fmt::format("{} {}", text, off), cause, fix, brief};
     };
 
     if (const auto turn = orientationOf(turnBetween(applied, right)); turn && turn != 1)
@@ -64,7 +71,7 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
     for (const Mistake& mistake :
          typed ? mistakesOf(*typed, meant.picture, output) : std::vector<Mistake>{}) {
         if (isApplied(Homography::of(mistake.outputToSource)))
-            return Finding{mistake.text + ' ' + off, mistake.cause, mistake.fix};
+            return named(mistake.cause, mistake.text, mistake.fix);
     }
     if (!right.isAffine() &&
         distanceBetween(right * applied, Homography{}, part) < limits::kSameMatrix)
@@ -106,7 +113,6 @@ std::optional<Finding> geometryDeparture(const Outline& found, const Outline& me
                 "half-pixel",
                 "A half-pixel offset on one axis: pixel centres and corners are mixed up.");
     }
-    const Displacement displacement(applied, right, part);
     if (displacement.isUniform)
         return named("offset", "An offset: the crop or the margins put the picture elsewhere.");
     if (applied.isAffine() != right.isAffine())

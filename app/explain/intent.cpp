@@ -3,6 +3,7 @@
 #include "app/explain/answer.h"
 #include "app/explain/causes.h"
 #include "app/explain/departures.h"
+#include "app/explain/headline.h"
 #include "app/export/code.h"
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
@@ -148,8 +149,7 @@ void addMeantAsFix(const Question& question, std::vector<Finding>& findings) {
     }
 }
 
-std::vector<Finding> againstUsual(const Question& question, const Attempt& attempt,
-                                  const Match& match) {
+AgainstUsual againstUsual(const Question& question, const Attempt& attempt, const Match& match) {
     const Evidence& evidence = attempt.evidence;
     const std::optional<Homography> found = match.fits.front().sampling.mapping();
     if (!found)
@@ -188,8 +188,8 @@ std::vector<Finding> againstUsual(const Question& question, const Attempt& attem
         fmt::format("{} ({})", nearest->owner, formatPipeline(nearest->geometry));
     if (departures.empty())
         return nearest->hasOneWay || nearest->geometry.size() > 1
-                   ? std::vector<Finding>{{fmt::format("This is {}.", name)}}
-                   : std::vector<Finding>{};
+                   ? AgainstUsual{{{fmt::format("This is {}.", name)}}}
+                   : AgainstUsual{};
     const bool isFault =
         nearest->hasOneWay && std::any_of(departures.begin(), departures.end(),
                                           [](const Departure& one) { return one.movesSamples; });
@@ -201,11 +201,14 @@ std::vector<Finding> againstUsual(const Question& question, const Attempt& attem
         for (std::size_t at = 0; (at = finding.text.find(meant)) != std::string::npos;)
             finding.text.replace(at, meant.size(), " is usual");
         findings.push_back({finding.text, isFault ? finding.cause : "",
-                            isFault ? codeOf(question, usualFor(own)) : ""});
+                            isFault ? codeOf(question, usualFor(own)) : "",
+                            phraseFor(finding.cause, finding.brief)});
     }
     findings.front().text =
         fmt::format("The nearest usual pipeline is {}. {}", name, findings.front().text);
-    return findings;
+    Answer usual{usualFor(own), {}, {}, {}, {}};
+    fitToFiles(usual, question);
+    return {findings, UsualPipeline{nearest->owner, usual.pipeline}};
 }
 
 } // namespace warplens::explain

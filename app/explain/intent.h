@@ -14,8 +14,12 @@ std::vector<Finding> againstMeant(const Question& question, const Agreement& agr
 /// Gives what was meant, as code, to each cause that has no fix of its own.
 void addMeantAsFix(const Question& question, std::vector<Finding>& findings);
 
+struct AgainstUsual {
+    std::vector<Finding> findings{};
+    std::optional<UsualPipeline> usual{};
+};
+
 /// Which usual pipeline is nearest, and how this one departs from it. Empty if none is near.
-std::vector<Finding> againstUsual(const Question& question, const Attempt& attempt,
-                                  const Match& match);
+AgainstUsual againstUsual(const Question& question, const Attempt& attempt, const Match& match);
 
 } // namespace warplens::explain

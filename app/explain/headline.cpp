@@ -1,0 +1,73 @@
+#include "app/explain/headline.h"
+
+#include "app/text/format.h"
+
+#include <algorithm>
+#include <map>
+
+namespace warplens::explain {
+
+std::string phraseFor(const std::string& cause, const std::string& brief) {
+    static const std::map<std::string_view, std::string_view> phrases{
+        {"half-pixel", "has a half-pixel offset"},
+        {"align-corners", "has the wrong align_corners"},
+        {"offset", "is shifted"},
+        {"other-matrix", "has another matrix"},
+        {"inverted-matrix", "applies the matrix backwards"},
+        {"swapped-axes", "swaps x and y"},
+        {"flipped", "is mirrored"},
+        {"orientation", "is turned or mirrored"},
+        {"grid-units", "reads the grid in other units"},
+        {"size", "has another shape"},
+        {"filter", "has another filter"},
+        {"tie-rule", "takes the other pixel at ties"},
+        {"fill", "has another fill"},
+        {"channel-order", "swaps red and blue"},
+        {"grey-weights", "makes grey with other weights"},
+        {"normalization", "normalises in another way"},
+        {"edge", "pads the edge in another way"},
+        {"yuv-matrix", "decodes with the wrong YUV matrix"},
+        {"yuv-range", "decodes with the wrong YUV range"},
+        {"yuv-swapped", "swaps U and V"},
+        {"yuv-chroma", "enlarges chroma in another way"},
+        {"jpeg-decoder", "has another JPEG decoder"},
+        {"truncation", "truncates where it should round"},
+        {"arithmetic", "has the same stages, with other arithmetic"},
+        {"fill-one-channel", "fills only one channel"},
+        {"missing-antialiasing", "shrinks without antialiasing"},
+        {"wrong-layout", "has the wrong layout"},
+        {"wrong-pitch", "has the wrong row pitch"},
+        {"defect", "has a damaged area"},
+        {"batch-item", "makes some items in another way"},
+        {"out-of-bounds-read", "reads out of bounds"},
+        {"out-of-bounds-write", "writes out of bounds"},
+        {"unwritten", "leaves values unwritten"},
+        {"overflow", "overflows"},
+        {"race", "has a race"},
+        {"misaligned", "makes a misaligned access"},
+        {"crash", "crashes"},
+        {"hang", "hangs"},
+        {"memory", "takes too much memory"},
+        {"device-fault", "makes the GPU fault"}};
+    if (!brief.empty())
+        return brief;
+    const auto found = phrases.find(cause);
+    return std::string(found == phrases.end() ? "differs in a way that no known cause fits"
+                                              : found->second);
+}
+
+std::string headlineOf(const std::string& subject, std::vector<std::string> phrases) {
+    constexpr std::size_t kMostNamed = 3;
+    for (auto phrase = phrases.begin(); phrase != phrases.end(); ++phrase)
+        phrases.erase(std::remove(phrase + 1, phrases.end(), *phrase), phrases.end());
+    if (phrases.size() > kMostNamed) {
+        phrases[kMostNamed - 1] =
+            fmt::format("has {} more faults", phrases.size() - kMostNamed + 1);
+        phrases.resize(kMostNamed);
+    }
+    if (phrases.size() > 1)
+        phrases.back().insert(0, "and ");
+    return fmt::format("{} {}", subject, fmt::join(phrases, phrases.size() > 2 ? "; " : ", "));
+}
+
+} // namespace warplens::explain
