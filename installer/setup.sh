@@ -7,7 +7,7 @@ source installer/versions.sh
 
 BUILD_PACKAGES=(
     g++ cmake ninja-build
-    qt6-base-dev qt6-qpa-plugins qt6-wayland libgl-dev libqcustomplot-dev fonts-dejavu-core
+    qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-wayland libgl-dev libqcustomplot-dev fonts-dejavu-core
     libopencv-imgproc-dev libopencv-calib3d-dev libtiff-dev libpng-dev libjpeg-dev libwebp-dev
     libopenexr-dev libavif-dev libopenjp2-7-dev libdeflate-dev libexif-dev libzip-dev
     libfmt-dev libicu-dev libprotozero-dev libgeos-dev libyaml-cpp-dev libpugixml-dev pkgconf

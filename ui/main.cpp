@@ -4,7 +4,7 @@
 #include "ui/widgets/theme.h"
 
 #include <QApplication>
-#include <QBuffer>
+
 #include <QCommandLineParser>
 #include <QIcon>
 
@@ -31,13 +31,14 @@ Arguments parseArguments(int argc, char** argv) {
     QCommandLineParser parser;
     parser.setApplicationDescription(
         "An inspector for affine warps, grid_sample and SAHI-style slicing.");
-    parser.addPositionalArgument("files",
-                                 "Images, arrays, folders, labels, or a .warplens session.",
-                                 "[FILE | FOLDER | SESSION]...");
+    parser.addPositionalArgument(
+        "files",
+        "Images, arrays, your output, your code, a pipeline, folders, labels, or a session.",
+        "[FILE | FOLDER | SESSION]...");
     parser.addOptions(
         {{{"h", "help"}, "Show this help."},
          {"version", "Show the version."},
-         {"backend", "The first side's backend: auto, cuda, cpu or reference.", "B"},
+         {"backend", "Side A's backend: auto, cuda, cpu or reference.", "B"},
          {"screenshot", "Wait for the results, save the window as a PNG and exit.", "OUT.png"}});
     // Qt's own list loses the bytes of a name that is not UTF-8.
     QStringList words;
@@ -84,11 +85,7 @@ void takeScreenshot(MainWindow& window, const Path& path) {
     if (const auto& problem = window.model().workspace().problem())
         throw Error(*problem);
 
-    QBuffer png;
-    window.grab().save(&png, "PNG");
-    AtomicFile file(path, Overwrite::Allow);
-    file.write(std::string_view(png.data().constData(), png.data().size()));
-    file.commit();
+    writePng(window.grab().toImage(), path, Overwrite::Allow);
 }
 
 int run(int argc, char** argv) {

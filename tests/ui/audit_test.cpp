@@ -6,7 +6,6 @@
 #include "ui/model/code_model.h"
 #include "ui/model/qt_text.h"
 
-#include <QMimeData>
 #include <QTableWidget>
 #include <QTextEdit>
 
@@ -55,19 +54,6 @@ class Audit : public WindowFixture {
         window->model().code().setLimits({.seconds = 1});
     }
 
-    void sendDrop(const std::string& file) {
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(ui::toQt(file))});
-        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QCoreApplication::sendEvent(window.get(), &enter);
-        QCoreApplication::sendEvent(window.get(), &drop);
-    }
-    void drop(const std::string& file) {
-        sendDrop(file);
-        settle();
-    }
-
     void saveFix() {
         writeKernel(kRight);
         QTRY_VERIFY_WITH_TIMEOUT(text("code.status").startsWith("✓"), 60'000);
@@ -80,9 +66,9 @@ class Audit : public WindowFixture {
 private slots:
     void aDroppedKernelShowsItsFaultAndTheVerdictTurnsWhenItIsMended() {
         launchWithStages();
-        drop(writeKernel(kCorners));
-        QCOMPARE(text("second.title"), "Output · resize.cu · emulated");
-        VERIFY_CONTAINS(text("verdict"), "✗");
+        drop({writeKernel(kCorners)});
+        QCOMPARE(text("second.title"), "resize.cu · emulated");
+        QCOMPARE(text("verdict"), "✗ B has a half-pixel offset");
         QCOMPARE(text("code.finding0.title"), "half-pixel");
         QCOMPARE(text("code.finding0.line"), "resize.cu:4");
         VERIFY_CONTAINS(listing(), "/ dst_h;\n▲ A half-pixel offset");
@@ -102,7 +88,7 @@ private slots:
 
     void anEditOfTheStagesRunsItAgain() {
         launchWithStages();
-        drop(writeKernel(kRight));
+        drop({writeKernel(kRight)});
         window->model().workspace().edit(
             "Edit", [](Document& edited) { edited.pipeline = parsePipeline("resize 33x21"); });
         settle();
@@ -112,8 +98,9 @@ private slots:
 
     void aPictureThatIsRightDoesNotHideAFaultAtOtherSizes() {
         launchWithStages();
-        drop(writeKernel(kRight, "if (dst_w % 2 && x == 0) return;"));
-        VERIFY_CONTAINS(text("verdict"), "here, but the audit finds: unwritten");
+        drop({writeKernel(kRight, "if (dst_w % 2 && x == 0) return;")});
+        VERIFY_CONTAINS(text("verdict"),
+                        "here, but the audit finds that B leaves values unwritten");
         QVERIFY(!text("verdict").contains("✓"));
     }
 
@@ -136,7 +123,7 @@ private slots:
         QFETCH(QString, title);
         QFETCH(QString, words);
         launchWithStages();
-        drop(writeKernel(kRight, statement.toStdString()));
+        drop({writeKernel(kRight, statement.toStdString())});
         VERIFY_CONTAINS(text(title), words);
         QCOMPARE(text(title + ".line"), "resize.cu:3");
         VERIFY_CONTAINS(listing(), statement + "\n▲");
@@ -150,7 +137,7 @@ private slots:
     void aRunThatNeverEndsCanBeStopped() {
         launchWithStages();
         window->model().code().setLimits({.seconds = 1000});
-        sendDrop(writeKernel(kRight, "for (volatile int i = 0; i >= 0; i = 1) {}"));
+        sendDrop({writeKernel(kRight, "for (volatile int i = 0; i >= 0; i = 1) {}")});
         QTRY_COMPARE_WITH_TIMEOUT(window->model().code().activity(),
                                   ui::CodeModel::Activity::Running, 60'000);
         QCOMPARE(text("code.run"), "Stop");
@@ -162,7 +149,7 @@ private slots:
     void aCorrectedBindingIsUsedAndSavedAndTheSessionWaitsForConsent() {
         launchWithStages();
         const std::string ran = *folder / "ran";
-        drop(writeKernel(kRight, "", "static int mark = fclose(fopen(\"" + ran + "\", \"w\"));"));
+        drop({writeKernel(kRight, "", "static int mark = fclose(fopen(\"" + ran + "\", \"w\"));")});
         auto& table = widget<QTableWidget>("code.binding");
         QCOMPARE(table.item(2, 0)->text(), "src_h");
         QCOMPARE(table.item(2, 1)->text(), "source_height");
@@ -175,7 +162,7 @@ private slots:
                  "source_height - 10");
 
         QVERIFY(std::filesystem::remove(ran));
-        drop(*folder / "saved.warplens");
+        drop({*folder / "saved.warplens"});
         writeKernel(kRight, "", "static int again = fclose(fopen(\"" + ran + "\", \"w\"));");
         QTest::qWait(300);
         settle();

@@ -14,6 +14,7 @@ class Comparing : public WindowFixture {
     }
 
     void openPlot(int tab) {
+        press(Qt::Key_P);
         auto* tabs = widget("plots").findChild<QTabBar*>();
         QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
     }
@@ -31,25 +32,27 @@ private slots:
         pick("side.first", {"SIMD"});
         pick("side.second", {"CUDA"});
         pick("side.second", {"Mode", "nearest"});
-        QCOMPARE(text("first.title"), "Output · SIMD");
-        QCOMPARE(text("second.title"), "Output · CUDA · nearest");
+        QCOMPARE(text("first.title"), "SIMD");
+        QCOMPARE(text("second.title"), "CUDA · nearest");
         QCOMPARE(values("difference"), Values({2.5, 2.5, 2.5, -10}));
     }
 
     void comparesWithTheUsersFileUnderATolerance() {
         launchAgainstAFile();
-        QCOMPARE(text("second.title"), "Output · theirs.png");
+        QCOMPARE(text("second.title"), "theirs.png");
         // The identity blends nothing, so not even one level is rounding.
-        QCOMPARE(text("verdict"), "✗ 3 of 4 pixels mismatch");
+        QCOMPARE(text("verdict"), "✗ A and B differ in 3 of 4 pixels");
         type("tolerance", "8");
-        QCOMPARE(text("verdict"), "✓ Within the tolerance");
+        QCOMPARE(text("verdict"), "✓ A and B agree within the tolerance");
         type("tolerance", "1");
-        QCOMPARE(text("verdict"), "✗ 2 of 4 pixels mismatch");
+        QCOMPARE(text("verdict"), "✗ A and B differ in 2 of 4 pixels");
         type("warp.size", "5x1");
         QCOMPARE(text("figures"),
                  "theirs.png is 4x1 with 1 channel, but the output is 5x1 with 1 channel");
         QCOMPARE(values("first"), Values({10, 20, 30, 40, 0}));
-        QCOMPARE(text("second.title"), "Output · Reference");
+        // No backend stands in for the file.
+        QCOMPARE(text("second.title"), "theirs.png");
+        QVERIFY(!view("second").picture() && !view("difference").picture());
     }
 
     void aTruncatingKernelFailsAsBiasedAndTheBoundIsStated() {
@@ -84,9 +87,9 @@ private slots:
     void aSidesOwnSettingsStayWithTheirOperation() {
         launchOn(rowOf({1, 2}));
         pick("side.first", {"align_corners", "True"});
-        QCOMPARE(text("first.title"), "Output · SIMD · aligned");
+        QCOMPARE(text("first.title"), "SIMD · aligned");
         press(Qt::CTRL | Qt::Key_2);
-        QCOMPARE(text("first.title"), "Output · SIMD");
+        QCOMPARE(text("first.title"), "SIMD");
     }
 
     void hasThreeHeatmaps() {
@@ -102,22 +105,30 @@ private slots:
         QCOMPARE(colourAt("difference", {2, 0}).rgb(), colourOf(DiffClass::Mismatch));
     }
 
+    void aHeatmapThatPassesIsDim() {
+        launchAgainstAFile();
+        QVERIFY(colourAt("difference", {3, 0}).lightness() > 180);
+        type("tolerance", "8");
+        const int lightness = colourAt("difference", {3, 0}).lightness();
+        QVERIFY(lightness > 0 && lightness < 50);
+    }
+
     void wipesFlickersAndSwapsOnShift() {
         launchAgainstAFile();
         view("first").setFocus();
         QTest::keyPress(&view("first"), Qt::Key_Shift);
         QCOMPARE(colourAt("first", {3, 0}).red(), 48);
-        QCOMPARE(text("first.title"), "Output · theirs.png");
+        QCOMPARE(text("first.title"), "theirs.png");
         QTest::keyRelease(&view("first"), Qt::Key_Shift);
         QCOMPARE(colourAt("first", {3, 0}).red(), 40);
 
-        choose("style", "Wipe");
+        press(Qt::Key_X);
         QCOMPARE(colourAt("first", {1, 0}).red(), 20);
         QCOMPARE(colourAt("first", {2, 0}).red(), 26);
         dragInImage("first", {1.5, 0}, {2.6, 0});
         QCOMPARE(colourAt("first", {2, 0}).red(), 30);
 
-        choose("style", "Flicker");
+        press(Qt::Key_B);
         QTRY_COMPARE(colourAt("first", {3, 0}).red(), 48);
         QTRY_COMPARE(colourAt("first", {3, 0}).red(), 40);
     }

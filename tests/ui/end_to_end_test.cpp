@@ -25,8 +25,8 @@ private slots:
     void startsOnTheChartAndSaysWhyThereIsNoGpu() {
         launch();
         QCOMPARE(document().source.path, "sample:chart");
-        QCOMPARE(text("first.title"), "Output · SIMD");
-        QCOMPARE(text("second.title"), "Output · Reference");
+        QCOMPARE(text("first.title"), "SIMD");
+        QCOMPARE(text("second.title"), "Reference");
         VERIFY_CONTAINS(text("verdict"), "✓");
         VERIFY_CONTAINS(text("figures"), "all 614,400 pixels");
         VERIFY_CONTAINS(text("status.timing"), "No GPU: no NVIDIA GPU was found");
@@ -71,8 +71,8 @@ private slots:
     void showsAPlantedErrorInTheVerdictAndTheHeatmap() {
         gpu->wrongPixel = Pixel{1203, 707};
         launchOn(tensorOf(PixelType::U8, {1, 1, 1000, 1600}, Values(1'600'000, 100)), true);
-        QCOMPARE(text("first.title"), "Output · CUDA");
-        QCOMPARE(text("verdict"), "✗ 1 of 1,600,000 pixels mismatches");
+        QCOMPARE(text("first.title"), "CUDA");
+        QCOMPARE(text("verdict"), "✗ A and B differ in 1 of 1,600,000 pixels");
         VERIFY_CONTAINS(text("figures"), "max 40  ·  mean 2.5e-05  ·  worst at 1203, 707");
         VERIFY_CONTAINS(text("status.timing"), "upload 0.250  kernel 0.125  download 0.500 ms");
 
@@ -137,7 +137,7 @@ private slots:
         gpu->faults = true;
         type("warp.matrix2", "1");
         VERIFY_CONTAINS(text("message"), "planted fault. The work goes on on the CPU.");
-        QCOMPARE(text("first.title"), "Output · SIMD");
+        QCOMPARE(text("first.title"), "SIMD");
         QCOMPARE(values("first"), Values({0, 1, 2}));
     }
 

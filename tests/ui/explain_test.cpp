@@ -4,8 +4,6 @@
 #include "app/io/read.h"
 #include "ui/model/qt_text.h"
 
-#include <QMimeData>
-
 namespace warplens::test {
 
 class Explain : public WindowFixture {
@@ -32,54 +30,48 @@ class Explain : public WindowFixture {
 
 private slots:
     void droppedFilesAreExplainedAndTheFitAgreesWithTheFile() {
-        launch();
-        press(Qt::Key_E);
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(ui::toQt(saveHalved())),
-                      QUrl::fromLocalFile(ui::toQt(save("photo.png", m_source)))});
-        QWidget* panel = widget("explain.start").parentWidget()->parentWidget();
-        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QCoreApplication::sendEvent(panel, &enter);
-        QCoreApplication::sendEvent(panel, &drop);
-        settle();
-        click("explain.start");
-        VERIFY_CONTAINS(text("explain.summary"), "not rounded, channels reversed, scaled to ±1");
-
-        click("explain.load");
-        QCOMPARE(text("second.title"), "Output · theirs.npy");
-        VERIFY_CONTAINS(text("verdict"), "✓");
+        launchOnWelcome();
+        drop({saveHalved(), save("photo.png", m_source)});
+        VERIFY_CONTAINS(text("verdict"), "not rounded, channels reversed, scaled to ±1");
+        // The stages were taken from the file, so their agreeing with it is no pass.
+        QVERIFY(!text("verdict").contains("✓"));
+        QCOMPARE(text("second.title"), "theirs.npy");
         const Values ours = values("first");
         const Values theirs = values("second");
         // The file's values were rounded to float32 once, and the pipeline's at each of three
         // steps.
         QVERIFY(std::ranges::equal(ours, theirs,
                                    [](double a, double b) { return std::abs(a - b) <= 0x1p-22; }));
-        press(QKeySequence::Undo);
-        QVERIFY(!document().sides[1].isFile());
+
+        // The guess must not follow the file, or no later fault would show.
+        saveHalved(1.3);
+        QTRY_VERIFY(text("verdict").startsWith("✗"));
     }
 
-    void theMatrixInParametersIsHeldAgainstTheOutput() {
-        launch({save("photo.png", m_source), saveHalved()});
+    void aLoneMatrixIsHeldAgainstTheOutput() {
+        launch({save("photo.png", m_source)});
         choose("warp.convention", "inverse");
         const std::array numbers{"2", "0", "0", "0", "2", "0"};
         for (int i = 0; i < 6; ++i)
             type(QString("warp.matrix%1").arg(i), numbers[i]);
+        drop({saveHalved()});
+        VERIFY_CONTAINS(text("verdict"), "half-pixel");
         press(Qt::Key_E);
-        choose("explain.meant", "the matrix in Parameters");
-        click("explain.start");
         VERIFY_CONTAINS(text("explain.finding0"), "0.5 px right and 0.5 px down");
     }
 
-    void theComparedFileIsHeldAgainstTheOtherSidesStages() {
-        launch({save("photo.png", m_source),
+    void theFileIsHeldAgainstTheStagesWhichLoadingTheFitKeeps() {
+        launch({save("photo.png", m_source), saveHalved(),
                 folder->write("training.pipeline", "resize 60x45 like=torch-area rounding=none | "
                                                    "normalize divide=127.5 mean=1")});
-        answerFile(saveHalved());
-        pick("side.second", {"My own file…"});
+        QCOMPARE(text("verdict"), "✗ B swaps red and blue");
+        const Pipeline meant = document().pipeline;
         press(Qt::Key_E);
         VERIFY_CONTAINS(text("explain.finding0"), "Red and blue are swapped");
-        VERIFY_CONTAINS(text("explain.finding1"), "differs from what was meant");
+        click("explain.load");
+        VERIFY_CONTAINS(text("verdict"), "✓");
+        QVERIFY(document().pipeline == meant);
+        QVERIFY(!text("explain.finding0").contains("swapped"));
     }
 
     void anUnexplainedOutputShowsItsResidual() {
@@ -104,7 +96,7 @@ private slots:
         type("warp.size", "2x1");
         pick("side.first", {"Like a library", "torch-area"});
         pick("side.second", {"Like a library", "torch-nearest"});
-        QCOMPARE(text("first.title"), "Output · CUDA · torch-area");
+        QCOMPARE(text("first.title"), "CUDA · torch-area");
         QCOMPARE(values("first"), Values({5, 35}));
         QCOMPARE(values("second"), Values({0, 20}));
     }

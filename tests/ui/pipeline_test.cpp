@@ -181,7 +181,7 @@ private slots:
             chooseStage(choice);
             QCOMPARE(values("first"), Values({1, 7}));
             QCOMPARE(values("second"), Values({0, 4}));
-            QCOMPARE(text("verdict"), "✗ 2 of 2 pixels mismatch after normalize");
+            QCOMPARE(text("verdict"), "✗ A and B differ in 2 of 2 pixels after normalize");
         }
         clickPixel("first", {0, 0});
         VERIFY_CONTAINS(text("probe.stages"), "the first side's stages");
@@ -190,17 +190,18 @@ private slots:
         chooseStage({1, 0});
         QCOMPARE(values("first"), Values({7, 1}));
         QCOMPARE(values("second"), Values({4, 0}));
-        QCOMPARE(text("verdict"), "✗ 2 of 2 pixels mismatch, at the sides' ends");
+        QCOMPARE(text("verdict"), "✗ A and B differ in 2 of 2 pixels, at their ends");
     }
 
     void agreementOnACutIsNoPass() {
         launchOn(rowOf({10, 20}));
         typeStages("flip horizontal | normalize divide=5");
         chooseStage({{}, 0});
-        QCOMPARE(text("verdict"), "Identical after flip; later stages are not compared");
+        QCOMPARE(text("verdict"),
+                 "A and B are identical after flip; later stages are not compared");
         giveSecondSide("flip horizontal | normalize divide=2");
         chooseStage({1, 0});
-        QCOMPARE(text("verdict"), "Identical after flip; the sides' later stages differ");
+        QCOMPARE(text("verdict"), "A and B are identical after flip; their later stages differ");
     }
 
     void aFileIsComparedWithTheEndWhicheverStageIsChosen() {
@@ -211,7 +212,7 @@ private slots:
         chooseStage({{}, 0});
         QCOMPARE(values("first"), Values({4, 2}));
         QCOMPARE(values("second"), Values({4, 3}));
-        VERIFY_CONTAINS(text("verdict"), "✗ 1 of 2");
+        VERIFY_CONTAINS(text("verdict"), "✗ A and B differ in 1 of 2");
     }
 
     void aFramesDecodingOutlastsAnotherPipelineAndAPicture() {

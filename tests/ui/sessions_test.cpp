@@ -2,6 +2,7 @@
 
 #include "app/document/session.h"
 #include "ui/model/qt_text.h"
+#include "ui/services/file_places.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -114,6 +115,24 @@ private slots:
         QCOMPARE(values("first"), Values({0, 1, 2}));
         QVERIFY(window->isWindowModified());
         QVERIFY(!copies.exists("crashed.warplens"));
+    }
+
+    void aRecoveredSessionKeepsItsName() {
+        launchOn(rowOf({1, 2, 3}));
+        answerFile(*folder / "named.warplens");
+        press(QKeySequence::Save);
+        type("warp.matrix2", "1");
+        const Path copies = ui::dataFolder() / "recovery";
+        const auto links = [&] { return QDir(ui::pathText(copies)).entryList({"*.origin"}); };
+        QTRY_COMPARE(links().size(), 1);
+        const Path link = copies / ui::toPath(links().front());
+        std::filesystem::copy_symlink(link, copies / "crashed.warplens.origin");
+        std::filesystem::copy(copies / link.stem(), copies / "crashed.warplens");
+        launchOnWelcome();
+        click("recovery.Recover");
+        QVERIFY(window->windowTitle().startsWith("named.warplens"));
+        QVERIFY(window->isWindowModified());
+        QCOMPARE(values("first"), Values({0, 1, 2}));
     }
 
     void copiesTheCommand() {

@@ -48,7 +48,7 @@ private slots:
     void arraysAreOpenedComparedAndExplained() {
         launch();
         QCOMPARE(ask(request(true)), R"({"error":null})");
-        QCOMPARE(text("second.title"), "Output · theirs.npy");
+        QCOMPARE(text("second.title"), "theirs.npy");
         QTRY_VERIFY(text("explain.summary").startsWith("Explained"));
         QCOMPARE(std::filesystem::status(ui::toPath(socketFolder())).permissions(),
                  std::filesystem::perms::owner_all);

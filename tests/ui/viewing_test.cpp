@@ -7,7 +7,6 @@
 #include <QClipboard>
 #include <QDialog>
 #include <QLabel>
-#include <QMimeData>
 
 namespace warplens::test {
 
@@ -123,13 +122,7 @@ private slots:
 
     void opensWhatIsDroppedOrPasted() {
         launch();
-        QMimeData dropped;
-        dropped.setUrls({QUrl::fromLocalFile(ui::toQt(save("dropped.npy", rowOf({4, 5}))))});
-        QDragEnterEvent enter({50, 50}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
-        QDropEvent drop({50, 50}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
-        QApplication::sendEvent(window.get(), &enter);
-        QApplication::sendEvent(window.get(), &drop);
-        settle();
+        drop({save("dropped.npy", rowOf({4, 5}))});
         QCOMPARE(values("source"), Values({4, 5}));
 
         QImage picture(1, 1, QImage::Format_RGB32);

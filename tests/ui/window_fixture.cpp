@@ -10,6 +10,7 @@
 #include <QDialog>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QMimeData>
 #include <QPushButton>
 #include <QSettings>
 #include <QToolButton>
@@ -67,6 +68,16 @@ void WindowFixture::answerFile(const std::string& path) {
 }
 
 void WindowFixture::launch(const std::vector<Path>& paths, bool withGpu) {
+    start(paths, withGpu);
+    if (paths.empty())
+        click("welcome.chart");
+}
+
+void WindowFixture::launchOnWelcome() {
+    start({}, false);
+}
+
+void WindowFixture::start(const std::vector<Path>& paths, bool withGpu) {
     window.reset();
     backends = std::make_unique<Backends>(withGpu ? gpu->factory() : withoutGpu);
     window = std::make_unique<ui::MainWindow>(*backends, ui::LaunchOptions{paths});
@@ -165,6 +176,35 @@ void WindowFixture::drag(QWidget& target, QPointF from, QPointF to) {
 void WindowFixture::dragInImage(const QString& viewName, Point from, Point to) {
     ui::ImageView& target = view(viewName);
     drag(target, target.toWidget(from), target.toWidget(to));
+}
+
+void WindowFixture::sendDrop(const std::vector<std::string>& files, const QString& onto) {
+    QList<QUrl> urls;
+    for (const std::string& file : files)
+        urls << QUrl::fromLocalFile(ui::toQt(file));
+    QMimeData data;
+    data.setUrls(urls);
+    const QPoint at = onto.isEmpty()
+                          ? QPoint(5, 5)
+                          : widget(onto).mapTo(window.get(), widget(onto).rect().center());
+    QDragEnterEvent enter(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent dropped(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(window.get(), &enter);
+    QCoreApplication::sendEvent(window.get(), &dropped);
+}
+
+void WindowFixture::drop(const std::vector<std::string>& files, const QString& onto) {
+    sendDrop(files, onto);
+    settle();
+}
+
+void WindowFixture::pickInContextMenu(QWidget& target, const QString& item) {
+    const QPoint middle = target.rect().center();
+    QContextMenuEvent event(QContextMenuEvent::Keyboard, middle, target.mapToGlobal(middle));
+    QCoreApplication::sendEvent(&target, &event);
+    auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    QVERIFY(menu);
+    followMenu(menu, {item});
 }
 
 void WindowFixture::followMenu(QMenu* menu, const QStringList& items) {

@@ -27,6 +27,8 @@ protected:
 
     /// Without `withGpu` it is a machine with no GPU; with it, `gpu` plays one.
     void launch(const std::vector<Path>& paths = {}, bool withGpu = false);
+    /// With no files, and without leaving the first screen.
+    void launchOnWelcome();
     /// Saves the pixels in the scratch folder, and returns the path.
     std::string save(const std::string& name, const Tensor& pixels);
     /// Launches on these pixels, with the identity as the warp.
@@ -54,6 +56,10 @@ protected:
     void clickPixel(const QString& viewName, Pixel pixel);
     void drag(QWidget& target, QPointF from, QPointF to);
     void dragInImage(const QString& viewName, Point from, Point to);
+    /// On that widget, or else on the window's corner.
+    void drop(const std::vector<std::string>& files, const QString& onto = {});
+    /// Opens a widget's context menu and chooses that item.
+    void pickInContextMenu(QWidget& target, const QString& item);
     /// Opens a button's menu and follows these items.
     void pick(const QString& button, const QStringList& items);
     /// The same in the menu bar.
@@ -63,6 +69,9 @@ protected:
     void onDialog(DialogScript script) { m_scripts.push_back(std::move(script)); }
     void answer(const QString& button);
     void answerFile(const std::string& path);
+
+    /// A drop that is not waited for.
+    void sendDrop(const std::vector<std::string>& files, const QString& onto = {});
 
     /// The numbers behind what a view shows.
     Values values(const QString& viewName);
@@ -75,6 +84,7 @@ protected:
     std::unique_ptr<ui::MainWindow> window;
 
 private:
+    void start(const std::vector<Path>& paths, bool withGpu);
     void followMenu(QMenu* menu, const QStringList& items);
     void serveDialog();
 

@@ -70,14 +70,19 @@ AuditPanel::AuditPanel(CodeModel& code, QAction* chooseFiles, QAction* editStage
     m_tabs->setDocumentMode(true);
     m_tabs->addTab(m_source, "Source");
     m_tabs->addTab(new BindingEditor(code), "Binding");
-    auto* halves = new QSplitter(Qt::Vertical);
-    halves->addWidget(m_findings);
+    auto* report = new QWidget;
+    auto* halves = new QSplitter;
+    halves->addWidget(report);
     halves->addWidget(m_tabs);
     halves->setChildrenCollapsible(false);
-    halves->setSizes({440, 560});
+    halves->setSizes({4400, 5600});
+    auto* whole = new QVBoxLayout(this);
+    whole->setContentsMargins(0, 0, 0, 0);
+    whole->addWidget(halves);
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 6, 6, 4);
+    auto* layout = new QVBoxLayout(report);
+    layout->setContentsMargins(8, 4, 2, 0);
+    layout->setSpacing(3);
     layout->addWidget(rowOf(
         {m_title,
          button("Choose…", "code.choose", chooseFiles->toolTip(), [=] { chooseFiles->trigger(); }),
@@ -85,7 +90,7 @@ AuditPanel::AuditPanel(CodeModel& code, QAction* chooseFiles, QAction* editStage
                 [=] { editStages->trigger(); }),
          m_run}));
     layout->addWidget(m_status);
-    layout->addWidget(halves, 1);
+    layout->addWidget(m_findings, 1);
     connect(&code, &CodeModel::changed, this, &AuditPanel::refresh);
     refresh();
 }

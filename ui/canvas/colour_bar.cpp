@@ -29,14 +29,17 @@ ColourBar::ColourBar() {
     small.setPointSizeF(small.pointSizeF() * 0.9);
     setFont(small);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    setToolTip("Black is equal. The error is the first side minus the second, in a pixel's worst "
+    setToolTip("Black is equal, and a comparison that passes is dim. The error is A minus B, in a "
+               "pixel's worst  "
                "channel. Zoomed out, each point shows the worst pixel under it.");
 }
 
-void ColourBar::setScale(HeatmapMode mode, double scale, bool hasNonFinite) {
-    if (std::tie(mode, scale, hasNonFinite) == std::tie(m_mode, m_scale, m_hasNonFinite))
+void ColourBar::setScale(HeatmapMode mode, double scale, bool isCalm, bool hasNonFinite) {
+    const auto given = std::tie(mode, scale, isCalm, hasNonFinite);
+    auto shown = std::tie(m_mode, m_scale, m_isCalm, m_hasNonFinite);
+    if (given == shown)
         return;
-    std::tie(m_mode, m_scale, m_hasNonFinite) = std::tie(mode, scale, hasNonFinite);
+    shown = given;
     update();
 }
 
@@ -77,9 +80,14 @@ void ColourBar::paintEvent(QPaintEvent*) {
     right -= ramp;
     for (int x = 0; x < ramp; ++x) {
         const double share = static_cast<double>(x) / ramp;
-        painter.fillRect(QRectF(right + x, middle - 5, 1, 10),
-                         QColor::fromRgb(heatColour(isSigned ? 2 * share - 1 : share, m_mode)));
+        painter.fillRect(
+            QRectF(right + x, middle - 5, 1, 10),
+            QColor::fromRgb(heatColour(isSigned ? 2 * share - 1 : share, m_mode, m_isCalm)));
     }
+    painter.save();
+    painter.setPen(palette().mid().color());
+    painter.drawRect(QRectF(right - 1, middle - 6, ramp + 1, 11));
+    painter.restore();
     label(isSigned ? "−" + scale : "0");
 }
 

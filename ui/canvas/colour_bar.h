@@ -11,7 +11,7 @@ class ColourBar : public QWidget {
 public:
     ColourBar();
 
-    void setScale(HeatmapMode mode, double scale, bool hasNonFinite);
+    void setScale(HeatmapMode mode, double scale, bool isCalm, bool hasNonFinite);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -19,6 +19,7 @@ protected:
 private:
     HeatmapMode m_mode = HeatmapMode::Absolute;
     double m_scale = 0;
+    bool m_isCalm = false;
     bool m_hasNonFinite = false;
 };
 

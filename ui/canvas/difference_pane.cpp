@@ -7,10 +7,10 @@
 namespace warplens::ui {
 
 DifferencePane::DifferencePane(const QString& name, Model& model, Viewport& viewport)
-    : Pane(name, viewport, false) {
+    : Pane(name, viewport) {
     auto* bar = new ColourBar;
     addToHeading(bar, 1000);
-    setTitle("Difference");
+    setTitle("A − B");
     view().addOverlay(std::make_unique<WorstPixelMarker>(model));
     probeWith(model);
 
@@ -18,8 +18,11 @@ DifferencePane::DifferencePane(const QString& name, Model& model, Viewport& view
         const auto& diff = model.results().diff;
         view().setPicture(pictureIn(diff, &DiffPreview::heatmap));
         view().setStale(model.stale());
+        view().setNote(model.unfitSide() ? "The shapes differ, so there is no difference to show."
+                                         : "");
+        bar->setVisible(diff != nullptr);
         if (diff)
-            bar->setScale(diff->mode, diff->scale,
+            bar->setScale(diff->mode, diff->scale, diff->isCalm,
                           diff->verdict.statistics.count(DiffClass::NonFiniteMismatch) > 0);
     };
     connect(&model, &Model::resultsChanged, this, refresh);

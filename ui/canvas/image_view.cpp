@@ -31,12 +31,27 @@ Box coveredBy(const Region& region) {
 
 } // namespace
 
-ImageView::ImageView(Viewport& viewport, bool leads) : m_viewport(viewport), m_leads(leads) {
+ImageView::ImageView(Viewport& viewport) : m_viewport(viewport) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     connect(&viewport, &Viewport::changed, this, &ImageView::redrawPicture);
+}
+
+void ImageView::lead(std::vector<Viewport*> viewports) {
+    m_led = std::move(viewports);
+    update();
+}
+
+void ImageView::sizeViewports() {
+    for (Viewport* viewport : m_led)
+        viewport->setViewSize(size(), devicePixelRatioF());
+}
+
+void ImageView::setNote(const QString& note) {
+    if (std::exchange(m_note, note) != note)
+        update();
 }
 
 void ImageView::setPicture(SharedPicture picture) {
@@ -88,7 +103,59 @@ Point ImageView::toImage(QPointF position) const {
     return m_viewport.pointAt(position - middle());
 }
 
+const Montage* ImageView::montage() const {
+    return m_picture ? m_picture->montage.get() : nullptr;
+}
+
+QRectF ImageView::montageArea() const {
+    const Size sheet = montage()->sheet.region.size();
+    QSizeF extent = QSizeF(static_cast<double>(sheet.width), static_cast<double>(sheet.height)) /
+                    devicePixelRatioF();
+    if (extent.width() > width() || extent.height() > height())
+        extent.scale(size(), Qt::KeepAspectRatio);
+    return {QPointF(std::floor((width() - extent.width()) / 2),
+                    std::floor((height() - extent.height()) / 2)),
+            extent};
+}
+
+std::optional<ValuePosition> ImageView::montageValueAt(QPointF position) const {
+    const QRectF area = montageArea();
+    const QPointF inSheet = (position - area.topLeft()) *
+                            static_cast<double>(montage()->sheet.region.width) / area.width();
+    std::optional<ValuePosition> value = montage()->valueAt(
+        {std::llround(std::floor(inSheet.x())), std::llround(std::floor(inSheet.y()))});
+    if (value)
+        value->pixel = {m_picture->region.pixelX(value->pixel.x),
+                        m_picture->region.pixelY(value->pixel.y)};
+    return value;
+}
+
+void ImageView::paintMontage(QPainter& painter) const {
+    const Montage& cells = *montage();
+    const QRectF area = montageArea();
+    painter.fillRect(rect(), kCanvasColour);
+    painter.drawImage(area, imageOf(cells.sheet));
+    const double scale = area.width() / static_cast<double>(cells.sheet.region.width);
+    if (static_cast<double>(std::min(cells.cell.width, cells.cell.height)) * scale <
+        3 * kSmallestFont)
+        return;
+    QFont font = painter.font();
+    font.setPixelSize(kSmallestFont);
+    painter.setFont(font);
+    for (Index channel = 0; channel < cells.shape.channels; ++channel) {
+        const Box cell = cells.cellOf(channel);
+        drawTag(painter,
+                area.topLeft() +
+                    QPointF(static_cast<double>(cell.x0), static_cast<double>(cell.y0)) * scale,
+                QString::number(channel), Qt::AlignLeft | Qt::AlignTop);
+    }
+}
+
 std::optional<Pixel> ImageView::pixelAt(QPointF position) const {
+    if (montage()) {
+        const std::optional<ValuePosition> value = montageValueAt(position);
+        return value ? std::optional(value->pixel) : std::nullopt;
+    }
     const Point point = toImage(position);
     const Pixel pixel{std::llround(std::floor(point.x + 0.5)),
                       std::llround(std::floor(point.y + 0.5))};
@@ -199,15 +266,23 @@ void ImageView::paintBackdrop(QPainter& painter) {
 
 void ImageView::paintEvent(QPaintEvent*) {
     // Moving to another screen changes the pixel ratio without a resize.
-    if (m_leads)
-        m_viewport.setViewSize(size(), devicePixelRatioF());
+    sizeViewports();
     QPainter painter(this);
     painter.setClipRect(rect());
-    paintBackdrop(painter);
-    for (const auto& overlay : m_overlays) {
-        painter.save();
-        overlay->paint(painter, *this);
-        painter.restore();
+    if (montage()) {
+        paintMontage(painter);
+    } else {
+        paintBackdrop(painter);
+        for (const auto& overlay : m_overlays) {
+            painter.save();
+            overlay->paint(painter, *this);
+            painter.restore();
+        }
+    }
+    if (!m_picture && !m_stale) {
+        painter.setPen(QColor(180, 186, 196));
+        painter.drawText(rect().adjusted(24, 8, -24, -8), Qt::AlignCenter | Qt::TextWordWrap,
+                         m_note);
     }
     if (m_stale) {
         painter.fillRect(rect(), QColor(40, 40, 40, 110));
@@ -222,8 +297,7 @@ void ImageView::paintEvent(QPaintEvent*) {
 }
 
 void ImageView::resizeEvent(QResizeEvent*) {
-    if (m_leads)
-        m_viewport.setViewSize(size(), devicePixelRatioF());
+    sizeViewports();
 }
 
 bool ImageView::event(QEvent* event) {
@@ -239,7 +313,7 @@ bool ImageView::event(QEvent* event) {
 
 Overlay* ImageView::overlayAt(QPointF position) const {
     for (const auto& overlay : m_overlays) {
-        if (!overlay->dragHint(position, *this).isEmpty())
+        if (!montage() && !overlay->dragHint(position, *this).isEmpty())
             return overlay.get();
     }
     return nullptr;
@@ -259,6 +333,13 @@ void ImageView::mousePressEvent(QMouseEvent* event) {
     m_drag = m_dragged ? Drag::Overlay : Drag::Undecided;
     if (m_dragged)
         m_dragged->beginDrag(m_lastPosition, *this);
+}
+
+void ImageView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton || overlayAt(event->position()))
+        mousePressEvent(event);
+    else
+        emit doubleClicked();
 }
 
 void ImageView::mouseMoveEvent(QMouseEvent* event) {
@@ -285,8 +366,13 @@ void ImageView::mouseReleaseEvent(QMouseEvent* event) {
     setCursor(Qt::CrossCursor);
     if (finished == Drag::Overlay)
         m_dragged->endDrag();
-    else if (finished == Drag::Undecided)
-        emit clicked(pixelAt(event->position()));
+    if (finished != Drag::Undecided)
+        return;
+    const std::optional<ValuePosition> cell =
+        montage() ? montageValueAt(event->position()) : std::nullopt;
+    emit clicked(pixelAt(event->position()));
+    if (cell)
+        emit channelChosen(cell->channel);
 }
 
 void ImageView::leaveEvent(QEvent*) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/render/picture.h"
+#include "app/render/montage.h"
 #include "ui/canvas/overlay.h"
 #include "ui/model/viewport.h"
 
@@ -17,8 +17,12 @@ class ImageView : public QWidget {
     Q_OBJECT
 
 public:
-    /// The viewport takes its size from the one view that `leads` it.
-    ImageView(Viewport& viewport, bool leads);
+    explicit ImageView(Viewport& viewport);
+
+    /// These take their size from this view. Each viewport has one such view at a time.
+    void lead(std::vector<Viewport*> viewports);
+    /// Words in the middle of the view, for when it has no picture.
+    void setNote(const QString& note);
 
     void setPicture(SharedPicture picture);
     [[nodiscard]] const SharedPicture& picture() const { return m_picture; }
@@ -45,6 +49,9 @@ signals:
     void clicked(std::optional<warplens::Pixel> pixel);
     /// An arrow key without Ctrl, which pans.
     void stepped(int across, int down);
+    void doubleClicked();
+    /// A click on a montage's cell.
+    void channelChosen(warplens::Index channel);
     void painted();
 
 protected:
@@ -53,6 +60,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
@@ -63,13 +71,19 @@ private:
 
     [[nodiscard]] QPointF middle() const;
     [[nodiscard]] Overlay* overlayAt(QPointF position) const;
+    [[nodiscard]] const Montage* montage() const;
+    [[nodiscard]] QRectF montageArea() const;
+    [[nodiscard]] std::optional<ValuePosition> montageValueAt(QPointF position) const;
+    void paintMontage(QPainter& painter) const;
+    void sizeViewports();
     void redrawPicture();
     void paintBackdrop(QPainter& painter);
     void paintPixelGrid(QPainter& painter, const Region& region) const;
     void paintNumbers(QPainter& painter, const Picture& picture, const Region& part) const;
 
     Viewport& m_viewport;
-    bool m_leads;
+    std::vector<Viewport*> m_led;
+    QString m_note;
     SharedPicture m_picture;
     /// The picture as last drawn, kept once it is repainted unchanged, as under a dragged overlay.
     QImage m_backdrop;

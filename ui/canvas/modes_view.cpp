@@ -13,6 +13,7 @@ namespace warplens::ui {
 namespace {
 
 constexpr int kMostColumns = 5;
+constexpr QColor kBestModeColour{22, 112, 62};
 
 bool alignsCorners(const Pipeline& pipeline) {
     const auto* sample = firstOn<stage::Sample>(pipeline);
@@ -44,7 +45,7 @@ ModesView::ModesView(Model& model)
     m_layout->setSpacing(4);
     for (QLabel*& title : m_rowTitles) {
         title = plainLabel();
-        title->setContentsMargins(4, 2, 0, 0);
+        title->setContentsMargins(6, 2, 0, 0);
         title->setMinimumWidth(1);
     }
     for (int index = 0; index < 2 * kMostColumns; ++index)
@@ -72,14 +73,16 @@ ModesView::ModesView(Model& model)
 
 ModesView::Cell ModesView::makeCell(int index) {
     const QString name = QString("modes.%1").arg(index);
-    Cell cell{new Pane(name, m_model.modesViewport(), index == 0), {}};
+    Cell cell{new Pane(name, m_model.modesViewport()), {}};
+    if (index == 0)
+        cell.pane->view().lead({&m_model.modesViewport()});
     cell.pane->setParent(this);
     cell.pane->probeWith(m_model);
     for (const int side : {0, 1}) {
         auto* choose = described(new QToolButton, name + (side == 0 ? ".a" : ".b"),
-                                 side == 0 ? "Make this the first side of the difference"
-                                           : "Make this the second side of the difference");
-        choose->setText(side == 0 ? "A" : "B");
+                                 "Make this side " + sideName(side));
+        choose->setText(sideName(side));
+        choose->setAutoRaise(true);
         choose->setCheckable(true);
         connect(choose, &QToolButton::clicked, this,
                 [this, side, index] { compareAs(side, index); });
@@ -124,8 +127,13 @@ void ModesView::refresh() {
     for (std::size_t index = 0; index < variants.size(); ++index) {
         const Overrides& variant = variants[index];
         const Cell& cell = m_cells[index];
-        cell.pane->setTitle(toQt(variant.gridPadding ? nameOf(*variant.gridPadding)
-                                                     : nameOf(variant.warpPadding.value())));
+        const bool isBest =
+            ready && previews->meanErrors[index] == std::ranges::min(previews->meanErrors);
+        cell.pane->setTitle(
+            toQt(variant.gridPadding ? nameOf(*variant.gridPadding)
+                                     : nameOf(variant.warpPadding.value())),
+            !ready ? "" : (isBest ? "★ " : "") + numberText(previews->meanErrors[index], 2));
+        cell.pane->setMark(isBest ? kBestModeColour : QColor());
         cell.pane->view().setPicture(ready ? SharedPicture(previews, &previews->pictures[index])
                                            : nullptr);
         cell.pane->view().setNumberedChannel(m_model.view().channel);
@@ -139,7 +147,11 @@ void ModesView::refresh() {
         firstOn<stage::Sample>(document.pipeline) ? "the same grid" : "the same theta";
     const QString maker = ready ? ", on " + toQt(previews->backendTitle) : "";
     m_rowTitles[0]->setText("align_corners = False  (" + held + " in every picture" + maker + ')');
-    m_rowTitles[1]->setText("align_corners = True");
+    m_rowTitles[1]->setText("align_corners = True" +
+                            (ready ? "  (each number is the mean distance from " +
+                                         sideName(previews->against) +
+                                         " in the part that is in view; ★ marks the least)"
+                                   : ""));
     const Size source = m_model.sourceViewport().imageSize();
     m_diagram->setAxis(m_axisChoice->currentIndex() == 0 ? source.width : source.height,
                        alignsCorners(document.pipeline));

@@ -21,7 +21,15 @@ void WorstPixelMarker::paint(QPainter& painter, const ImageView& view) {
     const auto& diff = model().results().diff;
     if (!diff || diff->verdict.statistics.mismatches() == 0)
         return;
-    const QPointF at = view.toWidget(diff->verdict.statistics.worst.pixel);
+    ValuePosition worst = diff->verdict.statistics.worst;
+    if (const Index item = model().view().item; worst.item != item) {
+        const auto& sweep = model().results().sweep;
+        if (!sweep || item >= std::ssize(sweep->parts.byItem) ||
+            !sweep->parts.byItem[item].mismatches)
+            return;
+        worst = sweep->parts.byItem[item].where;
+    }
+    const QPointF at = view.toWidget(worst.pixel);
     if (!QRectF(view.rect()).contains(at))
         return;
     const double radius = std::max(view.viewport().scale() * 0.8, 9.0);

@@ -24,7 +24,7 @@ public:
     void paint(QPainter& painter, const ImageView& view) override;
 };
 
-/// A ring around the worst mismatch, as one bright pixel is easy to miss.
+/// A ring around the shown item's worst mismatch, as one bright pixel is easy to miss.
 class WorstPixelMarker : public ModelOverlay {
 public:
     using ModelOverlay::ModelOverlay;

@@ -29,6 +29,8 @@ DatasetPanel::DatasetPanel(Model& model, Opener& opener, FileList& files, QActio
     connect(alone, &QCheckBox::toggled, this, [&model](bool on) {
         model.changeView([=](ViewOptions& view) { view.labelsFillView = on; });
     });
+    connect(&model, &Model::viewChanged, alone,
+            [&model, alone] { alone->setChecked(model.view().labelsFillView); });
     QPushButton* exporting = button("Export…", "dataset.export", exportSet->toolTip(),
                                     [exportSet] { exportSet->trigger(); });
     connect(exportSet, &QAction::enabledChanged, exporting, &QWidget::setEnabled);

@@ -13,7 +13,7 @@
 namespace warplens::ui {
 namespace {
 
-constexpr Index kResidualSide = 280;
+constexpr Index kResidualSide = 250;
 
 /// Max-pooled, so that a dead column stays in sight.
 QWidget* residualPicture(const explain::Explanation& answer) {
@@ -33,8 +33,9 @@ QWidget* residualPicture(const explain::Explanation& answer) {
 FindingList::FindingList() {
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
+    setObjectName("explain.findings");
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setMinimumWidth(fontMetrics().averageCharWidth() * 46);
+    setMinimumWidth(fontMetrics().averageCharWidth() * 40);
 }
 
 QVBoxLayout* FindingList::startOver() {
@@ -65,9 +66,14 @@ void FindingList::showAnswer(const explain::Explanation& answer) {
     for (std::size_t i = 0; i < answer.findings.size(); ++i) {
         const explain::Finding& finding = answer.findings[i];
         const bool isFault = !finding.cause.empty();
-        layout->addWidget(toned((isFault ? "⚠ " : "") + toQt(finding.text),
-                                QString("explain.finding%1").arg(i),
-                                isFault ? Tone::Warning : Tone::Plain));
+        QLabel* text = toned(toQt(finding.text), QString("explain.finding%1").arg(i), Tone::Plain);
+        if (isFault) {
+            QLabel* cause = toned(toQt(finding.cause), {}, Tone::Bad);
+            setBold(cause);
+            layout->addWidget(columnOf({cause, text}, nullptr));
+        } else {
+            layout->addWidget(text);
+        }
         if (const std::string code = answer.codeToShow(i); !code.empty())
             layout->addWidget(codeBox(toQt(code), QString("explain.code%1").arg(i)));
     }
@@ -77,7 +83,7 @@ void FindingList::showAnswer(const explain::Explanation& answer) {
             "Where your output differs from the fit, in the source's units:", {}, Tone::Quiet));
         layout->addWidget(residualPicture(answer));
         auto* bar = new ColourBar;
-        bar->setScale(HeatmapMode::Absolute, answer.residualScale, false);
+        bar->setScale(HeatmapMode::Absolute, answer.residualScale, false, false);
         layout->addWidget(bar);
     }
     layout->addStretch();

@@ -98,6 +98,11 @@ void CodeModel::edit(const QString& title, const std::function<void(CodeSettings
     });
 }
 
+void CodeModel::agree() {
+    if (settings())
+        m_agreed.push_back(*settings());
+}
+
 void CodeModel::runAgain() {
     if (!settings())
         return;

@@ -28,6 +28,8 @@ public:
     /// An edit of code that was agreed to needs no new consent.
     void edit(const QString& title, const std::function<void(CodeSettings&)>& change);
     [[nodiscard]] bool needsConsent() const;
+    /// For code that is not the user's, but the product's own.
+    void agree();
     /// Agrees to it, and builds it anew.
     void runAgain();
     /// Nothing more runs until something changes.

@@ -1,6 +1,7 @@
 #include "ui/model/model.h"
 
 #include "ui/model/code_model.h"
+#include "ui/model/diagnosis.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 
@@ -36,6 +37,8 @@ Model::Model(Backends& backends)
     connect(this, &Model::viewChanged, this, &Model::followLabels);
     for (const Viewport* viewport : {&m_sourceViewport, &m_outputViewport, &m_modesViewport})
         connect(viewport, &Viewport::changed, this, &Model::request);
+    // Last, so that it hears of an edit only when the old results have been set aside.
+    m_diagnosis = std::make_unique<Diagnosis>(*this);
 }
 
 Model::~Model() = default;
@@ -61,8 +64,74 @@ void Model::changeView(const std::function<void(ViewOptions&)>& change) {
 
 Display Model::display() const {
     const SharedImage& source = document().source.image;
-    return {m_view.channel,
-            m_view.range.value_or(source ? defaultRange(*source) : ValueRange{0, 255})};
+    if (!source || !m_workspace.shown())
+        return {};
+    return {m_view.channel, m_view.range.value_or(defaultRange(*source)),
+            m_view.channelStyle.value_or(usualStyle(*source, shownShape().channels))};
+}
+
+bool Model::onlyCutsTiles() const {
+    const auto isPlain = [](const Side& side) { return side == Side{side.backend}; };
+    return job() && job()->sheet() && std::ranges::all_of(document().sides, isPlain);
+}
+
+PaneLayout Model::layout() const {
+    // Two backends cut the same tiles, so a second sheet and a black heatmap would say nothing.
+    return m_sourceAlone
+               ? PaneLayout::One
+               : m_view.layout.value_or(onlyCutsTiles() ? PaneLayout::Two : PaneLayout::Four);
+}
+
+std::vector<PaneKind> Model::panes() const {
+    using enum PaneKind;
+    switch (layout()) {
+    case PaneLayout::Four: return {Source, A, B, Difference};
+    case PaneLayout::Two:
+        return m_view.layout ? std::vector{m_view.pair[0], m_view.pair[1]} : std::vector{Source, A};
+    case PaneLayout::One: return {m_sourceAlone ? Source : m_view.enlarged};
+    case PaneLayout::Wipe:
+    case PaneLayout::Flicker: break;
+    }
+    return {A};
+}
+
+void Model::chooseLayout(PaneLayout chosen) {
+    using enum PaneKind;
+    constexpr std::array kPairs{std::array{A, B}, std::array{Source, A}, std::array{B, Difference},
+                                std::array{Source, Difference}};
+    const bool isAgain = m_view.layout == chosen && !m_view.modesOpen;
+    changeView([&](ViewOptions& view) {
+        if (isAgain && chosen == PaneLayout::Two)
+            view.pair =
+                kPairs[(std::ranges::find(kPairs, view.pair) - kPairs.begin() + 1) % kPairs.size()];
+        if (isAgain && chosen == PaneLayout::One)
+            view.enlarged = static_cast<PaneKind>((static_cast<int>(view.enlarged) + 1) % 4);
+        view.layout = chosen;
+        view.modesOpen = false;
+        view.labelsFillView = view.labelsFillView && !m_sourceAlone;
+    });
+    m_layoutBeforeEnlarging.reset();
+}
+
+void Model::toggleEnlarged(PaneKind pane) {
+    const bool isEnlarged = panes().size() == 1;
+    if (!isEnlarged)
+        m_layoutBeforeEnlarging = m_view.layout;
+    changeView([&](ViewOptions& view) {
+        view.layout =
+            isEnlarged ? std::exchange(m_layoutBeforeEnlarging, std::nullopt) : PaneLayout::One;
+        view.enlarged = pane;
+        view.labelsFillView = view.labelsFillView && !m_sourceAlone;
+    });
+}
+
+std::optional<int> Model::unfitSide() const {
+    const auto& sides = document().sides;
+    if (!m_workspace.problem() || m_workspace.stale() || document().codeSide())
+        return std::nullopt;
+    if (sides[0].isFile() || sides[1].isFile())
+        return sides[1].isFile() ? 1 : 0;
+    return 1 - m_workspace.choice().side.value_or(sides[0].pipeline ? 1 : 0);
 }
 
 void Model::followLabels() {
@@ -112,6 +181,15 @@ void Model::goTo(Pixel pixel) {
     pin(pixel);
 }
 
+void Model::goTo(const ValuePosition& value) {
+    changeView([&](ViewOptions& view) {
+        view.item = value.item;
+        if (view.channel || job()->outputShape().channels > 3)
+            view.channel = value.channel;
+    });
+    goTo(value.pixel);
+}
+
 std::vector<Overrides> Model::modeVariants() const {
     std::vector<Overrides> variants;
     const Pipeline& stages =
@@ -132,7 +210,7 @@ bool Model::complete() {
     if (!m_workspace.shown() || m_labels->busy() || !m_code->idle() || !m_engine.idle())
         return false;
     collect();
-    return m_engine.idle();
+    return m_engine.idle() && !m_diagnosis->busy();
 }
 
 void Model::followDocument() {
@@ -160,6 +238,8 @@ void Model::followDocument() {
             view.item = std::min(view.item, shape.batch - 1);
             if (view.channel >= shownShape().channels)
                 view.channel.reset();
+            if (newSpace)
+                view.channelStyle.reset();
             if (view.pinned && (newSpace || !shape.size().contains(*view.pinned)))
                 view.pinned.reset();
             view.modesOpen = view.modesOpen && !modeVariants().empty();
@@ -184,6 +264,8 @@ void Model::request() {
         return;
     PreviewRequest request{m_workspace.shown(), m_workspace.shownInput(), m_view.item, display(),
                            m_sourceViewport.region()};
+    if (request.display.style == ChannelStyle::Montage && !m_view.channel && !m_view.modesOpen)
+        request.montageRoom = m_outputViewport.viewSize();
     ProbeRequest probe;
     if (job()) {
         request.outputRegion = visibleOutputViewport().region();
@@ -205,7 +287,8 @@ void Model::collect() {
     if (!job())
         fresh = {.revision = fresh.revision, .backends = fresh.backends, .source = fresh.source};
     // Until code has an output, a backend computes in its place, which must not pass for it.
-    if (const std::optional<int> side = document().codeSide();
+    // Nor must it for a side that does not fit.
+    if (const std::optional<int> side = document().codeSide() ? document().codeSide() : unfitSide();
         side && job() && !m_workspace.shown()->file(*side)) {
         Results own{.revision = fresh.revision, .backends = fresh.backends, .source = fresh.source};
         own.sides[1 - *side] = fresh.sides[1 - *side];

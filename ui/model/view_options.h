@@ -6,15 +6,25 @@
 
 namespace warplens::ui {
 
-enum class CompareStyle { SideBySide, Wipe, Flicker };
+enum class PaneKind { Source, A, B, Difference };
+enum class PaneLayout { Four, Two, One, Wipe, Flicker };
 
-/// How the document is looked at. None of it changes a result, so none of it is saved or undone.
+constexpr PaneKind paneOf(int side) {
+    return side == 0 ? PaneKind::A : PaneKind::B;
+}
+
+/// How the document is looked at. None of it changes a result, so none of it is undone, and only a
+/// packed session keeps it.
 struct ViewOptions {
     Index item = 0;
     std::optional<Index> channel{};
-    std::optional<ValueRange> range{}; ///< by default the source's own
+    std::optional<ChannelStyle> channelStyle{}; ///< by default what suits the source
+    std::optional<ValueRange> range{};          ///< by default the source's own
     HeatmapMode heatmap = HeatmapMode::Absolute;
-    CompareStyle style = CompareStyle::SideBySide;
+    std::optional<PaneLayout> layout{}; ///< by default what suits the document
+    /// What the layouts of two panes and of one show.
+    std::array<PaneKind, 2> pair{PaneKind::A, PaneKind::B};
+    PaneKind enlarged = PaneKind::A;
     double wipeShare = 0.5;
     bool sidesSwapped = false; ///< while Shift is held
     bool modesOpen = false;

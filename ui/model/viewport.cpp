@@ -117,6 +117,11 @@ void Viewport::panBy(QPointF offset) {
     });
 }
 
+void Viewport::place(Point centre, double scale) {
+    m_scale = std::clamp(scale, std::min(fittedScale() / 4, 1 / m_pixelRatio), kMaxScale);
+    centreOn(centre);
+}
+
 void Viewport::centreOn(Point point) {
     m_fitted = false;
     m_centre = point;

@@ -20,6 +20,13 @@ public:
     void setViewSize(QSize size, double pixelRatio);
     [[nodiscard]] Size imageSize() const { return m_image; }
 
+    /// In screen pixels.
+    [[nodiscard]] Size viewSize() const {
+        const QSize pixels = m_view * m_pixelRatio;
+        return {std::max(pixels.width(), 0), std::max(pixels.height(), 0)};
+    }
+    [[nodiscard]] bool isFitted() const { return m_fitted; }
+
     /// Widget units for each image pixel.
     [[nodiscard]] double scale() const { return m_scale; }
     /// Screen pixels for each image pixel: 1 is 1:1.
@@ -36,7 +43,8 @@ public:
     void showActualSize();
     void zoomBy(double factor, QPointF anchorOffset = {});
     void panBy(QPointF offset);
-    /// Unlike the others, this leaves the linked viewport alone.
+    /// Unlike the others, these leave the linked viewport alone.
+    void place(Point centre, double scale);
     void centreOn(Point point);
 
     /// The visible pixels, about one for each screen pixel.

@@ -19,6 +19,8 @@ public:
     using Work = std::function<Action(const Progress&)>;
     using OnError = std::function<void(const Error&)>;
 
+    explicit Worker(Lane::Urgency urgency = Lane::Urgency::Foreground) : m_lane(urgency) {}
+
     /// `onError` runs on the UI thread, for a cancellation too.
     void start(Work work, OnError onError);
     void cancel() { m_cancelled = m_ticket; }

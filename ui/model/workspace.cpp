@@ -145,6 +145,7 @@ void Workspace::edit(const QString& title, const Edit& change) {
 void Workspace::choose(const StageChoice& choice) {
     m_nextChoice = choice;
     apply(m_document);
+    emit stageChosen();
 }
 
 void Workspace::setShowsEnd(bool showsEnd) {
@@ -278,6 +279,11 @@ void Workspace::markSaved(const Path& path) {
     m_sessionPath = path;
     m_saved = m_document;
     emit savedStateChanged();
+}
+
+bool Workspace::hasStarterStages() const {
+    return m_document.pipeline.size() == 1 && m_document.pipeline.front().as<stage::Warp>() &&
+           isStarter(m_document.pipeline.front(), m_document.source);
 }
 
 bool Workspace::hasUnsavedWork() const {

@@ -75,6 +75,9 @@ public:
     /// shown in place of the present one, so that both sides are always of the same stages.
     void setCodeOutput(const std::optional<Document>& compared);
 
+    /// Whether the stages are still those that any source begins with.
+    [[nodiscard]] bool hasStarterStages() const;
+
     /// Starts a new history. `path` may be empty; `saved` says whether that file holds this
     /// document.
     void openSession(const Document& document, const Path& path, bool saved);
@@ -83,10 +86,13 @@ public:
     [[nodiscard]] bool hasUnsavedWork() const;
 
     QUndoStack& history() { return m_history; }
+    [[nodiscard]] const QUndoStack& history() const { return m_history; }
 
 signals:
     /// Also when another stage is chosen.
     void documentChanged();
+    /// By the user, and not by an edit.
+    void stageChosen();
     void problemChanged();
     void savedStateChanged();
     /// Undo or redo brought back a file that was not being watched meanwhile.

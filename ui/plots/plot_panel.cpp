@@ -2,6 +2,7 @@
 
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
+#include "ui/plots/part_bars.h"
 #include "ui/plots/plot_contents.h"
 #include "ui/widgets/widgets.h"
 
@@ -47,6 +48,11 @@ PlotPanel::PlotPanel(Model& model)
             {direction});
     addPage("Timing", "Upload, kernel and download beside the CPU, across image sizes", m_timing,
             {again, m_timingNote});
+
+    m_parts = rowOf(
+        {new PartBars(model, PartBars::Part::Channel), new PartBars(model, PartBars::Part::Item)});
+    setTabToolTip(addTab(m_parts, "Channels and items"),
+                  "Which channel and which batch item differ");
 
     connect(this, &QTabWidget::currentChanged, this, [this] {
         if (currentWidget()->isAncestorOf(m_timing) && m_timing->content().series.isEmpty() &&

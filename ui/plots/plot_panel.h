@@ -12,12 +12,13 @@ namespace warplens::ui {
 
 class Model;
 
-/// The error histogram, the line profile and the timing plot.
+/// The error histogram, the line profile, the timing plot, and the errors by channel and by item.
 class PlotPanel : public QTabWidget {
 public:
     explicit PlotPanel(Model& model);
 
     void flush();
+    void showParts() { setCurrentWidget(m_parts); }
 
 private:
     void addPage(const QString& title, const QString& toolTip, Plot* plot,
@@ -30,6 +31,7 @@ private:
     Plot* m_profile;
     Plot* m_timing;
     QLabel* m_timingNote;
+    QWidget* m_parts = nullptr;
     Worker m_surveyor;
 };
 

@@ -6,6 +6,8 @@
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
 
+#include <QImage>
+
 namespace warplens::ui {
 namespace {
 
@@ -56,6 +58,15 @@ void Exporter::exportGrid() {
                                                         const Destination& destination,
                                                         const Progress& progress) {
             warplens::exportGrid(generatorOf(grid), destination, progress);
+            return std::string();
+        });
+}
+
+void Exporter::exportPicture(const QImage& picture, const QString& name) {
+    ask("Save the picture", {"PNG (*.png)"},
+        m_model.document().source.stem() + '_' + name.toStdString() + ".png",
+        [picture](const Comparison&, Backends&, const Destination& destination, const Progress&) {
+            writePng(picture, destination.path, destination.overwrite);
             return std::string();
         });
 }

@@ -5,6 +5,8 @@
 #include "ui/model/worker.h"
 #include "ui/services/questions.h"
 
+class QImage;
+
 namespace warplens::ui {
 
 /// Asks where to export, and writes there off the UI thread. An export works on the settings as
@@ -20,6 +22,8 @@ public:
     void exportTileBatch();
     void exportHeatmap();
     void exportGrid();
+    /// A view as it is on the screen. `name` goes into the suggested name.
+    void exportPicture(const QImage& picture, const QString& name);
     /// The open data set, or else the folder of the source.
     void exportSet();
 

@@ -3,7 +3,10 @@
 #include "app/io/read.h"
 #include "ui/model/qt_text.h"
 
+#include <QBuffer>
 #include <QDir>
+#include <QImage>
+#include <QStandardPaths>
 
 #include <cstring>
 
@@ -20,6 +23,18 @@ QString imageFilter() {
 
 Path folderNear(const Path& file) {
     return file.is_absolute() ? file.parent_path() : toPath(QDir::currentPath());
+}
+
+Path dataFolder() {
+    return toPath(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+}
+
+void writePng(const QImage& picture, const Path& path, Overwrite overwrite) {
+    QBuffer png;
+    picture.save(&png, "PNG");
+    AtomicFile file(path, overwrite);
+    file.write(std::string_view(png.data().constData(), png.data().size()));
+    file.commit();
 }
 
 std::vector<Path> imagesIn(const Path& folder) {

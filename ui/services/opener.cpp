@@ -1,12 +1,10 @@
 #include "ui/services/opener.h"
 
 #include "app/dataset/read_labels.h"
-#include "app/document/pipeline_file.h"
 #include "app/document/recipe_grid.h"
 #include "app/document/starter.h"
 #include "app/io/read.h"
 #include "app/io/samples.h"
-#include "ui/model/code_model.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
@@ -15,7 +13,8 @@
 #include <QDir>
 #include <QImage>
 #include <QMimeData>
-#include <QStandardPaths>
+#include <QScopedValueRollback>
+
 #include <QUrl>
 
 namespace warplens::ui {
@@ -114,9 +113,9 @@ std::vector<Path> localFilesIn(const QMimeData& data) {
 }
 
 Opener::Opener(Model& model, Questions& questions) : m_model(model), m_questions(questions) {
-    connect(this, &Opener::opened, this, &Opener::takeWaitingPipeline, Qt::QueuedConnection);
-    for (Worker* loader : {&m_sourceLoader, &m_extraLoader})
-        connect(loader, &Worker::busyChanged, this, &Opener::takeWaitingCode, Qt::QueuedConnection);
+
+    for (Worker* loader : {&m_sourceLoader, &m_extraLoader, &m_reloader})
+        connect(loader, &Worker::busyChanged, this, &Opener::rested, Qt::QueuedConnection);
     m_settle.setSingleShot(true);
     m_settle.setInterval(kSettleMs);
     connect(&m_settle, &QTimer::timeout, this, &Opener::reload);
@@ -130,6 +129,7 @@ Opener::Opener(Model& model, Questions& questions) : m_model(model), m_questions
     });
     connect(&model.workspace(), &Workspace::documentChanged, this, &Opener::watchFiles);
     connect(&model.workspace(), &Workspace::fileRestored, this, &Opener::reload);
+
     connect(&model.labels(), &LabelModel::failed, this, &Opener::failed);
     connect(&model.labels(), &LabelModel::setChanged, this, [this] {
         const LabelModel& labels = m_model.labels();
@@ -141,14 +141,13 @@ Opener::Opener(Model& model, Questions& questions) : m_model(model), m_questions
 }
 
 bool Opener::busy() const {
-    return m_sourceLoader.busy() || m_extraLoader.busy() || m_reloader.busy() ||
-           ((!m_waitingPipeline.empty() || !m_waitingCode.empty()) &&
-            m_model.workspace().hasSource());
+    return m_sourceLoader.busy() || m_extraLoader.busy() || m_reloader.busy() || m_isAsking;
 }
 
 Worker::OnError Opener::reporter(const Retry& retry) {
     return [this, retry](const Error& error) {
         const Path file = retry.with ? firstFileOf(retry.file) : Path();
+        const QScopedValueRollback asking(m_isAsking, true);
         const bool asks = retry.with && m_asksQuestions && needsAnswer(error, file);
         if (const auto answer = asks ? askAbout(m_questions, file, error) : std::nullopt)
             return retry.with(*answer);
@@ -160,24 +159,6 @@ Worker::OnError Opener::reporter(const Retry& retry) {
 
 void Opener::open(const std::vector<Path>& paths) {
     m_answered.reset();
-    if (std::any_of(paths.begin(), paths.end(), isCodeFile)) {
-        std::vector<Path> others;
-        m_waitingCode.clear();
-        std::partition_copy(paths.begin(), paths.end(), std::back_inserter(m_waitingCode),
-                            std::back_inserter(others), isCodeFile);
-        if (!others.empty())
-            open(others);
-        return takeWaitingCode();
-    }
-    if (const auto file = std::find_if(paths.begin(), paths.end(), looksLikePipeline);
-        file != paths.end()) {
-        std::vector<Path> others = paths;
-        std::erase(others, *file);
-        if (!others.empty())
-            open(others);
-        m_waitingPipeline = *file;
-        return takeWaitingPipeline();
-    }
     const auto labels = std::find_if(paths.begin(), paths.end(), dataset::looksLikeLabels);
     if (labels == paths.end())
         return openSource(paths, true);
@@ -187,20 +168,6 @@ void Opener::open(const std::vector<Path>& paths) {
         return path != *labels && fs::is_directory(path, missing);
     });
     openLabels(*labels, images == paths.end() ? Path() : *images);
-}
-
-void Opener::takeWaitingPipeline() {
-    // It waits for a source that comes with it, as a pipeline is fitted to its source.
-    if (m_waitingPipeline.empty() || m_sourceLoader.busy() || !m_model.workspace().hasSource())
-        return;
-    openPipeline([path = std::exchange(m_waitingPipeline, {})] { return readPipeline(path); });
-}
-
-void Opener::takeWaitingCode() {
-    // It waits for a source and stages that come with it, as it is bound to what they ask for.
-    if (!m_waitingCode.empty() && !m_sourceLoader.busy() && m_model.workspace().hasSource() &&
-        m_waitingPipeline.empty() && !m_extraLoader.busy())
-        m_model.code().open(std::exchange(m_waitingCode, {}));
 }
 
 void Opener::openPipeline(const std::function<Pipeline()>& read) {
@@ -252,6 +219,7 @@ void Opener::openLabels(const Path& labels, const Path& images) {
                 workspace.setSource(source);
                 if (losesNothing)
                     workspace.markSaved({});
+                emit openedSeveral();
                 emit opened(located->origin.labels, true);
             };
         },
@@ -268,8 +236,11 @@ void Opener::openSource(const std::vector<Path>& paths, bool relist) {
             if (relist) {
                 files = files.size() > 1 ? files : neighboursOf(first);
                 // Listed even if the first cannot be read, so that the others can be reached.
-                if (paths.size() > 1 || first != fs::absolute(paths.front()))
-                    QMetaObject::invokeMethod(this, [this, files] { emit listed(files); });
+                if (paths.size() > 1 || (!isBuiltIn(first) && first != fs::absolute(paths.front())))
+                    QMetaObject::invokeMethod(this, [this, files] {
+                        emit listed(files);
+                        emit openedSeveral();
+                    });
             }
             const InputFile plain = loadWithAnswer(first, answered);
             const InputFile source = set ? set->asLabelled(plain) : plain;
@@ -325,13 +296,14 @@ void Opener::openSide(int side, const Path& path, const ReadOptions& reading) {
         {path, [this, side, path](const ReadOptions& answer) { openSide(side, path, answer); }});
 }
 
-void Opener::load(const Path& path, const ReadOptions& reading,
-                  const std::function<void(const InputFile&)>& done) {
-    m_extraLoader.start(
-        [=](const Progress&) {
-            return [done, file = InputFile::load(path, reading)] { done(file); };
-        },
-        reporter({path, [=, this](const ReadOptions& answer) { load(path, answer, done); }}));
+void Opener::swapWithSource(int side) {
+    Workspace& workspace = m_model.workspace();
+    const InputFile source = workspace.document().source;
+    const InputFile file = workspace.document().sides[side].file;
+    workspace.edit("Swap the files",
+                   [&](Document& document) { document.sides[side].setFile(source); });
+    workspace.setSource(file);
+    emit reached(file.path);
 }
 
 void Opener::openMatrix(const Path& path) {
@@ -343,8 +315,7 @@ void Opener::openMatrix(const Path& path) {
 }
 
 void Opener::openPasted(const QImage& image) {
-    const QString folder =
-        QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/pasted";
+    const QString folder = pathText(dataFolder() / "pasted");
     const QString file =
         folder + QDateTime::currentDateTime().toString("/yyyy-MM-dd'_'HH-mm-ss-zzz'.png'");
     m_sourceLoader.start(

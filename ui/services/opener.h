@@ -24,8 +24,7 @@ public:
     void setAsksQuestions(bool asks) { m_asksQuestions = asks; }
     [[nodiscard]] bool asksQuestions() const { return m_asksQuestions; }
 
-    /// Images, arrays and folders, which are listed together. A pipeline, labels or code may be
-    /// among them.
+    /// Images, arrays and folders, which are listed together, or labels.
     void open(const std::vector<Path>& paths);
     /// One of the files that were listed.
     void openListed(const Path& file) { openSource({file}, false); }
@@ -36,9 +35,8 @@ public:
     void openMatrix(const Path& path);
     /// COCO JSON, a YOLO set or a plain folder, as a data set. `images` may be empty.
     void openLabels(const Path& labels, const Path& images = {});
-    /// For a file that the document does not name.
-    void load(const Path& path, const ReadOptions& reading,
-              const std::function<void(const InputFile&)>& done);
+    /// Makes the file of that side the source, and the source that side.
+    void swapWithSource(int side);
     /// Keeps the picture as a file, so that a session can name it.
     void openPasted(const QImage& image);
     /// Loads the files that a session names, then calls `done` with it.
@@ -55,6 +53,10 @@ signals:
     /// The files to step through, and the one among them that is open.
     void listed(const std::vector<warplens::Path>& files);
     void reached(const warplens::Path& file);
+    /// Several files were opened together, or a folder.
+    void openedSeveral();
+    /// Something that was being opened no longer is.
+    void rested();
     void failed(const QString& message);
     /// After a failure, or a question that the user cancelled.
     void gaveUp();
@@ -71,8 +73,7 @@ private:
     void editWith(const QString& title, const std::function<Workspace::Edit()>& load,
                   const Retry& retry = {});
     Worker::OnError reporter(const Retry& retry = {});
-    void takeWaitingPipeline();
-    void takeWaitingCode();
+
     void watchFiles();
 
     Model& m_model;
@@ -80,8 +81,7 @@ private:
     bool m_asksQuestions = true;
     /// The last answer to how a file is to be read, which the files of one folder share.
     std::optional<ReadOptions> m_answered;
-    Path m_waitingPipeline;
-    std::vector<Path> m_waitingCode;
+    bool m_isAsking = false;
     QFileSystemWatcher m_watcher;
     QStringList m_watched;
     QTimer m_settle;

@@ -42,15 +42,15 @@ void setTheme(Theme theme) {
     store("theme", themeNames()[static_cast<int>(theme)]);
 }
 
-bool restoreLayout(QMainWindow& window) {
+bool restoreLayout(QWidget& window, QMainWindow& docks) {
     const QSettings settings;
     return window.restoreGeometry(settings.value("geometry").toByteArray()) &&
-           window.restoreState(settings.value("docks").toByteArray(), kVersion);
+           docks.restoreState(settings.value("docks").toByteArray(), kVersion);
 }
 
-void saveLayout(const QMainWindow& window) {
+void saveLayout(const QWidget& window, const QMainWindow& docks) {
     store("geometry", window.saveGeometry());
-    store("docks", window.saveState(kVersion));
+    store("docks", docks.saveState(kVersion));
 }
 
 } // namespace warplens::ui::preferences

@@ -4,6 +4,7 @@
 #include <QStringList>
 
 class QMainWindow;
+class QWidget;
 
 namespace warplens::ui {
 enum class Theme { System, Light, Dark };
@@ -18,7 +19,7 @@ Theme theme();
 void setTheme(Theme theme);
 
 /// Returns whether there was a layout to restore.
-bool restoreLayout(QMainWindow& window);
-void saveLayout(const QMainWindow& window);
+bool restoreLayout(QWidget& window, QMainWindow& docks);
+void saveLayout(const QWidget& window, const QMainWindow& docks);
 
 } // namespace warplens::ui::preferences

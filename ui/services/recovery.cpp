@@ -2,9 +2,10 @@
 
 #include "app/document/session.h"
 #include "ui/model/qt_text.h"
+#include "ui/services/file_places.h"
 
 #include <QDir>
-#include <QStandardPaths>
+
 #include <QUuid>
 
 namespace warplens::ui {
@@ -13,7 +14,12 @@ namespace {
 constexpr int kSaveDelayMs = 1000;
 
 QString recoveryFolder() {
-    return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery";
+    return pathText(dataFolder() / "recovery");
+}
+
+/// A link beside the copy, to the session that it is a copy of.
+Path originLinkOf(const Path& copy) {
+    return Path(copy) += ".origin";
 }
 
 } // namespace
@@ -35,17 +41,24 @@ Recovery::Recovery(const Workspace& workspace)
 
 Recovery::~Recovery() {
     m_writer.reset();
-    QFile::remove(m_file);
+    discard(toPath(m_file));
 }
 
 void Recovery::save() {
     const bool needed = m_workspace.hasUnsavedWork();
     m_writer->start(
-        [this, needed, document = m_workspace.document()](const Progress&) {
-            if (!needed)
-                QFile::remove(m_file);
-            else if (m_lock.isLocked() || (QDir().mkpath(recoveryFolder()) && m_lock.tryLock()))
-                saveSession(toPath(m_file), document, Overwrite::Allow);
+        [this, needed, document = m_workspace.document(),
+         origin = m_workspace.sessionPath()](const Progress&) {
+            const Path copy = toPath(m_file);
+            if (!needed) {
+                discard(copy);
+            } else if (m_lock.isLocked() || (QDir().mkpath(recoveryFolder()) && m_lock.tryLock())) {
+                std::filesystem::remove(originLinkOf(copy));
+                saveSession(copy, document, Overwrite::Allow);
+                if (!origin.empty())
+                    std::filesystem::create_symlink(std::filesystem::absolute(origin),
+                                                    originLinkOf(copy));
+            }
             return Worker::Action();
         },
         [](const Error& error) { qWarning("No copy is kept for recovery: %s", error.what()); });
@@ -64,8 +77,15 @@ std::optional<Path> Recovery::findLeftover() {
     return std::nullopt;
 }
 
+Path Recovery::sessionOf(const Path& leftover) {
+    std::error_code hasNone;
+    return std::filesystem::read_symlink(originLinkOf(leftover), hasNone);
+}
+
 void Recovery::discard(const Path& leftover) {
-    QFile::remove(pathText(leftover));
+    std::error_code gone;
+    for (const Path& file : {leftover, originLinkOf(leftover)})
+        std::filesystem::remove(file, gone);
 }
 
 } // namespace warplens::ui

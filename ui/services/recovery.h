@@ -17,6 +17,8 @@ public:
 
     /// The newest copy left by a crash.
     static std::optional<Path> findLeftover();
+    /// The session that it is a copy of; empty if that had never been saved.
+    static Path sessionOf(const Path& leftover);
     static void discard(const Path& leftover);
 
 private:

@@ -1,6 +1,9 @@
 #include "ui/services/sessions.h"
 
 #include "app/document/session.h"
+#include "app/document/starter.h"
+#include "app/document/stored_numbers.h"
+#include "app/io/samples.h"
 #include "app/text/format.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
@@ -41,7 +44,7 @@ void Sessions::recover(const Path& leftover) {
     if (!document || !settleUnsavedWork() || !relocateMissingFiles(*document))
         return;
     m_opener.loadSession(*document, [this, leftover](const Document& loaded) {
-        m_workspace.openSession(loaded, {}, false);
+        m_workspace.openSession(loaded, Recovery::sessionOf(leftover), false);
         Recovery::discard(leftover);
     });
 }
@@ -51,8 +54,26 @@ void Sessions::show(const Document& document, const std::function<void()>& done)
         return;
     m_opener.loadSession(document, [this, done](const Document& loaded) {
         m_workspace.openSession(loaded, {}, true);
-        done();
+        if (done)
+            done();
     });
+}
+
+void Sessions::openExample(Example example) {
+    try {
+        show(makeExample(example, dataFolder() / "examples"), [this] {
+            m_example = m_workspace.document();
+            emit exampleOpened();
+        });
+    } catch (...) {
+        emit failed(toQt(currentError().what()));
+    }
+}
+
+void Sessions::startAnew(const std::function<void()>& done) {
+    Document blank{InputFile::load(pathOf(Sample::Chart))};
+    blank.pipeline = {starterStage({stage::Warp{}}, factsOf(*blank.source.image).format)};
+    show(blank, done);
 }
 
 bool Sessions::relocateMissingFiles(Document& document) {

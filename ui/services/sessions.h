@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/intake/examples.h"
 #include "ui/services/opener.h"
 
 namespace warplens::ui {
@@ -16,8 +17,14 @@ public:
     void open(const Path& path, const std::optional<BackendChoice>& backend = std::nullopt);
     /// Opens a copy left by a crash, as unsaved work.
     void recover(const Path& leftover);
-    /// Opens what a script has handed over, which is no file of the user's.
-    void show(const Document& document, const std::function<void()>& done);
+    /// Opens what is no file of the user's, such as what a script has handed over.
+    void show(const Document& document, const std::function<void()>& done = {});
+    void openExample(Example example);
+    /// Goes back to the test chart and its first stage.
+    void startAnew(const std::function<void()>& done);
+
+    /// Whether an example is open, and is as it came.
+    [[nodiscard]] bool showsExample() const { return m_example == m_workspace.document(); }
 
     /// These return false if the user cancelled or the write failed.
     bool save();
@@ -27,6 +34,8 @@ public:
 
 signals:
     void failed(const QString& message);
+    /// Its code is the product's own, and needs no consent.
+    void exampleOpened();
 
 private:
     std::optional<Document> read(const Path& path);
@@ -36,6 +45,7 @@ private:
     Workspace& m_workspace;
     Opener& m_opener;
     Questions& m_questions;
+    std::optional<Document> m_example;
 };
 
 } // namespace warplens::ui

@@ -1,19 +1,19 @@
 #pragma once
 
 #include "ui/services/exporter.h"
-#include "ui/services/sessions.h"
+#include "ui/shell/intake.h"
 
 #include <QAction>
 
 class QMainWindow;
 class QMenu;
-class QMimeData;
 
 namespace warplens::ui {
 
 class FileList;
 
-/// Every action of the window, with its menu, its key and its tooltip.
+/// Every action of the window, with its menu, its key and its tooltip. One that belongs to a panel
+/// does nothing here, and that panel connects to it.
 class Commands : public QObject {
 public:
     struct Targets {
@@ -21,6 +21,7 @@ public:
         Model& model;
         Opener& opener;
         Sessions& sessions;
+        Intake& intake;
         Exporter& exporter;
         FileList& files;
     };
@@ -31,10 +32,8 @@ public:
     [[nodiscard]] QAction* action(const QString& name) const;
     [[nodiscard]] QMenu* panelsMenu() const { return m_panels; }
 
-    /// Opens a session, or images, arrays and folders.
-    void openAny(const std::vector<Path>& paths);
-    /// Takes files, a picture or a matrix, from the clipboard or a drop.
-    void take(const QMimeData& data);
+    /// Says it in the status bar, for a moment.
+    void tell(const QString& news) const;
 
 private:
     struct Description {
@@ -51,6 +50,8 @@ private:
     void addExportActions(QMenu* menu);
     void addEditMenu();
     void addViewMenu();
+    void addLayoutActions(QMenu* menu);
+    void addPanelActions(QMenu* menu);
     void addProbeActions(QMenu* menu);
     void addDisplayActions(QMenu* menu);
     void addHelpMenu();
@@ -59,6 +60,7 @@ private:
     Targets m_to;
     QMenu* m_panels = nullptr;
     std::array<QAction*, 3> m_operations{};
+    std::array<QAction*, 5> m_layouts{};
     QAction* m_modes = nullptr;
     std::vector<std::pair<QAction*, Condition>> m_conditions;
 };

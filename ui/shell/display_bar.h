@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/render/picture.h"
+
 #include <QWidget>
 
 #include <array>
@@ -13,7 +15,7 @@ namespace warplens::ui {
 class Model;
 class TextField;
 
-/// Which item and channel are shown, how values become brightness, and how the sides are laid out.
+/// Which item and channel are shown, and how values and errors become colours.
 class DisplayBar : public QWidget {
 public:
     DisplayBar(Model& model, QAction* normalise, QAction* resetRange);
@@ -27,7 +29,9 @@ private:
     QWidget* m_itemGroup;
     QComboBox* m_channel;
     std::array<TextField*, 2> m_range;
-    QComboBox* m_style;
+    QComboBox* m_heatmap;
+    /// The entries of `m_channel` that come before the single channels.
+    std::vector<ChannelStyle> m_styles;
 };
 
 } // namespace warplens::ui

@@ -1,5 +1,6 @@
 #include "ui/shell/inspect_view.h"
 
+#include "app/text/format.h"
 #include "gpu/core/number_text.h"
 #include "ui/canvas/difference_pane.h"
 #include "ui/canvas/output_marks.h"
@@ -10,16 +11,34 @@
 #include "ui/model/label_model.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
+#include "ui/shell/commands.h"
 #include "ui/stages/grid_mesh.h"
 #include "ui/stages/matrix_handles.h"
 #include "ui/stages/tiles.h"
 
+#include <QClipboard>
 #include <QGridLayout>
+#include <QGuiApplication>
+#include <QMenu>
 
 namespace warplens::ui {
 namespace {
 
 constexpr int kFlickerMs = 450;
+
+/// Two columns, unless one row or one column shows the pictures clearly larger.
+int columnsFor(int panes, QSize room, Size picture) {
+    constexpr double kClearlyLarger = 1.3;
+    const auto scaleIn = [&](int columns) {
+        const int rows = panes / columns;
+        return std::min(1.0 * room.width() / columns / static_cast<double>(picture.width),
+                        1.0 * room.height() / rows / static_cast<double>(picture.height));
+    };
+    if (panes == 1)
+        return 1;
+    const int other = panes == 2 ? 1 : panes;
+    return scaleIn(other) > kClearlyLarger * scaleIn(2) ? other : 2;
+}
 
 /// Where the sheet shows a source pixel, in the tile that holds it nearest to its middle.
 Pixel sheetPixelOf(const SlicePlan& plan, Pixel source) {
@@ -37,8 +56,9 @@ Pixel sheetPixelOf(const SlicePlan& plan, Pixel source) {
 
 } // namespace
 
-InspectView::InspectView(Model& model)
-    : m_model(model), m_source(new Pane("source", model.sourceViewport(), true)) {
+InspectView::InspectView(Model& model, Commands& commands)
+    : m_model(model), m_commands(commands), m_layout(new QGridLayout(this)),
+      m_source(new Pane("source", model.sourceViewport())) {
     ImageView& source = m_source->view();
     source.addOverlay(std::make_unique<MatrixHandles>(model));
     source.addOverlay(std::make_unique<GridMesh>(model));
@@ -49,8 +69,7 @@ InspectView::InspectView(Model& model)
     connectSource();
 
     for (const int side : {0, 1}) {
-        m_outputs[side] =
-            new Pane(side == 0 ? "first" : "second", model.outputViewport(), side == 0);
+        m_outputs[side] = new Pane(side == 0 ? "first" : "second", model.outputViewport());
         ImageView& view = m_outputs[side]->view();
         if (side == 0)
             view.addOverlay(std::make_unique<Wipe>(model));
@@ -60,21 +79,23 @@ InspectView::InspectView(Model& model)
         m_outputs[side]->probeWith(model);
     }
 
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(4);
-    layout->addWidget(m_source, 0, 0);
-    layout->addWidget(m_outputs[0], 0, 1);
-    layout->addWidget(m_outputs[1], 1, 0);
-    auto* difference = new DifferencePane("difference", model, model.outputViewport());
-    layout->addWidget(difference, 1, 1);
-    connect(&model, &Model::sourceAloneChanged, this, [this, difference](bool alone) {
-        // A hidden pane would pass the focus to a text field, which would then take the keys.
-        if (isAncestorOf(window()->focusWidget()))
-            m_source->view().setFocus();
-        for (QWidget* pane : std::array<QWidget*, 3>{m_outputs[0], m_outputs[1], difference})
-            pane->setHidden(alone);
-    });
+    m_outputs[1]->setProperty(kDropSide, 1);
+    m_panes = {m_source, m_outputs[0], m_outputs[1],
+               new DifferencePane("difference", model, model.outputViewport())};
+    m_layout->setContentsMargins(0, 0, 0, 0);
+    m_layout->setSpacing(1);
+    for (const PaneKind kind : {PaneKind::Source, PaneKind::A, PaneKind::B, PaneKind::Difference}) {
+        Pane* pane = m_panes[static_cast<int>(kind)];
+        pane->setParent(this);
+        pane->setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(pane, &QWidget::customContextMenuRequested, this,
+                [=, this](QPoint at) { showMenu(kind, pane->mapToGlobal(at)); });
+        connect(&pane->view(), &ImageView::doubleClicked, this,
+                [=, this] { m_model.toggleEnlarged(kind); });
+    }
+    arrange();
+    connect(&model, &Model::sourceAloneChanged, this, &InspectView::arrange);
+    connect(&model.workspace(), &Workspace::documentChanged, this, &InspectView::arrange);
 
     m_flicker.setInterval(kFlickerMs);
     connect(&m_flicker, &QTimer::timeout, this, [this] {
@@ -112,10 +133,77 @@ void InspectView::connectSource() {
         if (const auto output = inOutput(pixel))
             m_model.pin(output);
     });
+    connect(source, &ImageView::channelChosen, this, [this](Index channel) {
+        m_model.changeView([=](ViewOptions& view) { view.channel = channel; });
+    });
     connect(source, &ImageView::stepped, &m_model, &Model::stepProbe);
 }
 
+void InspectView::resizeEvent(QResizeEvent*) {
+    arrange();
+}
+
+void InspectView::arrange() {
+    const std::vector<PaneKind> shown = m_model.panes();
+    const int count = static_cast<int>(shown.size());
+    const int columns = columnsFor(count, size(), m_model.outputViewport().imageSize());
+    if (shown == m_arranged && columns == m_columns)
+        return;
+    m_arranged = shown;
+    m_columns = columns;
+    const QWidget* focused = window()->focusWidget();
+    while (const QLayoutItem* item = m_layout->takeAt(0))
+        delete item;
+    for (int i = 0; i < count; ++i) {
+        Pane* pane = m_panes[static_cast<int>(shown[i])];
+        m_layout->addWidget(pane, i / columns, i % columns);
+        pane->show();
+    }
+    // The panes are of one size, so the first gives it to those that are out of sight too.
+    ImageView& leader = m_panes[static_cast<int>(shown.front())]->view();
+    for (int kind = 0; kind < std::ssize(m_panes); ++kind) {
+        Pane* pane = m_panes[kind];
+        pane->view().lead({});
+        if (std::ranges::find(shown, static_cast<PaneKind>(kind)) != shown.end())
+            continue;
+        // A hidden pane would pass the focus to a text field, which would then take the keys.
+        if (pane->isAncestorOf(focused))
+            leader.setFocus();
+        pane->hide();
+    }
+    leader.lead({&m_model.sourceViewport(), &m_model.outputViewport()});
+}
+
+void InspectView::showMenu(PaneKind kind, QPoint position) {
+    Pane* pane = m_panes[static_cast<int>(kind)];
+    QMenu* menu = popupMenu(this);
+    menu->addAction(m_arranged.size() == 1 ? "Show the other panes" : "Enlarge this pane", this,
+                    [=, this] { m_model.toggleEnlarged(kind); });
+    for (const char* name : {"fit", "actual", "worst", "channel.all"})
+        menu->addAction(m_commands.action(name));
+    menu->addSeparator();
+    if (kind == PaneKind::Source || kind == PaneKind::B)
+        menu->addAction(m_commands.action(kind == PaneKind::B ? "open.second" : "read.as"));
+    else
+        menu->addAction(m_commands.action(kind == PaneKind::A ? "export" : "export.heatmap"));
+    if (const auto probe = m_model.results().probe) {
+        menu->addAction(
+            QString("Copy the values at %1, %2").arg(probe->pixel.x).arg(probe->pixel.y), this,
+            [probe] {
+                QGuiApplication::clipboard()->setText(
+                    toQt(fmt::format("A: {}\nB: {}", fmt::join(probe->values[0], ", "),
+                                     fmt::join(probe->values[1], ", "))));
+            });
+    }
+    menu->addAction("Copy as a picture", this,
+                    [pane] { QGuiApplication::clipboard()->setPixmap(pane->grab()); });
+    menu->addAction("Save as a picture…", this,
+                    [this, pane] { emit pictureAsked(pane, pane->view().objectName()); });
+    menu->popup(position);
+}
+
 void InspectView::refresh() {
+    arrange();
     const ViewOptions& options = m_model.view();
     const Results& results = m_model.results();
     if (const auto& input = m_model.workspace().shownInput(); input && input->steps().empty())
@@ -129,13 +217,13 @@ void InspectView::refresh() {
     if (std::exchange(m_drawnProbe, results.probe) != results.probe)
         m_source->view().update();
     if (const auto drawn = std::exchange(m_drawnDiff, results.diff); drawn != results.diff) {
-        if (options.style == CompareStyle::Wipe)
+        if (m_model.layout() == PaneLayout::Wipe)
             m_outputs[0]->view().update();
         if ((drawn && drawn->gridFindings) || (results.diff && results.diff->gridFindings))
             m_outputs[1]->view().update();
     }
 
-    const bool flickers = options.style == CompareStyle::Flicker;
+    const bool flickers = m_model.layout() == PaneLayout::Flicker;
     if (flickers != m_flicker.isActive())
         flickers ? m_flicker.start() : m_flicker.stop();
     showSide(*m_outputs[0], options.sidesSwapped != (flickers && m_flickerPhase) ? 1 : 0);
@@ -143,26 +231,29 @@ void InspectView::refresh() {
 }
 
 void InspectView::showSide(Pane& pane, int side) {
-
     const auto& preview = m_model.results().sides[side];
     pane.view().setPicture(pictureIn(preview, &SidePreview::picture));
     pane.view().setNumberedChannel(m_model.view().channel);
     pane.view().setStale(m_model.stale());
+    pane.setSide(side);
     const Job* job = m_model.job();
     if (!preview || !job) {
-        const std::optional<CodeSettings>& code = m_model.document().sides[side].code;
-        pane.setTitle(code ? "Output · " + toQt(code->title()) : "Output", code ? "none yet" : "");
+        const Side& own = m_model.document().sides[side];
+        const bool isUnfit = m_model.unfitSide() == side;
+        pane.setTitle(own.code       ? toQt(own.code->title())
+                      : own.isFile() ? pathText(own.file.path.filename())
+                                     : "Output",
+                      own.code ? "none yet" : "");
+        pane.view().setNote(
+            isUnfit ? toQt(m_model.workspace().problem()->what()).section(": ", 1) + '.' : "");
         return;
     }
     const QString extent = job->sheet() ? toQt(countOf(job->sheet()->plan.count(), "tile")) +
                                               " of " + sizeText(job->sheet()->plan.tileSize())
                                         : sizeText(job->outputShape().size());
     const std::optional<SidesCut>& cut = m_model.workspace().cut();
-    pane.setTitle((cut            ? toQt("After " + cut->after[side] + " · ")
-                   : job->sheet() ? "Tiles · "
-                                  : "Output · ") +
-                      toQt(preview->label),
-                  preview->backend ? toQt(preview->backend->device()) + "  ·  " + extent : extent);
+    pane.setTitle(toQt(preview->label + (cut ? ", after " + cut->after[side] : "")),
+                  preview->backend ? extent + "  ·  " + toQt(preview->backend->device()) : extent);
 }
 
 } // namespace warplens::ui

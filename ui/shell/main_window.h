@@ -7,12 +7,13 @@
 
 #include <QMainWindow>
 
+class QStackedWidget;
+
 namespace warplens::ui {
 
-class DatasetPanel;
-class ExplainPanel;
 class MessageBar;
-class PlotPanel;
+class StageStrip;
+class Workbench;
 
 struct LaunchOptions {
     std::vector<Path> paths{};
@@ -41,15 +42,15 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
+    void dragMoveEvent(QDragMoveEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void buildCentre();
-    void buildToolBar();
-    void buildDocks();
-    void addAuditDock(QDockWidget* files);
-    void addDatasetDock(QDockWidget* plots);
-    QDockWidget* addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area);
+    [[nodiscard]] Commands::Targets targets();
+    QWidget* buildWork();
+    void buildPages();
+    void showWelcome(bool shown);
+    [[nodiscard]] std::optional<int> dropSideAt(QPointF position) const;
     void connectMessages();
     void refreshTitle();
     void launch(const LaunchOptions& options);
@@ -63,15 +64,16 @@ private:
     DialogQuestions m_questions{this};
     Opener m_opener;
     Sessions m_sessions;
+    Intake m_intake;
     Exporter m_exporter;
     Commands m_commands;
     std::optional<Recovery> m_recovery;
     std::optional<ShowChannel> m_channel;
     MessageBar* m_messages;
     MessageBar* m_recoveryOffer;
-    PlotPanel* m_plots = nullptr;
-    ExplainPanel* m_explain = nullptr;
-    DatasetPanel* m_dataset = nullptr;
+    QStackedWidget* m_pages = nullptr;
+    Workbench* m_workbench = nullptr;
+    StageStrip* m_strip = nullptr;
     bool m_hasOpened = false;
     bool m_showingFailure = false;
 };

@@ -18,7 +18,7 @@
 namespace warplens::ui {
 namespace {
 
-constexpr int kLoupeSide = 120;
+constexpr int kLoupeSide = 104;
 
 QString pairText(double x, double y) {
     const auto coordinate = [](double value) {
@@ -75,8 +75,24 @@ QString valuesOf(const PixelProbe& probe, std::optional<Index> channel) {
         std::span<const double> values = probe.values[side];
         if (channel && *channel < std::ssize(values))
             values = values.subspan(*channel, 1);
-        text += toQt(probe.labels[side]) + ": " + valuesText(values) +
+        text += sideName(side) + " · " + toQt(probe.labels[side]) + ": " + valuesText(values) +
                 originalsText(probe.originals[side], channel) + '\n';
+    }
+    if (const auto& [ours, theirs] = probe.values;
+        !channel && ours.size() > 3 && probe.difference.diffClass != DiffClass::Equal) {
+        const auto apart = [&values = probe.values](std::size_t c) {
+            const double a = values[0][c];
+            const double b = values[1][c];
+            return a == b || (std::isnan(a) && std::isnan(b)) ? 0
+                   : std::isfinite(a - b)                     ? std::abs(a - b)
+                                                              : HUGE_VAL;
+        };
+        std::size_t worst = 0;
+        for (std::size_t c = 1; c < ours.size(); ++c)
+            worst = apart(c) > apart(worst) ? c : worst;
+        text += QString("Worst in channel %1: %2 against %3\n")
+                    .arg(worst)
+                    .arg(numberText(ours[worst]), numberText(theirs[worst]));
     }
     text += "Class: " + toQt(nameOf(probe.difference.diffClass));
     return probe.difference.error == 0
@@ -106,8 +122,7 @@ QString hopsText(const PixelProbe& probe, std::optional<Index> channel, const Co
     }
     const QString heading = shown.job(0).pipeline() == shown.job(1).pipeline()
                                 ? "Back through the stages, by the reference\n"
-                                : QString("Back through the %1 side's stages\n")
-                                      .arg(probe.side == 0 ? "first" : "second");
+                                : "Back through " + sideName(probe.side) + "'s stages\n";
     return lines.size() > 1 ? heading + lines.join('\n') : "";
 }
 

@@ -4,6 +4,7 @@
 
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
+#include "ui/shell/intake.h"
 #include "ui/widgets/widgets.h"
 
 #include <QActionGroup>
@@ -59,10 +60,11 @@ BackendKind expectedBackend(const Side& side, const Results& results) {
 
 SideChooser::SideChooser(Model& model, int side, const QList<QAction*>& openers)
     : m_model(model), m_side(side), m_openers(openers) {
-    described(
-        this, side == 0 ? "side.first" : "side.second",
-        QString("The %1 side: a backend, other settings, stages of its own, or a file of your own")
-            .arg(side == 0 ? "first" : "second"));
+    described(this, side == 0 ? "side.first" : "side.second",
+              "Side " + sideName(side) +
+                  ": a backend, other settings, stages of its own, or your own file or code");
+    setProperty(kDropSide, side);
+    setFixedWidth(fontMetrics().averageCharWidth() * 23);
     setPopupMode(QToolButton::InstantPopup);
     setFocusPolicy(Qt::TabFocus);
     setMenu(new QMenu(this));
@@ -82,6 +84,12 @@ void SideChooser::fillMenu() {
     const Results& results = m_model.results();
     const Backend* used = results.sides[m_side] ? results.sides[m_side]->backend : nullptr;
 
+    for (QAction* opener : std::as_const(m_openers))
+        menu()
+            ->addAction(opener->objectName() == "open.code" ? "My own code…" : "My own file…",
+                        opener, &QAction::trigger)
+            ->setToolTip(opener->toolTip());
+    menu()->addSeparator();
     auto* group = new QActionGroup(menu());
     for (const BackendKind kind : choicesOf<BackendKind>()) {
         const std::string problem =
@@ -92,7 +100,7 @@ void SideChooser::fillMenu() {
                   [kind](Side& side) { side.backend = kind; })
             ->setEnabled(problem.empty());
     }
-    menu()->addActions(m_openers);
+
     const Side& side = document.sides[m_side];
     if (side.code)
         return;
@@ -147,7 +155,10 @@ void SideChooser::refresh() {
                           : preview       ? toQt(preview->label)
                                           : toQt(titleOf(expectedBackend(side, m_model.results())));
     const QString shown =
-        fontMetrics().elidedText(label, Qt::ElideMiddle, 230).replace('&', "&&") + "  ";
+        fontMetrics()
+            .elidedText(label, side.isFile() ? Qt::ElideMiddle : Qt::ElideRight, width() - 26)
+            .replace('&', "&&") +
+        "  ";
     if (shown != text())
         setText(shown);
 }

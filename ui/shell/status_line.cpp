@@ -59,14 +59,14 @@ QString timingText(const Results& results) {
                  milliseconds(timing.kernelMs), milliseconds(timing.downloadMs), extent);
     const std::string problem =
         results.backends ? results.backends->problems[static_cast<int>(BackendKind::Cuda)] : "";
-    return (problem.empty() ? "" : "No GPU: " + toQt(problem) + "  ·  ") +
-           QString("%1: %2 ms, %3")
-               .arg(toQt(titleOf(backend.kind())), milliseconds(timing.kernelMs), extent);
+    return QString("%1: %2 ms, %3")
+               .arg(toQt(titleOf(backend.kind())), milliseconds(timing.kernelMs), extent) +
+           (problem.empty() ? "" : "  ·  No GPU: " + toQt(problem));
 }
 
 } // namespace
 
-StatusLine::StatusLine(Model& model, Worker& exporter)
+StatusLine::StatusLine(Model& model, Worker& exporter, QWidget* displayControls)
     : m_model(model), m_pixel(new ElidedLabel("status.pixel")),
       m_zoom(new ElidedLabel("status.zoom")), m_timing(new ElidedLabel("status.timing")) {
     setSizeGripEnabled(false);
@@ -78,15 +78,17 @@ StatusLine::StatusLine(Model& model, Worker& exporter)
     m_timing->setContentsMargins(0, 0, 6, 0);
 
     auto* exporting = new WorkBar(exporter, "export", "Exporting ");
-    exporting->setFixedWidth(fontMetrics().averageCharWidth() * 52);
+    exporting->setFixedWidth(fontMetrics().averageCharWidth() * 44);
     exporting->setFixedHeight(fontMetrics().height() + 6);
-    setMinimumHeight(exporting->height() + 6);
+    setTone(m_timing, Tone::Quiet);
+    setTone(m_zoom, Tone::Quiet);
     // The bar would draw a message only in the room that its permanent widgets leave.
+    addPermanentWidget(displayControls);
     addPermanentWidget(m_pixel, 4);
     connect(this, &QStatusBar::messageChanged, this, &StatusLine::refresh);
     addPermanentWidget(exporting);
     addPermanentWidget(m_zoom);
-    addPermanentWidget(m_timing, 5);
+    addPermanentWidget(m_timing, 7);
 
     connect(&model, &Model::resultsChanged, this, &StatusLine::refresh);
     connect(&model, &Model::viewChanged, this, &StatusLine::refresh);

@@ -11,7 +11,7 @@ class Worker;
 /// The pixel under the pointer, the zoom, the times, and an export's progress.
 class StatusLine : public QStatusBar {
 public:
-    StatusLine(Model& model, Worker& exporter);
+    StatusLine(Model& model, Worker& exporter, QWidget* displayControls);
 
 private:
     void refresh();

@@ -3,9 +3,11 @@
 #include "app/document/stored_numbers.h"
 #include "gpu/pipeline/text.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/thumbnails.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/widgets.h"
 
+#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QScrollBar>
@@ -14,11 +16,12 @@
 namespace warplens::ui {
 namespace {
 
-enum ChipRole { kDetail = Qt::UserRole, kIsOn, kIsFaulty };
+enum ChipRole { kDetail = Qt::UserRole, kIsOn, kIsFaulty, kThumbnail };
 
 constexpr int kChipMargin = 6;
 constexpr int kSwitchSide = 14;
 constexpr int kArrowWidth = 16;
+constexpr int kChipPictureWidth = 34;
 /// Only a grid's recipe is longer.
 constexpr int kMostToolTipLength = 600;
 /// What a long title keeps where the row is too short for all.
@@ -40,7 +43,7 @@ public:
         const auto widthOf = [&](const QModelIndex& chip, int mostTitle) {
             return std::max(std::min(metrics.horizontalAdvance(chip.data().toString()), mostTitle),
                             metrics.horizontalAdvance(chip.data(kDetail).toString())) +
-                   kSwitchSide + 3 * kChipMargin + kArrowWidth + 2;
+                   kSwitchSide + kChipPictureWidth + 4 * kChipMargin + kArrowWidth + 2;
         };
         // The room that is to spare goes to the long titles, from the left.
         int spare = option.widget->width() - 2;
@@ -62,8 +65,8 @@ public:
         QColor tint = palette.color(QPalette::Active, QPalette::Highlight);
         const QColor edge = isFaulty   ? colourOf(Tone::Bad)
                             : isChosen ? tint
-                                       : palette.color(QPalette::PlaceholderText);
-        tint.setAlpha(60);
+                                       : palette.color(QPalette::Mid);
+        tint.setAlpha(40);
         painter->setPen(QPen(edge, isChosen && option.widget->hasFocus() ? 2 : 1,
                              isOn ? Qt::SolidLine : Qt::DashLine));
         painter->setBrush(isChosen ? tint
@@ -76,7 +79,18 @@ public:
         box.state = QStyle::State_Enabled | (isOn ? QStyle::State_On : QStyle::State_Off);
         option.widget->style()->drawPrimitive(QStyle::PE_IndicatorCheckBox, &box, painter);
 
-        const QRect text = chip.adjusted(kSwitchSide + 2 * kChipMargin, 3, -kChipMargin, -3);
+        const QRect frame(box.rect.right() + kChipMargin, chip.top() + 4, kChipPictureWidth,
+                          chip.height() - 8);
+        if (const auto thumbnail = index.data(kThumbnail).value<QImage>();
+            isOn && !thumbnail.isNull()) {
+            QRect place({}, thumbnail.size().scaled(frame.size(), Qt::KeepAspectRatio));
+            place.moveCenter(frame.center());
+            painter->setRenderHint(QPainter::SmoothPixmapTransform);
+            painter->drawImage(place, thumbnail);
+        }
+
+        const QRect text =
+            chip.adjusted(kSwitchSide + kChipPictureWidth + 3 * kChipMargin, 3, -kChipMargin, -3);
         painter->setPen(isOn ? palette.color(QPalette::Text) : colourOf(Tone::Quiet));
         painter->drawText(
             text, Qt::AlignTop,
@@ -106,8 +120,8 @@ QString titleOf(const Stage& stage) {
 
 } // namespace
 
-StageRow::StageRow(Workspace& workspace, std::optional<int> side)
-    : m_workspace(workspace), m_side(side) {
+StageRow::StageRow(Model& model, std::optional<int> side)
+    : m_workspace(model.workspace()), m_backends(model.backends()), m_side(side) {
     described(this,
               !side        ? "stages"
               : *side == 0 ? "stages.first"
@@ -129,7 +143,10 @@ StageRow::StageRow(Workspace& workspace, std::optional<int> side)
     };
     fitHeight();
     connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, fitHeight);
-    connect(&workspace, &Workspace::documentChanged, this, &StageRow::refresh);
+    connect(&m_workspace, &Workspace::documentChanged, this, &StageRow::refresh);
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(Engine::kSweepDelay);
+    connect(&m_pause, &QTimer::timeout, this, &StageRow::makeThumbnails);
 }
 
 QRect StageRow::switchOf(int place) const {
@@ -139,8 +156,10 @@ QRect StageRow::switchOf(int place) const {
 void StageRow::refresh() {
     const Document& document = m_workspace.document();
     const StageChoice own{m_side};
-    if (!own.fileIn(document).image || own.endIn(document).side != m_side)
+    if (!own.fileIn(document).image || own.endIn(document).side != m_side) {
+        m_pictured.clear();
         return clear();
+    }
     const Pipeline& stages = own.pipelineIn(document);
     // As far as they work.
     std::vector<TensorFormat> formats;
@@ -176,10 +195,60 @@ void StageRow::refresh() {
             literalToolTip(isFaulty ? sentence(problem->what())
                                     : toQt(formatStage(stages[place])).left(kMostToolTipLength)));
     }
+    if (const SharedImage& input = own.fileIn(document).image;
+        stages != m_pictured || input != m_picturedInput.lock()) {
+        m_pictured = stages;
+        m_picturedInput = input;
+        m_painter.cancel();
+        m_pause.start();
+    }
     scheduleDelayedItemsLayout();
     setCurrentRow(m_workspace.choice().side == m_side ? static_cast<int>(m_workspace.choice().place)
                                                       : -1,
                   QItemSelectionModel::ClearAndSelect);
+}
+
+void StageRow::makeThumbnails() {
+    const SharedImage input = m_picturedInput.lock();
+    if (!input)
+        return;
+    m_painter.start(
+        [this, input, stages = m_pictured,
+         side = qRound(kChipPictureWidth * devicePixelRatioF())](const Progress& progress) {
+            QList<QImage> thumbnails(std::ssize(stages));
+            for (auto last = stages.begin(); last != stages.end(); ++last) {
+                progress(0);
+                try {
+                    thumbnails[last - stages.begin()] =
+                        thumbnailOf(Job(input, {stages.begin(), last + 1}),
+                                    m_backends.nearest(BackendKind::Cpu), side);
+                } catch (const Error&) {
+                    break; // the chip says that it cannot work
+                }
+            }
+            return [this, thumbnails] {
+                for (int place = 0; place < count(); ++place)
+                    item(place)->setData(kThumbnail, thumbnails.value(place));
+            };
+        },
+        [](const Error&) {});
+}
+
+void StageRow::contextMenuEvent(QContextMenuEvent* event) {
+    const int place =
+        event->reason() == QContextMenuEvent::Keyboard ? currentRow() : indexAt(event->pos()).row();
+    if (place < 0)
+        return;
+    choose(place);
+    QMenu* menu = popupMenu(this);
+    menu->addAction(item(place)->data(kIsOn).toBool() ? "Switch off" : "Switch on", this,
+                    [this] { switchStage(m_workspace); });
+    menu->addAction("Move earlier", this, [this] { moveStage(m_workspace, -1); })
+        ->setEnabled(place > 0);
+    menu->addAction("Move later", this, [this] { moveStage(m_workspace, 1); })
+        ->setEnabled(place + 1 < count());
+    menu->addAction("Remove", this, [this] { removeStage(m_workspace); });
+    menu->popup(event->globalPos());
 }
 
 void StageRow::choose(int place) {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "ui/model/workspace.h"
+#include "ui/model/model.h"
+#include "ui/model/worker.h"
 
 #include <QListWidget>
+#include <QTimer>
 
 namespace warplens::ui {
 
@@ -11,7 +13,10 @@ namespace warplens::ui {
 class StageRow : public QListWidget {
 public:
     /// Of that side's own pipeline, or else of the document's.
-    StageRow(Workspace& workspace, std::optional<int> side);
+    StageRow(Model& model, std::optional<int> side);
+
+    /// Whether thumbnails are still being made.
+    [[nodiscard]] bool busy() const { return m_pause.isActive() || m_painter.busy(); }
 
     /// Where a stage's on-off box lies, in the viewport.
     [[nodiscard]] QRect switchOf(int place) const;
@@ -21,15 +26,23 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     bool event(QEvent* event) override;
 
 private:
     void refresh();
     void choose(int place);
+    void makeThumbnails();
 
     Workspace& m_workspace;
+    Backends& m_backends;
     std::optional<int> m_side;
     bool m_dragging = false;
+    /// What the thumbnails are of, or are about to be.
+    Pipeline m_pictured;
+    std::weak_ptr<const Image> m_picturedInput;
+    QTimer m_pause;
+    Worker m_painter{Lane::Urgency::Background};
 };
 
 // These act on the chosen stage, each as one undo step.

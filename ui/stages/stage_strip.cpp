@@ -9,40 +9,39 @@
 #include "ui/model/qt_text.h"
 #include "ui/stages/stage_row.h"
 #include "ui/stages/text_dialog.h"
+#include "ui/widgets/command_palette.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/widgets.h"
 
-#include <QCheckBox>
 #include <QClipboard>
 #include <QGridLayout>
 #include <QGuiApplication>
 #include <QMenu>
+#include <QPainter>
 #include <QToolButton>
 
 namespace warplens::ui {
 namespace {
 
-/// Says which sides run a row.
-QString rowTitle(const Document& document, std::optional<int> side) {
-    const auto nameOfSide = [](int number) {
-        return QString(number == 0 ? "First side" : "Second side");
-    };
-    if (side)
-        return document.sides[*side].isFile() ? "On the file" : nameOfSide(*side);
+/// The side that alone runs a row; nothing if both do, or neither.
+std::optional<int> onlySideOf(const Document& document, std::optional<int> row) {
     const auto shares = [&](int number) {
         return !document.sides[number].pipeline && !document.sides[number].isFile() &&
                !document.sides[number].code;
     };
-    if (!document.sides[0].pipeline && !document.sides[1].pipeline)
-        return {};
-    return shares(0) ? nameOfSide(0) : shares(1) ? nameOfSide(1) : "Not in use";
+    return row || shares(0) == shares(1) ? row : std::optional(shares(0) ? 0 : 1);
 }
 
-QToolButton* stripButton(const QString& text, const QString& name, const QString& toolTip) {
-    auto* made = described(new QToolButton, name, toolTip);
-    made->setText(text);
-    made->setFocusPolicy(Qt::TabFocus);
-    return made;
+/// What a row's stages run on.
+QString rowInput(const Document& document, std::optional<int> row) {
+    const auto ignoresShared = [&](int side) {
+        return document.sides[side].pipeline || document.sides[side].isFile() ||
+               document.sides[side].code;
+    };
+    const bool hasTwoFiles = document.sides[0].isFile() && document.sides[1].isFile();
+    if (!row && (hasTwoFiles || (ignoresShared(0) && ignoresShared(1))))
+        return "Not in use";
+    return pathText(StageChoice{row}.fileIn(document).path.filename()).remove("sample:");
 }
 
 } // namespace
@@ -50,24 +49,41 @@ QToolButton* stripButton(const QString& text, const QString& name, const QString
 StageStrip::StageStrip(Model& model, Opener& opener) : m_model(model), m_opener(opener) {
     Workspace& workspace = model.workspace();
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(6, 2, 4, 4);
-    layout->setVerticalSpacing(3);
-    layout->addWidget(makeButtons(), 0, 0, 1, 2);
+    layout->setContentsMargins(8, 4, 4, 2);
+    layout->setVerticalSpacing(2);
     layout->setColumnStretch(1, 1);
     for (const std::optional<int> side : {std::optional<int>(), {0}, {1}}) {
-        QLabel* title = plainLabel();
-        auto* row = new StageRow(workspace, side);
-        layout->addWidget(title, side.value_or(-1) + 2, 0);
-        layout->addWidget(row, side.value_or(-1) + 2, 1);
+        const std::array badges{sideBadge(0), sideBadge(1)};
+        auto* input = new ElidedLabel;
+        input->setMaximumWidth(fontMetrics().averageCharWidth() * 16);
+        QWidget* title = rowOf({badges[0], badges[1], input, nullptr, plainLabel("→")});
+        setTone(title, Tone::Quiet);
+        StageRow* row = m_rows.emplace_back(new StageRow(model, side));
+        layout->addWidget(title, side.value_or(-1) + 1, 0);
+        layout->addWidget(row, side.value_or(-1) + 1, 1);
         const auto refresh = [=, &workspace] {
-            const bool exists = !side || workspace.document().sides[*side].pipeline;
-            title->setText(rowTitle(workspace.document(), side));
-            title->setVisible(exists && !title->text().isEmpty());
+            const Document& document = workspace.document();
+            const bool exists = !side || document.sides[*side].pipeline;
+            for (const int number : {0, 1})
+                badges[number]->setVisible(onlySideOf(document, side) == number);
+            input->setFullText(rowInput(document, side));
+            title->setVisible(exists);
             row->setVisible(exists);
         };
         connect(&workspace, &Workspace::documentChanged, this, refresh);
         refresh();
     }
+    layout->addWidget(makeButtons(), 0, 2);
+}
+
+bool StageStrip::busy() const {
+    return std::ranges::any_of(m_rows, &StageRow::busy);
+}
+
+void StageStrip::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    painter.fillRect(0, 0, width(), 1, palette().mid());
+    painter.fillRect(0, height() - 1, width(), 1, palette().mid());
 }
 
 QWidget* StageStrip::makeButtons() {
@@ -87,23 +103,28 @@ QWidget* StageStrip::makeButtons() {
         return made;
     };
     QToolButton* add = withMenu(
-        stripButton("Add  ", "stages.add", "Add a stage after the chosen one (A)"), makeAddMenu());
+        iconButton("add", "stages.add", "Add a stage after the chosen one (A)"), makeAddMenu());
     QToolButton* earlier =
-        acting(stripButton("←", "stages.earlier", "Move the chosen stage earlier"),
+        acting(iconButton("earlier", "stages.earlier", "Move the chosen stage earlier"),
                [&] { moveStage(workspace, -1); });
-    QToolButton* later = acting(stripButton("→", "stages.later", "Move the chosen stage later"),
+    QToolButton* later = acting(iconButton("later", "stages.later", "Move the chosen stage later"),
                                 [&] { moveStage(workspace, 1); });
-    QToolButton* remove = acting(stripButton("Remove", "stages.remove", "Remove the chosen stage"),
+    QToolButton* remove = acting(iconButton("remove", "stages.remove", "Remove the chosen stage"),
                                  [&] { removeStage(workspace); });
-    QToolButton* text = acting(stripButton("Text…", "stages.text", "Edit the stages as text (T)"),
+    QToolButton* text = acting(iconButton("text", "stages.text", "Edit the stages as text (T)"),
                                [this] { editAsText(); });
-    QToolButton* copy = withMenu(
-        stripButton("Copy as  ", "stages.copy", "Copy the whole pipeline, as text or as code"),
-        makeCopyMenu());
-    auto* end = described(
-        new QCheckBox("Always show the end"), "stages.end",
-        "Keep the pipeline's result and its verdict in view while an earlier stage is edited");
-    connect(end, &QCheckBox::toggled, &workspace, &Workspace::setShowsEnd);
+    QToolButton* copy =
+        withMenu(iconButton("copy", "stages.copy", "Copy the whole pipeline, as text or as code"),
+                 makeCopyMenu());
+    add->setText("Add");
+    add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    add->menu()->setProperty(kPalettePrefix, "Add a stage › ");
+    copy->menu()->setProperty(kPalettePrefix, "Copy the stages as › ");
+    QToolButton* end = iconButton("end", "stages.end",
+                                  "Always show the end: keep the pipeline's result and its verdict "
+                                  "in view while an earlier stage is edited");
+    end->setCheckable(true);
+    connect(end, &QToolButton::toggled, &workspace, &Workspace::setShowsEnd);
 
     connect(&workspace, &Workspace::problemChanged, this, [=, &workspace] {
         const std::size_t place = workspace.choice().place;
@@ -114,11 +135,11 @@ QWidget* StageStrip::makeButtons() {
         later->setEnabled(place + 1 < count);
         remove->setEnabled(place < count);
         copy->setEnabled(workspace.hasOutput() && !workspace.stale());
-        end->setVisible(count > 1);
+        end->setEnabled(count > 1);
     });
-    QLabel* heading = plainLabel("Stages ");
-    setBold(heading);
-    return rowOf({heading, add, remove, earlier, later, text, copy, nullptr, end});
+    QWidget* buttons = rowOf({add, remove, earlier, later, text, copy, end});
+    buttons->layout()->setSpacing(1);
+    return buttons;
 }
 
 QMenu* StageStrip::makeAddMenu() {

@@ -8,6 +8,8 @@ class QMenu;
 
 namespace warplens::ui {
 
+class StageRow;
+
 /// The pipelines under the pictures: the document's, and those of the sides that have their own.
 class StageStrip : public QWidget {
     Q_OBJECT
@@ -18,9 +20,14 @@ public:
     /// These act on the chosen stage's pipeline.
     void showAddMenu();
     void editAsText();
+    /// Whether thumbnails are still being made.
+    [[nodiscard]] bool busy() const;
 
 signals:
     void copied(const QString& message);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
 
 private:
     QWidget* makeButtons();
@@ -29,6 +36,7 @@ private:
 
     Model& m_model;
     Opener& m_opener;
+    std::vector<StageRow*> m_rows;
 };
 
 } // namespace warplens::ui

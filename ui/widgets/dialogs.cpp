@@ -110,6 +110,7 @@ void showKeys(QWidget* parent, const QList<QAction*>& actions) {
     QList<std::pair<QString, QString>> rows{{"Wheel", "Zoom at the pointer"},
                                             {"Drag, Ctrl+arrows", "Pan"},
                                             {"Click, arrows", "Pin or move the probe"},
+                                            {"Double click", "Enlarge a pane"},
                                             {"Hold Shift", "Show the other side"}};
     for (const QAction* action : actions) {
         if (!action->shortcut().isEmpty())
@@ -120,14 +121,14 @@ void showKeys(QWidget* parent, const QList<QAction*>& actions) {
     dialog.setWindowTitle("Keys");
     auto* layout = new QGridLayout(&dialog);
     layout->setHorizontalSpacing(18);
-    const int perColumn = static_cast<int>(rows.size() + 1) / 2;
+    const int perColumn = static_cast<int>(rows.size() + 2) / 3;
     for (int i = 0; i < rows.size(); ++i) {
         QLabel* key = plainLabel(rows[i].first);
         setBold(key);
         layout->addWidget(key, i % perColumn, i / perColumn * 2, Qt::AlignRight);
         layout->addWidget(plainLabel(rows[i].second), i % perColumn, i / perColumn * 2 + 1);
     }
-    layout->addWidget(buttonsFor(dialog, QDialogButtonBox::Close), perColumn, 0, 1, 4);
+    layout->addWidget(buttonsFor(dialog, QDialogButtonBox::Close), perColumn, 0, 1, 6);
     dialog.exec();
 }
 

@@ -36,10 +36,8 @@ void MessageBar::showMessage(const QString& text, std::vector<Choice> choices) {
 
 void MessageBar::paintEvent(QPaintEvent*) {
     QPainter painter(this);
-    QColor colour = colourOf(Tone::Warning);
-    painter.fillRect(0, 0, 4, height(), colour);
-    colour.setAlpha(40);
-    painter.fillRect(rect(), colour);
+    painter.fillRect(rect(), withAlpha(colourOf(Tone::Warning), 40));
+    painter.fillRect(0, 0, 4, height(), colourOf(Tone::Warning));
 }
 
 } // namespace warplens::ui

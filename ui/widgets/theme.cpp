@@ -1,9 +1,9 @@
 #include "ui/widgets/theme.h"
 
+#include "ui/widgets/flat_style.h"
+
 #include <QApplication>
-#include <QPainter>
-#include <QProxyStyle>
-#include <QStyleOption>
+#include <QToolTip>
 #include <QWidget>
 
 namespace warplens::ui {
@@ -11,59 +11,65 @@ namespace {
 
 constexpr const char* kToneProperty = "warplensTone";
 
-/// Fusion, with marks that it leaves too faint to see in a dark palette.
-class ClearStyle : public QProxyStyle {
-public:
-    ClearStyle() : QProxyStyle("Fusion") {}
-
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override {
-        QProxyStyle::drawPrimitive(element, option, painter, widget);
-        const bool chosen = element == PE_PanelButtonTool && option->state.testFlag(State_On);
-        if (!chosen && element != PE_IndicatorCheckBox)
-            return;
-        QColor tint = option->palette.color(QPalette::Highlight);
-        painter->save();
-        painter->setRenderHint(QPainter::Antialiasing);
-        painter->setPen(chosen ? tint : option->palette.color(QPalette::PlaceholderText));
-        tint.setAlpha(chosen ? 110 : 0);
-        painter->setBrush(tint);
-        painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
-        painter->restore();
-    }
+struct Shades {
+    QColor window;
+    QColor base;
+    QColor button;
+    QColor line;
+    QColor text;
+    QColor faint;
+    QColor accent;
 };
 
-QPalette makePalette(const QColor& window, const QColor& base, const QColor& button,
-                     const QColor& text, const QColor& quiet) {
-    QPalette palette(button, window);
+QPalette makePalette(const Shades& shades) {
+    QPalette palette(shades.button, shades.window);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
-        palette.setColor(role, text);
-        palette.setColor(QPalette::Disabled, role, quiet);
+        palette.setColor(role, shades.text);
+        palette.setColor(QPalette::Disabled, role, shades.faint);
     }
-    palette.setColor(QPalette::Base, base);
-    palette.setColor(QPalette::Disabled, QPalette::Base, window);
-    palette.setColor(QPalette::AlternateBase, window);
-    palette.setColor(QPalette::PlaceholderText, quiet);
-    palette.setColor(QPalette::Highlight, {38, 117, 200});
+    palette.setColor(QPalette::Base, shades.base);
+    palette.setColor(QPalette::Disabled, QPalette::Base, shades.window);
+    palette.setColor(QPalette::Disabled, QPalette::Button, shades.window);
+    palette.setColor(QPalette::AlternateBase, shades.window);
+    palette.setColor(QPalette::Mid, shades.line);
+    palette.setColor(QPalette::PlaceholderText, shades.faint);
+    palette.setColor(QPalette::Highlight, shades.accent);
+    palette.setColor(QPalette::Link,
+                     shades.accent.lighter(shades.window.lightness() < 128 ? 130 : 100));
     palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::ToolTipBase, shades.button);
+    palette.setColor(QPalette::ToolTipText, shades.text);
     return palette;
 }
 
 } // namespace
 
+QPalette darkPalette() {
+    return makePalette({{30, 32, 37},
+                        {21, 23, 27},
+                        {46, 49, 57},
+                        {63, 68, 78},
+                        {228, 231, 236},
+                        {122, 129, 141},
+                        {62, 126, 232}});
+}
+
 void applyTheme(Theme theme) {
-    static const QPalette system = [] {
-        QApplication::setStyle(new ClearStyle);
-        return QApplication::palette();
+    static const bool systemIsDark = [] {
+        const bool isDark = QApplication::palette().color(QPalette::Window).lightness() < 128;
+        QApplication::setStyle(new FlatStyle);
+        return isDark;
     }();
-    if (theme == Theme::Dark)
-        QApplication::setPalette(makePalette({43, 45, 48}, {30, 31, 34}, {62, 65, 70},
-                                             {226, 228, 232}, {140, 144, 150}));
-    else if (theme == Theme::Light)
-        QApplication::setPalette(makePalette({240, 241, 243}, Qt::white, {240, 241, 243},
-                                             {24, 26, 30}, {130, 134, 140}));
-    else
-        QApplication::setPalette(system);
+    QApplication::setPalette(theme == Theme::Dark || (theme == Theme::System && systemIsDark)
+                                 ? darkPalette()
+                                 : makePalette({{245, 246, 248},
+                                                Qt::white,
+                                                Qt::white,
+                                                {208, 213, 221},
+                                                {27, 31, 39},
+                                                {146, 153, 165},
+                                                {41, 108, 220}}));
+    QToolTip::setPalette(QApplication::palette());
     for (QWidget* widget : QApplication::allWidgets()) {
         if (const QVariant tone = widget->property(kToneProperty); tone.isValid())
             setTone(widget, static_cast<Tone>(tone.toInt()));

@@ -6,11 +6,19 @@
 
 #include <array>
 
+class QPalette;
 class QWidget;
 
 namespace warplens::ui {
 
 void applyTheme(Theme theme);
+/// Also for what lies on the pictures' grey, in either theme.
+QPalette darkPalette();
+
+inline QColor withAlpha(QColor colour, int alpha) {
+    colour.setAlpha(alpha);
+    return colour;
+}
 
 enum class Tone { Plain, Quiet, Good, Warning, Bad };
 
@@ -20,7 +28,7 @@ QColor colourOf(Tone tone);
 void setTone(QWidget* widget, Tone tone);
 
 /// Pictures lie on the same neutral grey in every theme, so overlays need one set of colours.
-inline constexpr QColor kCanvasColour{58, 61, 66};
+inline constexpr QColor kCanvasColour{48, 51, 58};
 inline constexpr QColor kOutlineColour{255, 214, 64};
 inline constexpr QColor kProbeColour{80, 255, 140};
 inline constexpr std::array kSideColours{QColor{38, 139, 230}, QColor{235, 125, 30}};

@@ -1,13 +1,16 @@
 #include "ui/widgets/widgets.h"
 
 #include "ui/model/qt_text.h"
+#include "ui/widgets/icons.h"
 
 #include <QFontDatabase>
 #include <QHBoxLayout>
+#include <QMenu>
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QTextLayout>
+#include <QToolButton>
 
 namespace warplens::ui {
 
@@ -49,6 +52,60 @@ QPushButton* button(const QString& text, const QString& name, const QString& too
     return made;
 }
 
+QPushButton* actionButton(QAction* action, const QString& text, const QString& name) {
+    QPushButton* made = button(text, name, action->toolTip(), [action] { action->trigger(); });
+    made->setIcon(action->icon());
+    made->setFocusPolicy(Qt::TabFocus);
+    made->setEnabled(action->isEnabled());
+    QObject::connect(action, &QAction::enabledChanged, made, &QWidget::setEnabled);
+    return made;
+}
+
+QToolButton* iconButton(const QString& icon, const QString& name, const QString& toolTip) {
+    auto* made = described(new QToolButton, name, toolTip);
+    made->setIcon(iconNamed(icon));
+    made->setAutoRaise(true);
+    made->setFocusPolicy(Qt::TabFocus);
+    return made;
+}
+
+QString sideName(int side) {
+    return side == 0 ? "A" : "B";
+}
+
+QWidget* sideBadge(int side) {
+    class Badge : public QWidget {
+    public:
+        explicit Badge(int side) : m_side(side) {
+            setBold(this);
+            setFixedSize(fontMetrics().height() + 2, fontMetrics().height() + 2);
+        }
+
+    protected:
+        void paintEvent(QPaintEvent*) override {
+            QPainter painter(this);
+            painter.setRenderHint(QPainter::Antialiasing);
+            painter.setPen(Qt::NoPen);
+            painter.setBrush(kSideColours.at(m_side));
+            painter.drawRoundedRect(rect(), 4, 4);
+            painter.setPen(Qt::white);
+            painter.drawText(rect(), Qt::AlignCenter, sideName(m_side));
+        }
+
+    private:
+        int m_side;
+    };
+    return new Badge(side);
+}
+
+QMenu* popupMenu(QWidget* parent) {
+    auto* menu = new QMenu(parent);
+    menu->setObjectName("context");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->setToolTipsVisible(true);
+    return menu;
+}
+
 QWidget* rowOf(std::initializer_list<QWidget*> widgets) {
     auto* row = new QWidget;
     auto* layout = new QHBoxLayout(row);
@@ -60,6 +117,16 @@ QWidget* rowOf(std::initializer_list<QWidget*> widgets) {
             layout->addStretch();
     }
     return row;
+}
+
+QWidget* columnOf(std::initializer_list<QWidget*> widgets, const QWidget* stretched) {
+    auto* column = new QWidget;
+    auto* layout = new QVBoxLayout(column);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    for (QWidget* widget : widgets)
+        layout->addWidget(widget, widget == stretched ? 1 : 0);
+    return column;
 }
 
 QWidget* scrolling(QWidget* content) {

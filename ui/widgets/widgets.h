@@ -7,7 +7,9 @@
 
 #include <functional>
 
+class QMenu;
 class QPushButton;
+class QToolButton;
 
 namespace warplens::ui {
 
@@ -31,8 +33,23 @@ QFont fixedFont();
 QPushButton* button(const QString& text, const QString& name, const QString& toolTip,
                     const std::function<void()>& onClick = {});
 
+/// Triggers the action, and has its tooltip and its icon.
+QPushButton* actionButton(QAction* action, const QString& text, const QString& name);
+/// A flat button with only an icon.
+QToolButton* iconButton(const QString& icon, const QString& name, const QString& toolTip);
+/// The letter of a side, on that side's colour.
+QWidget* sideBadge(int side);
+/// "A" or "B".
+QString sideName(int side);
+
+/// An empty context menu, which deletes itself once it has closed.
+QMenu* popupMenu(QWidget* parent);
+
 /// Side by side, with no margin. A null widget is a stretch.
 QWidget* rowOf(std::initializer_list<QWidget*> widgets);
+
+/// One above the other, with no margin and no gap. `stretched` takes the room that is left.
+QWidget* columnOf(std::initializer_list<QWidget*> widgets, const QWidget* stretched);
 
 /// Scrolls up and down only, and is wide enough for a form.
 QWidget* scrolling(QWidget* content);

@@ -1,0 +1,216 @@
+#include "ui/model/diagnosis.h"
+
+#include "ui/model/model.h"
+#include "ui/model/qt_text.h"
+
+namespace warplens::ui {
+namespace {
+
+Pipeline stagesInUse(const Document& document, int side) {
+    Pipeline stages = document.computedBy(side);
+    std::erase_if(stages, [](const Stage& one) { return !one.isOn; });
+    return stages;
+}
+
+const stage::Warp* onlyWarpOf(const Pipeline& stages) {
+    return stages.size() == 1 ? stages.front().as<stage::Warp>() : nullptr;
+}
+
+bool isIdentityWarp(const Pipeline& stages) {
+    const stage::Warp* warp = onlyWarpOf(stages);
+    return warp && warp->matrix == Affine{} && !warp->isPerspective();
+}
+
+bool onlyDecodes(const Pipeline& stages) {
+    return stages.size() == 1 && stages.front().as<stage::Yuv>();
+}
+
+} // namespace
+
+Diagnosis::Diagnosis(Model& model) : m_model(model) {
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(Engine::kSweepDelay);
+    connect(&m_pause, &QTimer::timeout, this, &Diagnosis::advance);
+    connect(&model, &Model::resultsChanged, this, &Diagnosis::advance);
+    connect(&model.workspace(), &Workspace::documentChanged, this, &Diagnosis::followDocument);
+    connect(&model.workspace(), &Workspace::sessionOpening, this, [this] { m_guess.reset(); });
+    connect(&m_worker, &Worker::busyChanged, this, &Diagnosis::changed, Qt::QueuedConnection);
+}
+
+void Diagnosis::setWatched(bool watched) {
+    m_isWatched = watched;
+    advance();
+}
+
+void Diagnosis::setUsesStages(bool uses) {
+    m_usesStages = uses;
+    followDocument();
+}
+
+void Diagnosis::startAgain() {
+    m_case.reset();
+    followDocument();
+}
+
+std::optional<int> Diagnosis::subject() const {
+    return m_case ? std::optional(m_case->subject) : std::nullopt;
+}
+
+bool Diagnosis::hasGuessedStages() const {
+    return m_guess && m_case && m_guess->output == m_case->output &&
+           m_guess->stages == m_model.document().pipeline;
+}
+
+bool Diagnosis::busy() const {
+    return m_worker.busy() || (m_case && m_pause.isActive());
+}
+
+bool Diagnosis::sidesDiffer() const {
+    const auto& sweep = m_model.results().sweep;
+    return m_model.unfitSide() || (sweep && !sweep->verdict.passed());
+}
+
+bool Diagnosis::stagesSayNothing() const {
+    const Workspace& workspace = m_model.workspace();
+    const Document& document = workspace.document();
+    const Side& computed = document.sides[document.sides[0].isFile() ? 1 : 0];
+    if (computed != Side{computed.backend})
+        return false;
+    const Pipeline& stages = document.pipeline;
+    // A script that shows an output alone gives it the identity, at the output's size.
+    if (workspace.hasStarterStages() ||
+        (isIdentityWarp(stages) && onlyWarpOf(stages)->size && workspace.history().count() == 0))
+        return true;
+    // A guess stands for its own file, so that a change of that file shows as a difference.
+    if (m_guess && m_guess->stages == stages)
+        return m_model.unfitSide() ||
+               m_guess->file != document.sides[document.sides[0].isFile() ? 0 : 1].file.path;
+    return m_model.unfitSide() && (stages.empty() || onlyDecodes(stages));
+}
+
+std::optional<Diagnosis::Case> Diagnosis::presentCase() const {
+    const Workspace& workspace = m_model.workspace();
+    const Document& document = workspace.document();
+    const auto& sides = document.sides;
+    if (!workspace.hasOutput() || workspace.stale() || document.codeSide() ||
+        (sides[0].isFile() && sides[1].isFile()))
+        return std::nullopt;
+    if (!sides[0].isFile() && !sides[1].isFile()) {
+        // As far as they are compared, which may be a stage before their ends.
+        const Document& shown = workspace.shown()->document();
+        const Case both{1, document.source.image, nullptr, stagesInUse(shown, 1),
+                        stagesInUse(shown, 0)};
+        return both.found != both.meant ? std::optional(both) : std::nullopt;
+    }
+    const int subject = sides[0].isFile() ? 0 : 1;
+    // With stages of its own, what is compared is no longer the file.
+    if (!sides[subject].file.image || !sides[subject].pipeline.value_or(Pipeline{}).empty())
+        return std::nullopt;
+    Case file{subject, document.source.image, sides[subject].file.image};
+    const Pipeline stages = stagesInUse(document, 1 - subject);
+    if (m_guess && m_guess->output == file.output && m_guess->stages == stages)
+        file.meant = m_guess->meantBefore;
+    else if (m_usesStages && !stagesSayNothing() && !stages.empty() && !isIdentityWarp(stages))
+        file.meant = stages;
+    else if (firstOn<stage::Yuv>(stages))
+        file.meant = Pipeline{{*firstOn<stage::Yuv>(stages)}};
+    file.meansMatrix = file.meant && onlyWarpOf(*file.meant) && !onlyWarpOf(*file.meant)->size &&
+                       m_model.unfitSide();
+    return file;
+}
+
+void Diagnosis::followDocument() {
+    if (std::optional<Case> present = presentCase(); present != m_case) {
+        m_case = std::move(present);
+        m_worker.cancel();
+        m_answer.reset();
+        m_failure.clear();
+        m_hasStarted = false;
+        m_pause.start();
+    }
+    emit changed();
+}
+
+void Diagnosis::advance() {
+    const bool isJudged = m_model.unfitSide() || m_model.results().sweep;
+    if (!m_case || m_hasStarted || m_pause.isActive() || !isJudged ||
+        !(sidesDiffer() || m_isWatched))
+        return;
+    m_hasStarted = true;
+    const Case asked = *m_case;
+    explain::Question question{
+        .source = asked.source,
+        .output = asked.output,
+        // The window's bound is stricter than a level, and its verdict needs a cause.
+        .isExact = sidesDiffer() && !m_model.document().tolerance};
+    if (asked.meansMatrix)
+        question.matrix = *onlyWarpOf(*asked.meant);
+    else
+        question.meant = asked.meant;
+    m_worker.start(
+        [this, asked, question, &backends = m_model.backends()](const Progress& progress) {
+            Backend& cpu = backends.nearest(BackendKind::Cpu);
+            explain::Explanation answer =
+                asked.output
+                    ? explain::explainOutput(question, cpu, progress)
+                    : explain::explainDepartures(asked.source, asked.found, *asked.meant, cpu);
+            // A frame's decoding alone says nothing of the size.
+            if (asked.output && asked.meant && onlyDecodes(*asked.meant))
+                std::erase_if(answer.findings,
+                              [](const explain::Finding& one) { return one.cause == "size"; });
+            return [this, asked,
+                    shared = std::make_shared<const explain::Explanation>(std::move(answer))] {
+                if (asked != m_case)
+                    return;
+                m_answer = shared;
+                guessStages();
+                emit changed();
+            };
+        },
+        [this, asked](const Error& error) {
+            if (asked == m_case)
+                m_failure = error.kind() == ErrorKind::Cancelled ? "The search was cancelled"
+                                                                 : sentence(error.what());
+            emit changed();
+        });
+}
+
+void Diagnosis::guessStages() {
+    const explain::Explanation& answer = *m_answer;
+    if (!m_case->output || !stagesSayNothing() || !answer.hasFit() || !answer.answer ||
+        !answer.whyNotLoadable.empty())
+        return;
+    Workspace& workspace = m_model.workspace();
+    const bool losesNothing = workspace.sessionPath().empty() && !workspace.hasUnsavedWork();
+    m_guess = {workspace.document().sides[m_case->subject].file.path, m_case->output, m_case->meant,
+               answer.usual ? answer.usual->stages : answer.answer->pipeline};
+    workspace.edit("Guess the stages", [&](Document& document) {
+        document.pipeline = m_guess->stages;
+        workspace.chooseAfterEdit(StageChoice{}.endIn(document));
+    });
+    if (losesNothing)
+        workspace.markSaved({});
+}
+
+void Diagnosis::loadFit() {
+    if (!m_case || !m_answer || !m_answer->answer)
+        return;
+    const int other = 1 - m_case->subject;
+    Pipeline fit = m_answer->answer->pipeline;
+    // Where the pixels leave the mode open, the user's own is as good as any.
+    const stage::Warp* meant = m_case->meant ? firstOn<stage::Warp>(*m_case->meant) : nullptr;
+    if (stage::Warp* warp = firstOn<stage::Warp>(fit);
+        warp && meant && std::ranges::count(m_answer->ties.mode, nameOf(meant->mode)) > 0)
+        warp->mode = meant->mode;
+    const bool keepsStages = m_case->meant && !hasGuessedStages();
+    Workspace& workspace = m_model.workspace();
+    workspace.edit("Load the fit", [&](Document& document) {
+        Side& side = document.sides[other] = {document.sides[other].backend};
+        (keepsStages ? side.pipeline.emplace() : document.pipeline) = fit;
+        document.tolerance.reset();
+        workspace.chooseAfterEdit(
+            StageChoice{keepsStages ? std::optional(other) : std::nullopt}.endIn(document));
+    });
+}
+
+} // namespace warplens::ui

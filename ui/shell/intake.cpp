@@ -1,0 +1,119 @@
+#include "ui/shell/intake.h"
+
+#include "app/dataset/read_labels.h"
+#include "app/document/pipeline_file.h"
+#include "app/document/session.h"
+#include "app/io/samples.h"
+#include "gpu/pipeline/presets.h"
+#include "ui/model/code_model.h"
+#include "ui/stages/warp_editor.h"
+
+#include <QMimeData>
+#include <QRegularExpression>
+
+namespace warplens::ui {
+namespace {
+
+/// Printed matrices may start with a word too, such as "tensor".
+bool startsWithAStage(const QString& text) {
+    const std::string word =
+        plainWord(text.section(QRegularExpression("[\\s|]"), 0, 0).toStdString());
+    const auto isStage = [&](const Stage& stage) { return stage.name() == word; };
+    const auto isPreset = [&](const Preset& preset) { return preset.name == word; };
+    return std::any_of(everyStage().begin(), everyStage().end(), isStage) ||
+           std::any_of(presets().begin(), presets().end(), isPreset);
+}
+
+bool isMatrixFile(const Path& file) {
+    const QStringList extensions{".txt", ".csv", ".yml", ".yaml", ".xml"};
+    return extensions.contains(pathText(file.extension()), Qt::CaseInsensitive) &&
+           !dataset::looksLikeLabels(file) && !looksLikePipeline(file);
+}
+
+} // namespace
+
+Intake::Intake(Model& model, Opener& opener, Sessions& sessions)
+    : m_model(model), m_opener(opener), m_sessions(sessions) {
+    connect(&opener, &Opener::rested, this, &Intake::advance);
+    // What came with a file that could not be opened was meant for that file.
+    connect(&opener, &Opener::gaveUp, this, [this] { m_steps.clear(); });
+}
+
+void Intake::open(const std::vector<Path>& paths) {
+    sort(paths, std::nullopt);
+}
+
+void Intake::take(const QMimeData& data, std::optional<int> side) {
+    std::vector<Path> files = localFilesIn(data);
+    const QString text = data.text().trimmed();
+    if (files.empty() && text.startsWith('/') && QFile::exists(text))
+        files.push_back(toPath(text));
+    if (files.empty() && text.isEmpty() && !data.hasImage())
+        return;
+
+    const InputFile& source = m_model.document().source;
+    const bool isOne = files.size() == 1;
+    // A spreadsheet offers its cells as a picture too.
+    const bool isPicture = data.hasImage() && !text.contains('\t');
+    if (isOne && isMatrixFile(files[0]))
+        m_opener.openMatrix(files[0]);
+    else if (isOne && side && isImageFile(files[0]))
+        m_opener.openSide(*side, files[0]);
+    else if (!files.empty())
+        sort(files,
+             m_model.job() && !isBuiltIn(source.path) && !m_sessions.showsExample()
+                 ? std::optional(OpenWork{source, m_model.workspace().whole()->job().outputShape()})
+                 : std::nullopt);
+    else if (isPicture)
+        m_opener.openPasted(qvariant_cast<QImage>(data.imageData()));
+    else if (startsWithAStage(text))
+        m_opener.openPipeline([typed = text.toStdString()] { return pipelineFrom(typed); });
+    else
+        pasteMatrix(m_model.workspace(), text);
+}
+
+void Intake::sort(const std::vector<Path>& paths, const std::optional<OpenWork>& beside) {
+    if (paths.empty())
+        return;
+    m_steps.clear();
+    if (const auto session = sessionAmong(paths))
+        return m_sessions.open(*session);
+    m_sorter.start(
+        [this, paths, beside](const Progress&) {
+            return [this, roles = rolesOf(paths, beside)] { plan(roles); };
+        },
+        [this](const Error& error) { emit m_opener.failed(toQt(error.what())); });
+}
+
+void Intake::plan(FileRoles roles) {
+    if (roles.sources.empty() && !m_model.workspace().hasSource())
+        roles.sources = {pathOf(Sample::Chart)};
+    // An example's stages and its faulty side are not the user's settings.
+    if (!roles.sources.empty() && m_sessions.showsExample())
+        m_steps.emplace_back([this] { m_sessions.startAnew({}); });
+    if (!roles.sources.empty())
+        m_steps.emplace_back([this, roles] { m_opener.open(roles.sources); });
+    if (!roles.pipeline.empty())
+        m_steps.emplace_back([this, path = roles.pipeline] {
+            m_opener.openPipeline([path] { return readPipeline(path); });
+        });
+    if (!roles.grid.empty())
+        m_steps.emplace_back([this, path = roles.grid] { m_opener.openGrid(path); });
+    if (!roles.output.empty())
+        m_steps.emplace_back([this, path = roles.output] {
+            m_opener.openSide(m_model.document().sides[0].isFile() ? 0 : 1, path);
+        });
+    if (!roles.code.empty())
+        m_steps.emplace_back([this, files = roles.code] { m_model.code().open(files); });
+    advance();
+}
+
+void Intake::advance() {
+    while (!m_steps.empty() && !m_opener.busy()) {
+        const std::function<void()> step = std::move(m_steps.front());
+        m_steps.pop_front();
+        step();
+    }
+}
+
+} // namespace warplens::ui
