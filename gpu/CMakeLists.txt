@@ -14,6 +14,7 @@ add_folder(warplens_core gpu/core
 add_folder(warplens_pipeline gpu/pipeline
     SOURCES lowering.cpp pass_plan.cpp pipeline.cpp presets.cpp program.cpp resample.cpp
             resize_catalogue.cpp resize_method.cpp setting.cpp tap_rules.cpp text.cpp words.cpp yuv.cpp
+            coordinates.cpp
     USES warplens_core)
 
 add_folder(warplens_reference gpu/reference

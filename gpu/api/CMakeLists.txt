@@ -1,5 +1,5 @@
 add_folder(warplens_api gpu/api
-    SOURCES dispatch.cpp pipeline_inputs.cpp pipeline_runner.cpp slicer.cpp staging.cpp
+    SOURCES dispatch.cpp pipeline_inputs.cpp pipeline_runner.cpp place_mapping.cpp slicer.cpp staging.cpp
     USES warplens_backend warplens_compare warplens_cuda_runtime ${CMAKE_DL_LIBS})
 if(WARPLENS_WITH_CUDA)
     target_sources(warplens_api PRIVATE cuda_device.cpp gpu_pipeline.cpp)

@@ -1,4 +1,5 @@
 #include "gpu/api/pipeline_runner.h"
+#include "gpu/api/place_mapping.h"
 #include "gpu/api/slicer.h"
 
 #include <warplens/warplens.h>
@@ -176,6 +177,27 @@ std::optional<GivenMatrices> matricesOf(const warplens_matrices* given) {
                          given->data ? gpu().holding(given->data) : kHost};
 }
 
+warplens_status mapGivenPlaces(PlaceMapping::Direction direction, const warplens_pipeline* pipeline,
+                               const warplens_mapping* given, double* places, std::int64_t count,
+                               std::int32_t numbers) {
+    return guarded([&] {
+        const warplens_mapping& mapping = required(given, "mapping");
+        if (numbers != 2 && numbers != 4)
+            refuse("numbers", "a point has 2 and a box has 4, not ", numbers);
+        if (count < 0)
+            refuse("count", "it is negative");
+        mapPlaces(required(pipeline, "pipeline"),
+                  {direction,
+                   {mapping.source_width, mapping.source_height},
+                   numbers,
+                   {&mapping.item, 1},
+                   mapping.clips != 0,
+                   matricesOf(mapping.matrices)},
+                  {count == 0 ? nullptr : &required(places, "places"),
+                   static_cast<std::size_t>(product(count, numbers))});
+    });
+}
+
 /// Host pointers are served on the CPU if there is no GPU, but not if there is one that fails.
 void sampleOnGpuOrCpu(const Array& source, const Array& grid, const GridOptions& options,
                       const Array& output, Stream stream) {
@@ -343,6 +365,20 @@ warplens_status warplens_pipeline_origins(warplens_pipeline* pipeline, const war
             *next++ = static_cast<int32_t>(corner.y);
         }
     });
+}
+
+warplens_status warplens_pipeline_to_source(const warplens_pipeline* pipeline,
+                                            const warplens_mapping* mapping, double* places,
+                                            int64_t count, int32_t numbers) {
+    return mapGivenPlaces(PlaceMapping::Direction::ToSource, pipeline, mapping, places, count,
+                          numbers);
+}
+
+warplens_status warplens_pipeline_to_output(const warplens_pipeline* pipeline,
+                                            const warplens_mapping* mapping, double* places,
+                                            int64_t count, int32_t numbers) {
+    return mapGivenPlaces(PlaceMapping::Direction::ToOutput, pipeline, mapping, places, count,
+                          numbers);
 }
 
 void warplens_pipeline_destroy(warplens_pipeline* pipeline) {

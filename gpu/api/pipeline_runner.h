@@ -14,6 +14,9 @@ public:
     explicit PipelineRunner(std::string_view text);
 
     [[nodiscard]] const Pipeline& stages() const { return m_stages; }
+    /// The place of the stage that given matrices are for. Refuses a pipeline that cannot take
+    /// them.
+    [[nodiscard]] std::size_t warpStage() const;
 
     /// The items of several frames follow each other. `matrices` is how many there will be, if any.
     TensorFormat describe(std::span<const SourceFrame> frames, std::optional<Index> matrices);
@@ -42,7 +45,6 @@ private:
         Index items;
     };
 
-    [[nodiscard]] std::size_t warpStage() const;
     std::shared_ptr<Plans> plansFor(const TensorFormat& source, bool hasMatrices);
     std::vector<Part> partsOf(std::span<const SourceFrame> frames, std::optional<Index> matrices,
                               TensorFormat& output);

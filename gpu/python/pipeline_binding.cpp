@@ -1,6 +1,6 @@
 #include "gpu/python/pipeline_binding.h"
 
-#include "gpu/api/pipeline_runner.h"
+#include "gpu/api/place_mapping.h"
 #include "gpu/pipeline/text.h"
 #include "gpu/python/borrowed_array.h"
 
@@ -51,6 +51,14 @@ py::tuple describe(api::PipelineRunner& runner, const py::list& frames,
 /// The address, the count, the numbers in each, whether they are float64, and the device.
 using Matrices = std::tuple<std::uintptr_t, Index, int, bool, int>;
 
+std::optional<api::GivenMatrices> givenMatricesOf(const std::optional<Matrices>& matrices) {
+    if (!matrices)
+        return std::nullopt;
+    const auto [address, count, numbers, inFloat64, device] = *matrices;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return {{reinterpret_cast<const void*>(address), count, numbers, inFloat64, device}};
+}
+
 void run(api::PipelineRunner& runner, const py::list& frames,
          const std::optional<Matrices>& matrices, const py::handle& out, std::string_view outAxes,
          bool holdsBfloat16Bits, const py::handle& backend, std::uintptr_t stream) {
@@ -58,16 +66,10 @@ void run(api::PipelineRunner& runner, const py::list& frames,
     const BorrowedArray borrowed(out, outAxes, "out", BorrowedArray::Access::Write);
     api::Array output = borrowed.array();
     output.view.type = holdsBfloat16Bits ? PixelType::BF16 : output.view.type;
-    std::optional<api::GivenMatrices> given;
-    if (matrices) {
-        const auto [address, count, numbers, inFloat64, device] = *matrices;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        given = {reinterpret_cast<const void*>(address), count, numbers, inFloat64, device};
-    }
     const api::Target target = targetOf(backend, stream);
     const py::gil_scoped_release released;
     // Python may free a pinned frame as soon as this returns.
-    runner.run(sources.frames(), given, output, target, true);
+    runner.run(sources.frames(), givenMatricesOf(matrices), output, target, true);
 }
 
 std::vector<std::pair<Index, Index>> origins(api::PipelineRunner& runner, const py::list& frames) {
@@ -75,6 +77,24 @@ std::vector<std::pair<Index, Index>> origins(api::PipelineRunner& runner, const 
     for (const Pixel corner : runner.origins(BorrowedFrames(frames).frames()))
         corners.emplace_back(corner.x, corner.y);
     return corners;
+}
+
+/// `places` is packed float64 with a row for each, and `items` is packed int64.
+void mapPlacesInPlace(const api::PipelineRunner& runner, const py::buffer& places,
+                      const py::buffer& items, std::pair<Index, Index> sourceSize, bool toSource,
+                      bool clips, const std::optional<Matrices>& matrices) {
+    using Direction = api::PlaceMapping::Direction;
+    const py::buffer_info rows = places.request(true);
+    const py::buffer_info owners = items.request();
+    const py::gil_scoped_release released;
+    api::mapPlaces(runner,
+                   {toSource ? Direction::ToSource : Direction::ToOutput,
+                    {sourceSize.first, sourceSize.second},
+                    static_cast<int>(rows.shape.back()),
+                    {static_cast<const Index*>(owners.ptr), static_cast<std::size_t>(owners.size)},
+                    clips,
+                    givenMatricesOf(matrices)},
+                   {static_cast<double*>(rows.ptr), static_cast<std::size_t>(rows.size)});
 }
 
 } // namespace
@@ -86,7 +106,8 @@ void addPipeline(py::module_& core) {
              [](const api::PipelineRunner& runner) { return formatPipeline(runner.stages()); })
         .def("describe", describe)
         .def("run", run)
-        .def("origins", origins);
+        .def("origins", origins)
+        .def("map_places", mapPlacesInPlace);
 }
 
 } // namespace warplens::python

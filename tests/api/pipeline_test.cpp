@@ -45,6 +45,25 @@ TEST(Pipelines, ReadPlanesThatLieApartWithTheirPitches) {
     EXPECT_THAT(rgb, ElementsAre(254, 0, 0, 255, 255, 255));
 }
 
+TEST(Pipelines, MapBoxesAndPointsBothWays) {
+    // Halved, between bars of 140 rows.
+    const Pipeline yolo("yuv nv12 | yolo 640x640");
+    const Boxes found{{100, 130, 200, 240}};
+    EXPECT_EQ(yolo.toSource(found, {1280, 720}), (Boxes{{200, -20, 400, 200}}));
+    EXPECT_EQ(yolo.toSource(found, {1280, 720, 0, true}), (Boxes{{200, 0, 400, 200}}));
+    EXPECT_EQ(yolo.toOutput(Points{{1280, 720}}, {1280, 720}), (Points{{640, 500}}));
+    EXPECT_TRUE(yolo.toSource(Boxes{}, {1280, 720}).empty());
+
+    const Pipeline tiles("slice 640");
+    EXPECT_EQ(tiles.toSource(Points{{1, 2}}, {1920, 1080, 5}), (Points{{513, 442}}));
+    EXPECT_THROW((void)tiles.toSource(found, {1920, 1080, 8}), Error);
+
+    const std::array<float, 12> shifts{1, 0, -2, 0, 1, 0, 1, 0, -30, 0, 1, -40};
+    EXPECT_EQ(Pipeline("warp size=8x8")
+                  .toSource(Points{{1, 2}}, {99, 99, 1, false, Matrices(shifts.data(), 2)}),
+              (Points{{31, 42}}));
+}
+
 TEST(Pipelines, NameWhatIsWrong) {
     const auto messageOf = [](const auto& call) -> std::string {
         try {

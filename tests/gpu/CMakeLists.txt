@@ -8,7 +8,7 @@ target_compile_definitions(warplens_test_support
     PUBLIC WARPLENS_FIXTURES="${WARPLENS_ROOT}/tests/fixtures")
 
 add_executable(kernel_tests
-    cases.cpp compare_test.cpp core_test.cpp device_code_test.cpp dispatch_test.cpp
+    cases.cpp compare_test.cpp coordinates_test.cpp core_test.cpp device_code_test.cpp dispatch_test.cpp
     fused_on_host.cpp fused_test.cpp grid_sample_test.cpp host_launcher.cpp narrow_grid_test.cpp
     pipeline_cases.cpp pipeline_test.cpp
     pipeline_text_test.cpp properties_test.cpp runners.cpp slicing_test.cpp stages_test.cpp warp_test.cpp)

@@ -21,6 +21,8 @@ from PIL import Image
 from torchvision import models
 from torchvision.transforms import v2
 from ultralytics.data.augment import LetterBox
+from ultralytics.utils.ops import scale_boxes
+from warplens import Pipeline
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = ROOT / os.environ.get("WARPLENS_BUILD", "build/release") / "bin/warplens-cli"
@@ -123,6 +125,17 @@ def test_ultralytics_letterbox(options, setting):
         width, height = (side + 70 for side in size)
         expected = LetterBox((height, width), **options)(image=image)
         check(f"letterbox {width}x{height} {setting}", image, expected)
+
+
+@pytest.mark.parametrize("setting", ["", "stride=32"])
+def test_ultralytics_scale_boxes(setting):
+    random = np.random.default_rng(0)
+    pipeline = Pipeline(f"letterbox 640x640 {setting}")
+    for width, height in random.integers(50, 2000, (200, 2)):
+        shape = pipeline(np.zeros((height, width, 3), np.uint8)).shape[:2]
+        boxes = np.sort(random.uniform(0, shape[::-1], (50, 2, 2)), axis=1).reshape(50, 4)
+        ours = pipeline.to_source(boxes, (width, height), clip=True)
+        assert np.abs(ours - scale_boxes(shape, boxes, (int(height), int(width)))).max() < 1e-9
 
 
 def applied(folder, image, pipeline, *options):

@@ -60,7 +60,7 @@ def with_size(shape: tuple[int, ...], layout: str, size: tuple[int, int]) -> tup
     return (*shape[:row], size[1], size[0], *shape[row + 2 :])
 
 
-def _host_array(value: object, field: str) -> Array:
+def host_array(value: object, field: str) -> Array:
     library, array = library_of(value, field)
     return library.to_numpy(library.checked(array, field))
 
@@ -68,12 +68,12 @@ def _host_array(value: object, field: str) -> Array:
 def numbers_of(value: object, field: str) -> list[float]:
     if isinstance(value, (int, float)):
         return [value]
-    numbers: list[float] = _host_array(value, field).ravel().tolist()
+    numbers: list[float] = host_array(value, field).ravel().tolist()
     return numbers
 
 
 def matrix_of(value: object) -> list[float]:
-    array = _host_array(value, "matrix")
+    array = host_array(value, "matrix")
     numbers: list[float] = array.ravel().tolist()
     shape = tuple(length for length in array.shape if length != 1)
     if shape not in ((6,), (9,), (2, 3), (3, 3)) or numbers[6:] not in ([], [0, 0, 1]):

@@ -67,6 +67,16 @@ class Pipeline:
         self, frames: list[tuple[object, ...]], matrices: int | None, /
     ) -> tuple[tuple[int, ...], str, str]: ...
     def origins(self, frames: list[tuple[object, ...]], /) -> list[tuple[int, int]]: ...
+    def map_places(
+        self,
+        places: object,
+        items: object,
+        source_size: tuple[int, int],
+        to_source: bool,
+        clips: bool,
+        matrices: tuple[int, int, int, bool, int] | None,
+        /,
+    ) -> None: ...
     def run(
         self,
         frames: list[tuple[object, ...]],

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arguments import layout_of
+from ._arguments import host_array, layout_of, size_of
 from ._libraries import NUMPY, Array, Operand, Output, ready_library, stream_for
 
 MOST_KNOWN_SHAPES = 1024
@@ -109,6 +109,60 @@ class Pipeline:
         operands: list[Operand] = []
         return np.array(self._core.origins(_frames_of(image, layout, operands)[1]), np.int64)
 
+    def to_source(
+        self,
+        places: Array,
+        source_size: tuple[int, int],
+        *,
+        item: int | Array | None = None,
+        matrices: Array | None = None,
+        clip: bool = False,
+    ) -> npt.NDArray[np.float64]:
+        """Carries points (..., 2) or boxes (..., 4) from the output to the source.
+
+        Boxes are x0, y0, x1, y1, and the first pixel reaches from 0 to 1. `source_size` is (width,
+        height). `item` is the tile or the matrix: one for all, or an array with one for each.
+        `clip` keeps the results within the part of the source that the item shows.
+        """
+        return self._mapped(places, source_size, item, matrices, clip, to_source=True)
+
+    def to_output(
+        self,
+        places: Array,
+        source_size: tuple[int, int],
+        *,
+        item: int | Array | None = None,
+        matrices: Array | None = None,
+        clip: bool = False,
+    ) -> npt.NDArray[np.float64]:
+        """The reverse of `to_source`. `clip` keeps the results within the output."""
+        return self._mapped(places, source_size, item, matrices, clip, to_source=False)
+
+    def _mapped(
+        self,
+        places: Array,
+        source_size: tuple[int, int],
+        item: int | Array | None,
+        matrices: Array | None,
+        clip: bool,
+        *,
+        to_source: bool,
+    ) -> npt.NDArray[np.float64]:
+        size = size_of(source_size, "source_size")
+        mapped = np.array(host_array(places, "places"), np.float64, order="C")
+        if mapped.shape == (0,):
+            return mapped
+        if mapped.shape[-1:] not in ((2,), (4,)):
+            raise ValueError(
+                f"places: the last axis of {mapped.shape} must be x, y or x0, y0, x1, y1. Leave "
+                "out any scores and classes, as with boxes[..., :4]"
+            )
+        held = None if matrices is None else Operand(host_array(matrices, "matrices"), "matrices")
+        packed = None if held is None else _packed_matrices(held)
+        items = _items_for(item, mapped.shape[:-1])
+        self._core.map_places(mapped, items, size, to_source, bool(clip), packed)
+        return mapped
+
     def _refuse_stacked_frames(self, shape: tuple[int, ...], axes: str) -> None:
         """Frames have no axis of channels, so a stack of them would be read as one's planes."""
         if axes == "chw" and shape[0] > 1 and str(self).startswith("yuv "):
@@ -128,6 +182,25 @@ def _remember(known: dict[object, Any], key: object, value: object) -> None:
     if len(known) > MOST_KNOWN_SHAPES:
         known.clear()
     known[key] = value
+
+
+def _items_for(item: int | Array | None, shape: tuple[int, ...]) -> npt.NDArray[np.int64]:
+    """No item, one, or one for each place."""
+    if item is None:
+        return np.empty(0, np.int64)
+    items = host_array(item, "item")
+    if not np.all((items == np.round(items)) & (np.abs(items) < 2.0**62)):
+        raise ValueError("item: it must hold whole numbers")
+    if items.ndim > 0:
+        # Its axes are the first ones, so that (N,) serves N faces of K points each.
+        leading = items.reshape(items.shape + (1,) * (len(shape) - items.ndim))
+        try:
+            items = np.broadcast_to(leading, shape)
+        except ValueError:
+            raise ValueError(
+                f"item: its shape is {items.shape}, and the points or boxes are {shape}"
+            ) from None
+    return np.ascontiguousarray(items, np.int64)
 
 
 def _frames_of(

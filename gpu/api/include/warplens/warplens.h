@@ -167,6 +167,26 @@ warplens_status warplens_pipeline_run(warplens_pipeline* pipeline, const warplen
 /* For a pipeline that slices: x and y of each output item's tile. There is room for `capacity`. */
 warplens_status warplens_pipeline_origins(warplens_pipeline* pipeline, const warplens_frame* frames,
                                           int64_t frame_count, int32_t* origins, int64_t capacity);
+
+/* Points and boxes count from the picture's top left edge, as detectors give them: the first pixel
+ * reaches from 0 to 1. A point is x and y, and a box is x0, y0, x1 and y1. */
+typedef struct warplens_mapping {
+    int64_t source_width; /* of a YUV frame, that of the decoded picture */
+    int64_t source_height;
+    int64_t item;  /* of one frame's output: the tile, or the matrix */
+    int32_t clips; /* keeps the results within the part of the picture that the item has */
+    const warplens_matrices* matrices; /* on the host; null unless the output was made with them */
+} warplens_mapping;
+
+/* These change `count` places of `numbers` each, which is 2 for points and 4 for boxes, in host
+ * memory. A box becomes the smallest upright one that holds it. What lies beyond a homography's
+ * horizon becomes NaN. */
+warplens_status warplens_pipeline_to_source(const warplens_pipeline* pipeline,
+                                            const warplens_mapping* mapping, double* places,
+                                            int64_t count, int32_t numbers);
+warplens_status warplens_pipeline_to_output(const warplens_pipeline* pipeline,
+                                            const warplens_mapping* mapping, double* places,
+                                            int64_t count, int32_t numbers);
 void warplens_pipeline_destroy(warplens_pipeline* pipeline);
 
 /* Why this thread's last call failed; empty if it did not. */

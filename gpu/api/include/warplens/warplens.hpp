@@ -229,6 +229,18 @@ struct Matrices : warplens_matrices {
         : warplens_matrices{first, matrices, rowsOfEach, 1} {}
 };
 
+/// Which output some points or boxes belong to; warplens_mapping has the rules.
+struct Mapping {
+    std::int64_t sourceWidth = 0;
+    std::int64_t sourceHeight = 0;
+    std::int64_t item = 0;
+    bool clips = false;
+    std::optional<Matrices> matrices{};
+};
+
+using Points = std::vector<std::array<double, 2>>; ///< x, y
+using Boxes = std::vector<std::array<double, 4>>;  ///< x0, y0, x1, y1
+
 /// Stages from a frame to a tensor; warplens_pipeline_run has the rules.
 class Pipeline {
 public:
@@ -268,7 +280,30 @@ public:
         return corners;
     }
 
+    /// Takes Points or Boxes of the output, and gives them on the source.
+    template <std::size_t Numbers>
+    [[nodiscard]] std::vector<std::array<double, Numbers>>
+    toSource(std::vector<std::array<double, Numbers>> places, const Mapping& mapping) const {
+        map(warplens_pipeline_to_source, places, mapping);
+        return places;
+    }
+
+    template <std::size_t Numbers>
+    [[nodiscard]] std::vector<std::array<double, Numbers>>
+    toOutput(std::vector<std::array<double, Numbers>> places, const Mapping& mapping) const {
+        map(warplens_pipeline_to_output, places, mapping);
+        return places;
+    }
+
 private:
+    template <class Call, std::size_t Numbers>
+    void map(Call call, std::vector<std::array<double, Numbers>>& places, const Mapping& m) const {
+        const warplens_mapping plain{m.sourceWidth, m.sourceHeight, m.item, detail::code(m.clips),
+                                     m.matrices ? &*m.matrices : nullptr};
+        detail::check(call(m_pipeline.get(), &plain, places.empty() ? nullptr : places[0].data(),
+                           static_cast<std::int64_t>(places.size()), detail::code(Numbers)));
+    }
+
     std::unique_ptr<warplens_pipeline, void (*)(warplens_pipeline*)> m_pipeline{
         nullptr, warplens_pipeline_destroy};
 };
