@@ -58,6 +58,7 @@ public:
         addRun();
         addExplain();
         addDataset();
+        addUnmap();
     }
 
     CLI::App& app() { return m_app; }
@@ -396,6 +397,25 @@ private:
         flag("--merge", a.merge, "Finish the folder once all shards are done")
             ->needs(output)
             ->excludes(shard);
+        addForce();
+    }
+
+    void addUnmap() {
+        Arguments& a = m_arguments;
+        command("unmap", "Carry a detector's boxes from a pipeline's output back to the source",
+                cli::unmap);
+        file("DETECTIONS", "COCO results, whose image_id is the output's item or tile, from 0")
+            ->required();
+        option("--pipeline", "P", a.pipeline,
+               "What made the detector's input: pipeline text, a session or a "
+               "preprocessor_config.json")
+            ->required();
+        option("--source-size", "WxH", a.sourceSize, "The source's size")->required();
+        flag("--merge", a.merge, "Join the boxes of one object, as SAHI does by default");
+        option("--min-score", "S", a.minScore, "First leave out boxes that score less");
+        flag("--no-clip", a.noClip, "Let boxes reach past their tile and past the source");
+        option("--image-id", "N", a.imageId, "The image_id to write (default 0)");
+        option("-o,--output", "OUT.json", a.output, "COCO results on the source")->required();
         addForce();
     }
 

@@ -71,9 +71,12 @@ struct Arguments {
     Text shard;
     Text validation;
     Text seed;
+    Text minScore;
+    Text imageId;
     bool skipEmpty = false;
     bool skipBadLabels = false;
     bool merge = false;
+    bool noClip = false;
     bool sweep = false;
     bool bgr = false;
     bool ignoreOrientation = false;
@@ -120,5 +123,6 @@ ExitStatus diff(const Context& context);
 ExitStatus explainMismatch(const Context& context);
 ExitStatus auditCode(const Context& context);
 ExitStatus sliceDataset(const Context& context);
+ExitStatus unmap(const Context& context);
 
 } // namespace warplens::cli
