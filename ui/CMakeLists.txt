@@ -36,6 +36,7 @@ add_ui_folder(audit
 add_ui_folder(dataset
     SOURCES dataset_panel.cpp export_dialog.cpp label_lists.cpp label_marks.cpp planner_chart.cpp
     USES warplens_ui_stages warplens_ui_plots)
+add_subdirectory(boxes)
 add_ui_folder(shell
     SOURCES answer.cpp answer_banner.cpp commands.cpp display_bar.cpp file_commands.cpp inspect_view.cpp
             intake.cpp main_window.cpp probe_panel.cpp side_chooser.cpp status_line.cpp tool_bar.cpp
