@@ -225,8 +225,8 @@ Point CoordinateMap::throughGrid(const Link& link, Point point, Index item) cons
 
 Point CoordinateMap::toSource(Point point, Index item) const {
     requireItem(item);
-    for (auto link = m_links.rbegin(); link != m_links.rend(); ++link)
-        point = back(*link, point, item);
+    for (std::size_t place = m_links.size(); place-- > 0;)
+        point = back(m_links[place], point, item);
     return point;
 }
 
@@ -263,12 +263,13 @@ EdgeBox CoordinateMap::toOutput(const EdgeBox& box, Index item) const {
 EdgeBox CoordinateMap::shownBy(Index item) const {
     requireItem(item);
     EdgeBox shown = EdgeBox::whole(m_output.size());
-    for (auto link = m_links.rbegin(); link != m_links.rend(); ++link) {
-        const EdgeBox input = EdgeBox::whole(link->input.size());
+    for (std::size_t place = m_links.size(); place-- > 0;) {
+        const Link& link = m_links[place];
+        const EdgeBox input = EdgeBox::whole(link.input.size());
         // What a grid reads need not lie within what its rim reads.
-        shown = std::holds_alternative<GridStep>(link->way)
+        shown = std::holds_alternative<GridStep>(link.way)
                     ? input
-                    : boxAroundOutline(shown, 1, [&](Point at) { return back(*link, at, item); });
+                    : boxAroundOutline(shown, 1, [&](Point at) { return back(link, at, item); });
         shown = shown.isFinite() ? shown.clippedTo(input) : input;
     }
     return shown;
