@@ -127,15 +127,20 @@ def test_ultralytics_letterbox(options, setting):
         check(f"letterbox {width}x{height} {setting}", image, expected)
 
 
-@pytest.mark.parametrize("setting", ["", "stride=32"])
-def test_ultralytics_scale_boxes(setting):
+@pytest.mark.parametrize("auto", [False, True])
+def test_ultralytics_scale_boxes(auto):
     random = np.random.default_rng(0)
-    pipeline = Pipeline(f"letterbox 640x640 {setting}")
-    for width, height in random.integers(50, 2000, (200, 2)):
-        shape = pipeline(np.zeros((height, width, 3), np.uint8)).shape[:2]
-        boxes = np.sort(random.uniform(0, shape[::-1], (50, 2, 2)), axis=1).reshape(50, 4)
+    pipeline = Pipeline("letterbox 640x640" + " stride=32" * auto)
+    for width, height in random.integers(50, 2000, (200, 2)).tolist():
+        padded = LetterBox(auto=auto)(image=np.zeros((height, width, 3), np.uint8))[..., 0]
+        # From an output that is cut to the stride, scale_boxes may guess another scale than
+        # LetterBox used. So it is told where LetterBox has put the picture.
+        rows, columns = (np.flatnonzero((padded == 0).any(axis)) for axis in (1, 0))
+        known = (len(rows) / height, len(columns) / width), (columns[0], rows[0])
+        boxes = np.sort(random.uniform(0, padded.shape[::-1], (50, 2, 2)), axis=1).reshape(50, 4)
         ours = pipeline.to_source(boxes, (width, height), clip=True)
-        assert np.abs(ours - scale_boxes(shape, boxes, (int(height), int(width)))).max() < 1e-9
+        theirs = scale_boxes(padded.shape, boxes, (height, width), known if auto else None)
+        assert np.abs(ours - theirs).max() < 1e-9
 
 
 def applied(folder, image, pipeline, *options):
