@@ -73,9 +73,10 @@ Detection detectionOfEntry(const Json& entry) {
 
 std::string Detections::categoryName(std::size_t entry) const {
     const auto given = entries[entry].find("category_name");
-    return given != entries[entry].end() && given->is_string()
-               ? printable(given->get<std::string>())
-               : std::to_string(all[entry].category);
+    const std::string name = given != entries[entry].end() && given->is_string()
+                                 ? printable(given->get<std::string>())
+                                 : "";
+    return name.empty() ? std::to_string(all[entry].category) : name;
 }
 
 Detections readDetections(const Path& path) {

@@ -124,8 +124,8 @@ std::string describe(const Unmapped& unmapped, const CoordinateMap& map) {
     text +=
         unmapped.merged ? ", merged into " + formatCount(std::ssize(*unmapped.merged)) + '.' : ".";
     if (unmapped.seamObjects > 0)
-        text += concat(' ', formatCount(unmapped.seamBoxes), " are duplicates of ",
-                       countOf(unmapped.seamObjects, "object"), " at the seams.");
+        text += concat(" Duplicates at the seams: ", countOf(unmapped.seamObjects, "object"),
+                       " in ", formatCount(unmapped.seamBoxes), " boxes.");
     else if (map.hasTiles())
         text += " No object is in two tiles.";
     const bool hasLow = unmapped.belowScore > 0;

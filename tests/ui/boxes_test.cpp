@@ -82,17 +82,17 @@ private slots:
     void slicesAFrameAndMergesItsDetections() {
         launchWithStages("slice 512x512 overlap=0.2");
         openResults("results.json", kResults);
-        QCOMPARE(boxRows(),
-                 QStringList({"0.90|<b>bus|0, 1|merged", "0.70|class 0|1|", "0.20|class 5|2|"}));
-        QCOMPARE(text("boxes.summary"),
-                 "4 boxes in 3 tiles, merged into 3. 2 are duplicates of 1 object at the seams.");
+        QCOMPARE(boxRows(), QStringList({"0.90|<b>bus|0, 1", "0.70|class 0|1", "0.20|class 5|2"}));
+        QCOMPARE(
+            text("boxes.summary"),
+            "4 boxes in 3 tiles, merged into 3. Duplicates at the seams: 1 object in 2 boxes.");
         QVERIFY(hasOutlineAt("source", {560, 140}, ui::kSeamBoxColour));
         QVERIFY(hasOutlineAt("source", {688 + 400, 430}, ui::kSingleBoxColour));
         QVERIFY(hasOutlineAt("first", {2 * 512 + 400, 430}, ui::kSingleBoxColour));
 
         click("boxes.merge");
         QCOMPARE(boxRows().mid(0, 2),
-                 QStringList({"0.90|<b>bus|0|duplicate", "0.80|<b>bus|1|duplicate"}));
+                 QStringList({"0.90|<b>bus|0, duplicate", "0.80|<b>bus|1, duplicate"}));
         click("boxes.seams");
         QCOMPARE(boxRows().size(), 2);
         click("boxes.seams");

@@ -140,7 +140,7 @@ private:
             }
             withHalo(painter, colour, 1, [&] { painter.drawRects(rects); });
             // So that colour is not all that tells the two kinds apart.
-            colour.setAlpha(70);
+            colour.setAlpha(45);
             for (const QRectF& rect : atSeam ? rects : QList<QRectF>())
                 painter.fillRect(rect, colour);
         }
@@ -182,7 +182,7 @@ private:
         return text;
     }
 
-    /// A tag is left out where it would cover another.
+    /// A tag is left out where it would cover another, or the chosen box.
     void paintTags(QPainter& painter, const ImageView& view, const std::vector<Seen>& seen) const {
         const ViewOptions& options = m_boxes.model().view();
         const boxes::SourceBox* hovered =
@@ -210,6 +210,10 @@ private:
             if (one.box == hovered || isChosen(*one.box))
                 tag(one, true);
         }
+        for (const Seen& one : seen) {
+            if (isChosen(*one.box))
+                plates.push_back(one.rect);
+        }
         for (std::size_t i = 0; seen.size() <= kMostTaggedBoxes && i < seen.size(); ++i)
             tag(seen[i], false);
     }
@@ -225,8 +229,9 @@ private:
         drawLegendTag(
             painter, view.rect().adjusted(0, 0, 0, -lift),
             {{kSingleBoxColour, toQt(formatCount(std::ssize(m_marks) - atSeams)) + " in one tile"},
-             {kSeamBoxColour, toQt(formatCount(atSeams)) +
-                                  (m_mapped->unmapped.merged ? " merged" : " duplicates")}});
+             {kSeamBoxColour,
+              toQt(formatCount(atSeams)) +
+                  (m_mapped->unmapped.merged ? " merged at seams" : " duplicates")}});
     }
 
     BoxesModel& m_boxes;

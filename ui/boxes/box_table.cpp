@@ -53,8 +53,7 @@ QString BoxTable::textOf(const boxes::SourceBox& box, int column) const {
     switch (column) {
     case kScore: return scoreText(box.score);
     case kClass: return classText(*m_mapped->detections, box);
-    case kTiles: return tilesText(box);
-    default: return !box.isAtSeam ? "" : m_mapped->unmapped.merged ? "merged" : "duplicate";
+    default: return tilesText(box) + (box.isAtSeam && box.tiles.size() == 1 ? ", duplicate" : "");
     }
 }
 
@@ -62,16 +61,16 @@ QVariant BoxTable::data(const QModelIndex& index, int role) const {
     const boxes::SourceBox& box = boxAt(index.row());
     if (role == Qt::DisplayRole)
         return textOf(box, index.column());
-    if (role == Qt::ToolTipRole && index.column() != kSeam)
+    if (role == Qt::ToolTipRole)
         return literalToolTip(index.column() == kScore ? numberText(box.score)
                                                        : textOf(box, index.column()));
-    if (role == Qt::DecorationRole && index.column() == kSeam && box.isAtSeam)
+    if (role == Qt::DecorationRole && index.column() == kTiles && box.isAtSeam)
         return kSeamBoxColour;
     return {};
 }
 
 QVariant BoxTable::headerData(int section, Qt::Orientation orientation, int role) const {
-    constexpr std::array<const char*, kColumnCount> kTitles{"Score", "Class", "Tiles", "Seam"};
+    constexpr std::array<const char*, kColumnCount> kTitles{"Score", "Class", "Tiles"};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? kTitles.at(section)
                                                                     : QVariant();
 }
@@ -90,7 +89,6 @@ void BoxTable::sortRows() {
         switch (m_sortColumn) {
         case kClass: return static_cast<double>(box.category);
         case kTiles: return box.tiles.empty() ? 0 : static_cast<double>(box.tiles.front());
-        case kSeam: return box.isAtSeam ? 0 : 1;
         default: return box.score;
         }
     };

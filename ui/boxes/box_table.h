@@ -16,7 +16,7 @@ QString tilesText(const boxes::SourceBox& box);
 /// by itself, as a proxy would take seconds over 100,000 rows.
 class BoxTable : public QAbstractTableModel {
 public:
-    enum Column { kScore, kClass, kTiles, kSeam, kColumnCount };
+    enum Column { kScore, kClass, kTiles, kColumnCount };
 
     using QAbstractTableModel::QAbstractTableModel;
 

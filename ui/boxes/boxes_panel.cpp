@@ -57,15 +57,12 @@ BoxesPanel::BoxesPanel(BoxesModel& boxes)
     m_invitation->setAlignment(Qt::AlignTop);
     QPushButton* opening =
         button("Open…", "boxes.open", "Open a detector's COCO results", [this] { askToOpen(); });
-    const auto stretchedFirst = [](std::initializer_list<QWidget*> widgets) {
-        QWidget* row = rowOf(widgets);
-        static_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
-        return row;
-    };
+    QWidget* fileRow = rowOf({m_name, opening, m_close});
+    static_cast<QBoxLayout*>(fileRow->layout())->setStretch(0, 1);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 6, 8, 6);
-    layout->addWidget(stretchedFirst({m_name, opening, m_close}));
+    layout->addWidget(fileRow);
     layout->addWidget(m_invitation, 1);
     layout->addWidget(m_body, 1);
     auto* body = new QVBoxLayout(m_body);
@@ -74,9 +71,9 @@ BoxesPanel::BoxesPanel(BoxesModel& boxes)
     body->addWidget(m_merges);
     body->addWidget(m_summary);
     body->addWidget(m_warning);
-    body->addWidget(m_onlySeams);
     body->addWidget(makeTable(), 1);
-    body->addWidget(stretchedFirst({m_details, m_export}));
+    body->addWidget(m_details);
+    body->addWidget(rowOf({m_onlySeams, nullptr, m_export}));
 
     connect(m_merges, &QCheckBox::clicked, &boxes, &BoxesModel::setMerges);
     connect(m_onlySeams, &QCheckBox::toggled, this, &BoxesPanel::showBoxes);
@@ -86,6 +83,10 @@ BoxesPanel::BoxesPanel(BoxesModel& boxes)
     connect(&boxes, &BoxesModel::choiceChanged, this, &BoxesPanel::showChoice);
     // A button that is switched off under the focus would pass it out of the panel.
     connect(m_close, &QPushButton::clicked, opening, qOverload<>(&QWidget::setFocus));
+    const std::array<QWidget*, 8> tabOrder{opening,  m_close, m_slider,    m_score,
+                                           m_merges, m_table, m_onlySeams, m_export};
+    for (std::size_t i = 1; i < tabOrder.size(); ++i)
+        setTabOrder(tabOrder[i - 1], tabOrder[i]);
     showSettings();
     showBoxes();
 }
@@ -138,8 +139,7 @@ QWidget* BoxesPanel::makeTable() {
     header->setHighlightSections(false);
     header->setSectionResizeMode(BoxTable::kClass, QHeaderView::Stretch);
     header->resizeSection(BoxTable::kScore, fontMetrics().horizontalAdvance("Score") + 26);
-    header->resizeSection(BoxTable::kTiles, fontMetrics().horizontalAdvance("10, 11") + 18);
-    header->resizeSection(BoxTable::kSeam, fontMetrics().horizontalAdvance("duplicate") + 26);
+    header->resizeSection(BoxTable::kTiles, fontMetrics().horizontalAdvance("10, 11, 14, 15") + 28);
     header->setSortIndicator(BoxTable::kScore, Qt::DescendingOrder);
     m_table->setSortingEnabled(true);
 
@@ -190,7 +190,6 @@ void BoxesPanel::showBoxes() {
     m_merges->setVisible(hasSeams);
     m_onlySeams->setVisible(hasSeams);
     m_table->setColumnHidden(BoxTable::kTiles, !hasSeams);
-    m_table->setColumnHidden(BoxTable::kSeam, !hasSeams);
     m_export->setEnabled(mapped != nullptr);
     m_summary->setText(mapped ? toQt(mapped->summary) : "Reading…");
     m_summary->setVisible(m_boxes.problem().isEmpty());
@@ -212,7 +211,9 @@ void BoxesPanel::showWarning(const QString& text) {
 void BoxesPanel::showChoice() {
     const QScopedValueRollback showing(m_isShowingChoice, true);
     const boxes::SourceBox* chosen = m_boxes.chosen();
-    m_details->setFullText(chosen ? boxDetailsText(*chosen) : QString());
+    m_details->setFullText(chosen                     ? boxDetailsText(*chosen)
+                           : m_rows->rowCount({}) > 0 ? "Choose a row to see its box."
+                                                      : "");
     if (const QModelIndex index = m_rows->indexOf(chosen); !index.isValid())
         m_table->clearSelection();
     else if (!m_table->selectionModel()->isRowSelected(index.row()))
