@@ -30,7 +30,7 @@ add_folder(warplens_document app/document
     USES warplens_io warplens_backend warplens_compare nlohmann_json::nlohmann_json)
 target_link_libraries(warplens_document PRIVATE "${MUPARSER_LIBRARY}")
 
-add_folder(warplens_intake app/intake SOURCES examples.cpp file_roles.cpp USES warplens_document)
+add_folder(warplens_intake app/intake SOURCES examples.cpp file_roles.cpp USES warplens_boxes warplens_document)
 target_link_libraries(warplens_intake PRIVATE warplens_opencv)
 
 add_folder(warplens_render app/render SOURCES heatmap.cpp montage.cpp picture.cpp USES warplens_io warplens_compare)

@@ -1,5 +1,6 @@
 #include "app/intake/file_roles.h"
 
+#include "app/boxes/detections.h"
 #include "app/document/pipeline_file.h"
 #include "app/io/read.h"
 #include "gpu/core/number_text.h"
@@ -92,6 +93,8 @@ FileRoles rolesOf(const std::vector<Path>& paths, const std::optional<OpenWork>&
     for (const Path& path : paths) {
         if (isCodeFile(path))
             roles.code.push_back(path);
+        else if (roles.detections.empty() && boxes::looksLikeDetections(path))
+            roles.detections = path;
         else if (roles.pipeline.empty() && looksLikePipeline(path))
             roles.pipeline = path;
         else

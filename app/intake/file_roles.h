@@ -13,6 +13,7 @@ struct FileRoles {
     /// What the user's code made of the source.
     Path output{};
     std::vector<Path> code{};
+    Path detections{};
 };
 
 /// What is open when files are dropped, so that one of them alone can be an output or a grid.

@@ -2,10 +2,7 @@
 
 #include "gpu/pipeline/text.h"
 #include "ui/boxes/box_marks.h"
-#include "ui/boxes/boxes_model.h"
-#include "ui/boxes/boxes_panel.h"
 
-#include <QDockWidget>
 #include <QSignalSpy>
 #include <QTableView>
 
@@ -22,38 +19,17 @@ class Boxes : public WindowFixture {
         {"image_id": 1, "category_id": 0, "bbox": [60, 110, 20, 40], "score": 0.7},
         {"image_id": 2, "category_id": 5, "bbox": [300, 400, 100, 50], "score": 0.2}])";
 
-    ui::BoxesModel& attachBoxes() {
-        auto* made = new ui::BoxesModel(window->model());
-        auto* dock = new QDockWidget("Boxes");
-        dock->setObjectName("boxes.dock");
-        dock->setWidget(new ui::BoxesPanel(*made));
-        made->setParent(dock);
-        window->addDockWidget(Qt::LeftDockWidgetArea, dock);
-        ui::attachSourceBoxes(*made, view("source"));
-        ui::attachOutputBoxes(*made, view("first"));
-        return *made;
-    }
-
     void launchWithStages(const std::string& stages) {
         launch(
             {save("frame.png", countingImage({1200, 512})), folder->write("p.pipeline", stages)});
-        m_boxes = &attachBoxes();
-        settleBoxes();
-    }
-
-    void settleBoxes() {
-        QTRY_VERIFY(!m_boxes->busy());
-        settle();
     }
 
     void openResults(const std::string& name, const std::string& results) {
-        answerFile(folder->write(name, results));
-        click("boxes.open");
-        settleBoxes();
+        drop({folder->write(name, results)});
     }
 
     QStringList boxRows() {
-        settleBoxes();
+        settle();
         const QAbstractItemModel& table = *widget<QTableView>("boxes.table").model();
         QStringList rows;
         for (int row = 0; row < table.rowCount(); ++row) {
@@ -75,8 +51,6 @@ class Boxes : public WindowFixture {
         }
         return false;
     }
-
-    ui::BoxesModel* m_boxes = nullptr;
 
 private slots:
     void slicesAFrameAndMergesItsDetections() {
@@ -116,7 +90,7 @@ private slots:
 
         answerFile(*folder / "merged.json");
         click("boxes.export");
-        settleBoxes();
+        settle();
         const Json written = parseJson(folder->read("merged.json"), "merged");
         QCOMPARE(written.size(), 2U);
         QVERIFY(written[0]["bbox"] == Json({470, 110, 20, 40}));
@@ -138,7 +112,7 @@ private slots:
         QVERIFY(hasOutlineAt("first", {400, 250}, ui::kSingleBoxColour));
 
         window->model().workspace().choose({{}, 1});
-        settleBoxes();
+        settle();
         QVERIFY(hasOutlineAt("source", {344 + 200, 150}, ui::kSingleBoxColour));
         QVERIFY(hasOutlineAt("first", {2 * 256 + 200, 150}, ui::kSingleBoxColour));
 
@@ -159,17 +133,19 @@ private slots:
     void aBadOrMissingFileLosesNothing() {
         launchWithStages("slice 512x512");
         openResults("results.json", kResults);
-        QSignalSpy failures(m_boxes, &ui::BoxesModel::failed);
+        QSignalSpy failures(window.get(), &ui::MainWindow::failed);
         openResults("bad.json", R"([{"image_id": 0, "category_id": 1, "bbox": [1, 2, 3]}])");
         QCOMPARE(failures.size(), 1);
         VERIFY_CONTAINS(failures[0][0].toString(), "bad.json: entry 1: bbox");
-        m_boxes->exportTo(*folder / "results.json");
+        answerFile(*folder / "results.json");
+        answer("Yes");
+        click("boxes.export");
         QCOMPARE(failures.size(), 2);
         QCOMPARE(folder->read("results.json"), kResults);
         QCOMPARE(boxRows().size(), 3);
 
         click("boxes.close");
-        QVERIFY(boxRows().isEmpty() && widget("boxes.invitation").isVisible());
+        QVERIFY(boxRows().isEmpty() && !widget("dock.Boxes").isVisible());
         press(QKeySequence::Undo);
         QCOMPARE(boxRows().size(), 3);
 

@@ -36,6 +36,7 @@ Commands::Commands(const Targets& targets) : m_to(targets) {
     connect(&m_to.model, &Model::viewChanged, this, &Commands::refresh);
     connect(&m_to.model, &Model::sourceAloneChanged, this, &Commands::refresh);
     connect(&m_to.model.labels(), &LabelModel::setChanged, this, &Commands::refresh);
+    connect(&m_to.boxes, &BoxesModel::boxesChanged, this, &Commands::refresh);
     connect(&m_to.exporter.worker(), &Worker::busyChanged, this, &Commands::refresh);
     refresh();
 }

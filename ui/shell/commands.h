@@ -19,6 +19,7 @@ public:
     struct Targets {
         QMainWindow& window;
         Model& model;
+        BoxesModel& boxes;
         Opener& opener;
         Sessions& sessions;
         Intake& intake;

@@ -153,6 +153,12 @@ void Commands::addFileMenu() {
         },
         hasSource);
 
+    add(
+        menu,
+        {"open.boxes", "Open &detections…", Qt::CTRL | Qt::Key_D,
+         "Show a detector's COCO results on the source"},
+        [] {}, hasSource);
+
     menu->addSeparator();
     add(menu, {"previous", "&Previous file", Qt::Key_PageUp, "Open the previous file of the list"},
         [this] { m_to.files.step(-1); });
@@ -239,6 +245,13 @@ void Commands::addExportActions(QMenu* menu) {
     add(
         menu, {"export.heatmap", "Export &heatmap…", {}, "Write the difference at full size"},
         [&] { exporter.exportHeatmap(); }, ready);
+    add(
+        menu,
+        {"export.boxes",
+         "Export the boxes…",
+         {},
+         "Write the detections in the source's coordinates"},
+        [] {}, [this] { return m_to.boxes.mapped() != nullptr; });
     add(
         menu,
         {"export.view", "Save the &view as a picture…", Qt::CTRL | Qt::Key_P,

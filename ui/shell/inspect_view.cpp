@@ -2,6 +2,7 @@
 
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
+#include "ui/boxes/box_marks.h"
 #include "ui/canvas/difference_pane.h"
 #include "ui/canvas/output_marks.h"
 #include "ui/canvas/probe_taps.h"
@@ -56,7 +57,7 @@ Pixel sheetPixelOf(const SlicePlan& plan, Pixel source) {
 
 } // namespace
 
-InspectView::InspectView(Model& model, Commands& commands)
+InspectView::InspectView(Model& model, BoxesModel& boxes, Commands& commands)
     : m_model(model), m_commands(commands), m_layout(new QGridLayout(this)),
       m_source(new Pane("source", model.sourceViewport())) {
     ImageView& source = m_source->view();
@@ -65,6 +66,7 @@ InspectView::InspectView(Model& model, Commands& commands)
     source.addOverlay(std::make_unique<LabelMarks>(model, LabelMarks::Layer::Shapes));
     source.addOverlay(std::make_unique<TileOverlay>(model));
     source.addOverlay(std::make_unique<LabelMarks>(model, LabelMarks::Layer::Text));
+    attachSourceBoxes(boxes, source);
     source.addOverlay(std::make_unique<ProbeTaps>(model));
     connectSource();
 
@@ -76,6 +78,7 @@ InspectView::InspectView(Model& model, Commands& commands)
         else
             view.addOverlay(std::make_unique<GridFindings>(model));
         view.addOverlay(std::make_unique<TileFrames>(model));
+        attachOutputBoxes(boxes, view);
         m_outputs[side]->probeWith(model);
     }
 

@@ -10,6 +10,7 @@ class QGridLayout;
 
 namespace warplens::ui {
 
+class BoxesModel;
 class Commands;
 
 /// The source, both outputs and their difference, with linked zoom and pan.
@@ -17,7 +18,7 @@ class InspectView : public QWidget {
     Q_OBJECT
 
 public:
-    InspectView(Model& model, Commands& commands);
+    InspectView(Model& model, BoxesModel& boxes, Commands& commands);
 
 signals:
     void pictureAsked(QWidget* pane, const QString& name);

@@ -32,8 +32,8 @@ bool isMatrixFile(const Path& file) {
 
 } // namespace
 
-Intake::Intake(Model& model, Opener& opener, Sessions& sessions)
-    : m_model(model), m_opener(opener), m_sessions(sessions) {
+Intake::Intake(Model& model, BoxesModel& boxes, Opener& opener, Sessions& sessions)
+    : m_model(model), m_boxes(boxes), m_opener(opener), m_sessions(sessions) {
     connect(&opener, &Opener::rested, this, &Intake::advance);
     // What came with a file that could not be opened was meant for that file.
     connect(&opener, &Opener::gaveUp, this, [this] { m_steps.clear(); });
@@ -105,6 +105,8 @@ void Intake::plan(FileRoles roles) {
         });
     if (!roles.code.empty())
         m_steps.emplace_back([this, files = roles.code] { m_model.code().open(files); });
+    if (!roles.detections.empty())
+        m_steps.emplace_back([this, path = roles.detections] { m_boxes.open(path); });
     advance();
 }
 

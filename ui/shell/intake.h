@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/intake/file_roles.h"
+#include "ui/boxes/boxes_model.h"
 #include "ui/services/sessions.h"
 
 #include <deque>
@@ -18,7 +19,7 @@ class Intake : public QObject {
     Q_OBJECT
 
 public:
-    Intake(Model& model, Opener& opener, Sessions& sessions);
+    Intake(Model& model, BoxesModel& boxes, Opener& opener, Sessions& sessions);
 
     /// One picture or array alone is the source.
     void open(const std::vector<Path>& paths);
@@ -34,6 +35,7 @@ private:
     void advance();
 
     Model& m_model;
+    BoxesModel& m_boxes;
     Opener& m_opener;
     Sessions& m_sessions;
     std::deque<std::function<void()>> m_steps;

@@ -37,7 +37,7 @@ constexpr QSize kInitialSize{1600, 900};
 MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
     : m_interactive(options.interactive), m_model(backends), m_files(new FileList),
       m_opener(m_model, m_questions), m_sessions(m_model.workspace(), m_opener, m_questions),
-      m_intake(m_model, m_opener, m_sessions), m_exporter(m_model, m_questions),
+      m_intake(m_model, m_boxes, m_opener, m_sessions), m_exporter(m_model, m_questions),
       m_commands(targets()), m_messages(new MessageBar("message")),
       m_recoveryOffer(new MessageBar("recovery")) {
     m_opener.setAsksQuestions(m_interactive);
@@ -76,6 +76,7 @@ MainWindow::~MainWindow() {
     QApplication::instance()->removeEventFilter(this);
     m_model.blockSignals(true);
     m_model.workspace().blockSignals(true);
+    m_boxes.blockSignals(true);
     m_model.code().blockSignals(true);
     m_model.diagnosis().blockSignals(true);
     for (QWidget* child : findChildren<QWidget*>())
@@ -130,15 +131,15 @@ void MainWindow::offerRecovery() {
 }
 
 bool MainWindow::settled() {
-    if (m_intake.busy() || m_opener.busy() || !m_model.complete() || m_strip->busy() ||
-        m_files->busy())
+    if (m_intake.busy() || m_opener.busy() || !m_model.complete() || m_boxes.busy() ||
+        m_strip->busy() || m_files->busy())
         return false;
     m_workbench->flush();
     return true;
 }
 
 Commands::Targets MainWindow::targets() {
-    return {*this, m_model, m_opener, m_sessions, m_intake, m_exporter, *m_files};
+    return {*this, m_model, m_boxes, m_opener, m_sessions, m_intake, m_exporter, *m_files};
 }
 
 QWidget* MainWindow::buildWork() {
@@ -202,6 +203,8 @@ void MainWindow::showWelcome(bool shown) {
 
 void MainWindow::connectMessages() {
     connect(&m_opener, &Opener::failed, this, &MainWindow::failed);
+    connect(&m_boxes, &BoxesModel::failed, this, &MainWindow::failed);
+    connect(&m_boxes, &BoxesModel::exported, &m_commands, &Commands::tell);
     connect(&m_sessions, &Sessions::failed, this, &MainWindow::failed);
     connect(&m_exporter, &Exporter::failed, this, &MainWindow::failed);
 

@@ -60,6 +60,7 @@ private:
 
     bool m_interactive;
     Model m_model;
+    BoxesModel m_boxes{m_model};
     FileList* m_files;
     DialogQuestions m_questions{this};
     Opener m_opener;

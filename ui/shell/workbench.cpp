@@ -1,6 +1,7 @@
 #include "ui/shell/workbench.h"
 
 #include "ui/audit/audit_panel.h"
+#include "ui/boxes/boxes_panel.h"
 #include "ui/canvas/modes_view.h"
 #include "ui/dataset/dataset_panel.h"
 #include "ui/explain/explain_panel.h"
@@ -54,7 +55,7 @@ Workbench::Workbench(const Commands::Targets& targets, Commands& commands)
 
 void Workbench::buildPictures() {
     Model& model = m_to.model;
-    auto* inspect = new InspectView(model, m_commands);
+    auto* inspect = new InspectView(model, m_to.boxes, m_commands);
     auto* modes = new ModesView(model);
     auto* views = new QStackedWidget;
     views->addWidget(inspect);
@@ -97,6 +98,10 @@ void Workbench::buildDocks() {
         "Parameters", new StageEditors(model, action("open.grid"), action("export.grid")), false);
     m_parameters->setWindowTitle("Stage");
     m_explain = addPanel("Explain", explain, false);
+    auto* boxes = new BoxesPanel(m_to.boxes);
+    connect(action("open.boxes"), &QAction::triggered, boxes, &BoxesPanel::askToOpen);
+    connect(action("export.boxes"), &QAction::triggered, boxes, &BoxesPanel::askToExport);
+    m_boxes = addPanel("Boxes", boxes, false);
     m_probe = addPanel("Probe", scrolling(new ProbePanel(model)), true);
     m_plots = addPanel("Plots", m_plotPanel, false);
     m_audit = addPanel(
@@ -114,8 +119,9 @@ void Workbench::buildDocks() {
     connect(action("inspector"), &QAction::triggered, this, [this] {
         m_probe->setVisible(!m_parameters->isHidden());
         m_explain->setVisible(!m_explain->isHidden() && !m_parameters->isHidden());
+        m_boxes->setVisible(m_to.boxes.isOpen() && !m_parameters->isHidden());
     });
-    for (QDockWidget* dock : {m_probe, m_dataset})
+    for (QDockWidget* dock : {m_probe, m_boxes, m_dataset})
         m_commands.panelsMenu()->addAction(dock->toggleViewAction());
 }
 
@@ -135,6 +141,8 @@ void Workbench::followWork() {
     Model& model = m_to.model;
     connect(&m_to.opener, &Opener::openedSeveral, m_files, &QWidget::show);
     connect(&model.code(), &CodeModel::arrived, this, [this] { bringUp(m_audit); });
+    connect(&m_to.boxes, &BoxesModel::fileChanged, this,
+            [this] { m_to.boxes.isOpen() ? bringUp(m_boxes) : m_boxes->hide(); });
     connect(&model.labels(), &LabelModel::setChanged, this, [this] {
         m_to.model.document().dataset.labels.empty() ? m_dataset->hide() : bringUp(m_dataset);
     });
@@ -188,11 +196,14 @@ void Workbench::resetLayout() {
     addDockWidget(Qt::RightDockWidgetArea, m_parameters);
     addDockWidget(Qt::RightDockWidgetArea, m_probe);
     tabifyDockWidget(m_parameters, m_explain);
+    tabifyDockWidget(m_parameters, m_boxes);
     addDockWidget(Qt::BottomDockWidgetArea, m_plots);
     tabifyDockWidget(m_plots, m_audit);
     tabifyDockWidget(m_plots, m_dataset);
     m_parameters->show();
     m_probe->show();
+    if (m_to.boxes.isOpen())
+        bringUp(m_boxes);
     if (document.codeSide())
         bringUp(m_audit);
     if (!document.dataset.labels.empty())
@@ -221,6 +232,7 @@ bool Workbench::restoreLayout() {
     // These come with their work, whatever the last layout had.
     m_dataset->hide();
     m_audit->hide();
+    m_boxes->hide();
     return true;
 }
 

@@ -45,6 +45,7 @@ private:
     QDockWidget* m_files = nullptr;
     QDockWidget* m_parameters = nullptr;
     QDockWidget* m_explain = nullptr;
+    QDockWidget* m_boxes = nullptr;
     QDockWidget* m_probe = nullptr;
     QDockWidget* m_plots = nullptr;
     QDockWidget* m_audit = nullptr;
