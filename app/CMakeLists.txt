@@ -63,12 +63,14 @@ add_subdirectory(runner)
 add_subdirectory(code)
 add_subdirectory(binding)
 add_subdirectory(audit)
+add_subdirectory(report)
 
 add_folder(warplens_commands app/cli
     SOURCES audit_command.cpp check_command.cpp check_pairs.cpp cli.cpp compute_commands.cpp dataset_command.cpp
             explain_command.cpp file_commands.cpp file_pairs.cpp inspect_commands.cpp junit.cpp
-            progress_line.cpp reading.cpp report.cpp settings.cpp unmap_command.cpp verdict.cpp
-    USES warplens_audit warplens_dataset)
+            given_session.cpp progress_line.cpp reading.cpp report.cpp report_option.cpp settings.cpp
+            unmap_command.cpp verdict.cpp
+    USES warplens_report warplens_dataset)
 pkg_check_modules(XML REQUIRED IMPORTED_TARGET icu-uc pugixml)
 target_link_libraries(warplens_commands PRIVATE warplens_boxes CLI11::CLI11 PkgConfig::XML)
 target_compile_definitions(warplens_commands PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}")

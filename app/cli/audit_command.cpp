@@ -1,11 +1,14 @@
 // audit: the user's own code against the pipeline that was meant.
 
 #include "app/audit/audit.h"
+#include "app/cli/given_session.h"
 #include "app/cli/progress_line.h"
+#include "app/cli/report_option.h"
 #include "app/cli/settings.h"
 #include "app/code/toolchain.h"
 #include "app/document/pipeline_file.h"
 #include "app/document/session.h"
+#include "app/report/audit_example.h"
 #include "app/text/format.h"
 #include "gpu/core/number_text.h"
 
@@ -141,12 +144,11 @@ Json auditJson(const audit::Report& report) {
     return json;
 }
 
-void saveAsSession(const Arguments& arguments, Document document, const CodeSettings& code) {
+void saveAsSession(const Arguments& arguments, Document document) {
     if (document.source.path.empty())
         document.source.path = "sample:chart";
     if (document.pipeline.empty())
         document.pipeline = pipelineFrom("sample swirl");
-    document.sides = {Side{}, Side{.code = code}};
     saveSession(arguments.saveSession.value_or(""), document, overwriteOf(arguments));
 }
 
@@ -156,10 +158,12 @@ ExitStatus auditCode(const Context& context) {
     const Arguments& arguments = context.arguments;
     if (arguments.saveSession)
         requireWritable(*arguments.saveSession, overwriteOf(arguments));
+    requireReportPath(arguments);
     Document document;
     CodeSettings code;
-    if (arguments.files.size() == 1 && sessionAmong({arguments.files.front()})) {
-        document = readSession(arguments.files.front());
+    std::optional<GivenSession> session;
+    if (arguments.files.size() == 1 && givesSession(arguments.files.front())) {
+        document = session.emplace(arguments, arguments.files.front()).document();
         const std::optional<int> side = document.codeSide();
         if (!side)
             refuse(arguments.files.front(), "neither of its sides is code");
@@ -176,21 +180,32 @@ ExitStatus auditCode(const Context& context) {
             trimmed(*arguments.meant) == "grid_sample" ? Pipeline{} : meantStages(arguments);
     if (arguments.source)
         document.source = loadInput(context, *arguments.source);
+    document.sides = {Side{}, Side{.code = code}};
+    requireReportPath(arguments, report::pathsNamedBy(document));
 
     const audit::Request request{document.pipeline, document.source.image, arguments.exact};
     const std::unique_ptr<audit::Subject> subject =
         audit::makeSubject(code, limitsOf(arguments), wantsGpu(context, code));
     audit::Report report;
+    std::optional<audit::Task> own;
     {
         ProgressLine line(context.err);
         subject->load(stopIfInterrupted);
-        const audit::Task own = audit::bindTo(*subject, request, stopIfInterrupted);
-        report = audit::audit(*subject, request, own, line.reporter());
+        own = audit::bindTo(*subject, request, stopIfInterrupted);
+        requireReportPath(arguments, subject->description().files);
+        report = audit::audit(*subject, request, *own, line.reporter());
     }
     printReport(report, context.out);
     context.report = auditJson(report);
     if (arguments.saveSession)
-        saveAsSession(arguments, document, code);
+        saveAsSession(arguments, document);
+    if (arguments.report) {
+        const Document example =
+            report::withAuditExample(document, *subject, request, *own, report, stopIfInterrupted);
+        writeAskedReport(
+            context, "audit",
+            report::auditChapter(example, request, report, context.backends, stopIfInterrupted));
+    }
     return report.passed() ? kDone : report.findings.empty() ? kBadInput : kComparisonFailed;
 }
 

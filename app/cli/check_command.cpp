@@ -1,16 +1,53 @@
 // check: the window's verdict on a session.
 
+#include "app/cli/given_session.h"
+#include "app/cli/report_option.h"
 #include "app/cli/verdict.h"
-#include "app/document/session.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::cli {
+namespace {
+
+/// Of a file, as it stands, against the stages of the other side.
+std::optional<explain::Explanation> explainFileSide(const Document& document, Backends& backends) {
+    // A search in a much larger output takes minutes and gigabytes, and the verdict needs none.
+    constexpr Index kMostSearchedPixels = 4'000'000;
+    const int side = document.sides[1].isFile() ? 1 : 0;
+    const Side& own = document.sides[side];
+    if (!own.isFile() || own.pipeline || document.sides[1 - side].isFile())
+        return std::nullopt;
+    const Pipeline meant = document.computedBy(1 - side);
+    if (meant.empty() || own.file.image->pixels.size().area() > kMostSearchedPixels)
+        return std::nullopt;
+    return explain::explainOutput({document.source.image, own.file.image, {}, {}, meant, true},
+                                  backends.nearest(BackendKind::Cpu), stopIfInterrupted);
+}
+
+ExitStatus compareWithReport(const Context& context, const Comparison& comparison) {
+    const Document& document = comparison.document();
+    const Sweep all = report::sweepForExhibit(comparison, context.backends, stopIfInterrupted);
+    const auto explanation =
+        all.verdict.passed() ? std::nullopt : explainFileSide(document, context.backends);
+    const report::Exhibit exhibit =
+        report::exhibitOf(document, {report::sessionRoles(document, explanation), {}, &all},
+                          context.backends, stopIfInterrupted);
+    const ExitStatus status =
+        reportVerdict(context, all.verdict,
+                      {comparison.label(0, all.backends[0]), comparison.label(1, all.backends[1])});
+    writeAskedReport(context, "check", report::sessionChapter(document, exhibit, explanation));
+    return status;
+}
+
+} // namespace
 
 ExitStatus check(const Context& context) {
     const Arguments& arguments = context.arguments;
     if (arguments.meant || arguments.files.size() > 1)
         return checkPairs(context);
-    Document document = readSession(arguments.files.front());
+    requireReportPath(arguments);
+    const GivenSession session(arguments, arguments.files.front());
+    Document document = session.document();
+    requireReportPath(arguments, report::pathsNamedBy(document));
     if (arguments.tolerance)
         document.tolerance = parseNumber(*arguments.tolerance, "tolerance");
     if (arguments.backend) {
@@ -29,7 +66,10 @@ ExitStatus check(const Context& context) {
             context.backends.require(document.sides[side].backend);
     }
     const Comparison comparison(document);
-    const auto compare = [&] { return reportComparison(context, comparison); };
+    const auto compare = [&] {
+        return arguments.report ? compareWithReport(context, comparison)
+                                : reportComparison(context, comparison);
+    };
     const bool namesCuda = document.sides[0].backend == BackendKind::Cuda ||
                            document.sides[1].backend == BackendKind::Cuda;
     return namesCuda ? compare() : context.backends.withFallback(compare);

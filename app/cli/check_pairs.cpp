@@ -3,6 +3,7 @@
 #include "app/cli/file_pairs.h"
 #include "app/cli/junit.h"
 #include "app/cli/progress_line.h"
+#include "app/cli/report_option.h"
 #include "app/cli/settings.h"
 #include "app/explain/agreement.h"
 #include "app/text/format.h"
@@ -21,14 +22,15 @@ struct PairResult {
     std::vector<std::string> causes{};
     /// What is said of each cause.
     std::vector<std::string> reasons{};
+    /// Of a pair that differs, without the residual map, which is large.
+    std::optional<explain::Explanation> explanation{};
 
     [[nodiscard]] bool passed() const { return test.failure.empty(); }
 };
 
 void diagnose(const explain::Question& question, const explain::Agreement& agreement, Backend& cpu,
               PairResult& result) {
-    const explain::Explanation explanation =
-        explain::explainOutput(question, cpu, stopIfInterrupted);
+    explain::Explanation explanation = explain::explainOutput(question, cpu, stopIfInterrupted);
     result.causes = explanation.causes();
     result.test.failure = result.causes.empty() ? "no cause was found"
                                                 : fmt::format("{}", fmt::join(result.causes, ", "));
@@ -41,6 +43,8 @@ void diagnose(const explain::Question& question, const explain::Agreement& agree
             result.reasons.push_back(finding.text);
         result.test.details += fmt::format("\n\n{}\n{}", finding.text, explanation.codeToShow(i));
     }
+    explanation.residual = {};
+    result.explanation = std::move(explanation);
 }
 
 PairResult checkPair(const FilePair& pair, const Arguments& arguments, const Pipeline& meant,
@@ -101,6 +105,33 @@ void printReasons(const std::vector<PairResult>& results, std::ostream& out) {
     }
 }
 
+report::Chapter chapterOfPairs(const Context& context, const Pipeline& meant,
+                               const std::vector<FilePair>& pairs,
+                               const std::vector<PairResult>& results) {
+    const Arguments& arguments = context.arguments;
+    const std::vector<Path> given(arguments.files.begin(), arguments.files.end());
+    std::vector<report::PairRow> rows;
+    rows.reserve(results.size());
+    for (const PairResult& result : results)
+        rows.push_back({result.test.name, result.largestError,
+                        report::withoutFolders(result.test.failure, given),
+                        result.passed() || result.explanation});
+    for (const std::size_t i : report::pairsToDetail(rows)) {
+        const InputFile source = loadQuietly(arguments, pairs[i].source);
+        rows[i].details =
+            report::outputChapter({source, loadOutput(arguments, pairs[i].output, source, meant),
+                                   meant, arguments.exact, results[i].explanation},
+                                  context.backends, stopIfInterrupted);
+    }
+    if (const auto& only = rows.front().details; only && !std::filesystem::is_directory(given[0]))
+        return *only;
+    const auto lastPartOf = [](const Path& path) {
+        return std::filesystem::weakly_canonical(path).filename().string();
+    };
+    return report::pairsChapter(lastPartOf(given[0]) + " → " + lastPartOf(given[1]), rows, meant,
+                                arguments.exact);
+}
+
 } // namespace
 
 ExitStatus checkPairs(const Context& context) {
@@ -109,9 +140,14 @@ ExitStatus checkPairs(const Context& context) {
         refuse("check", "give a session, or else the sources, the outputs and --meant");
     if (arguments.junit)
         requireWritable(*arguments.junit, overwriteOf(arguments));
+    requireReportPath(arguments);
     const Pipeline meant = meantStages(arguments);
     const std::vector<FilePair> pairs =
         pairFiles(arguments.files[0], arguments.files[1], arguments.rawShape.has_value());
+    std::vector<Path> inputs = report::pathsNamedBy({.pipeline = meant});
+    for (const FilePair& pair : pairs)
+        inputs.insert(inputs.end(), {pair.source, pair.output});
+    requireReportPath(arguments, inputs);
     Backend& cpu = context.backends.nearest(BackendKind::Cpu);
 
     std::vector<PairResult> results(pairs.size());
@@ -146,6 +182,8 @@ ExitStatus checkPairs(const Context& context) {
         file.write(junitXml(formatPipeline(meant), tests));
         file.commit();
     }
+    if (arguments.report)
+        writeAskedReport(context, "check", chapterOfPairs(context, meant, pairs, results));
     return failures == 0 ? kDone : kComparisonFailed;
 }
 

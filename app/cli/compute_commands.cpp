@@ -1,9 +1,9 @@
 // apply, warp, sample, slice and run: each makes a document and exports it, as the window does.
 
+#include "app/cli/given_session.h"
 #include "app/cli/settings.h"
 #include "app/cli/verdict.h"
 #include "app/document/moved_values.h"
-#include "app/document/pipeline_file.h"
 #include "app/document/session.h"
 #include "app/export/code.h"
 #include "app/export/tiles.h"
@@ -204,7 +204,7 @@ Document documentOf(Pipeline pipeline) {
 
 ExitStatus apply(const Context& context) {
     const Arguments& arguments = context.arguments;
-    Document document = documentOf(pipelineFrom(arguments.pipeline.value_or("")));
+    Document document = documentOf(givenPipeline(arguments, arguments.pipeline.value_or("")));
     if (document.pipeline.empty())
         refuse("pipeline", "it has no stages");
     dropUnusedStages(document);
@@ -249,7 +249,8 @@ ExitStatus slice(const Context& context) {
 ExitStatus run(const Context& context) {
     const std::vector<std::string>& files = context.arguments.files;
     const Path output = context.arguments.output.value_or("");
-    Document document = readSession(files.front());
+    const GivenSession session(context.arguments, files.front());
+    Document document = session.document();
     if (context.arguments.check && (document.sides[0].isFile() || document.sides[1].isFile()))
         context.err << "--check compares the result with the reference. To compare the session's "
                        "own sides, use: warplens-cli check SESSION\n";

@@ -1,3 +1,4 @@
+#include "app/cli/report_option.h"
 #include "app/cli/settings.h"
 #include "app/document/recipe_grid.h"
 #include "app/document/session.h"
@@ -115,6 +116,7 @@ ExitStatus explainMismatch(const Context& context) {
         if (written)
             requireWritable(*written, overwriteOf(arguments));
     }
+    requireReportPath(arguments);
     explain::Question question;
     if (arguments.matrix)
         question.matrix = matrixWarp(arguments);
@@ -131,6 +133,8 @@ ExitStatus explainMismatch(const Context& context) {
         recipe.size = recipe.size.value_or(output.image->pixels.size());
         question.grid = recipe;
     }
+    document.pipeline = question.meant.value_or(document.pipeline);
+    requireReportPath(arguments, report::pathsNamedBy(document));
     question.source = document.source.image;
     question.output = output.image;
     const Explanation explanation = explain::explainOutput(
@@ -138,6 +142,11 @@ ExitStatus explainMismatch(const Context& context) {
     printExplanation(explanation, context.out);
     context.report = reportOf(explanation);
     writeWhatWasAsked(context, explanation, document, output);
+    if (arguments.report)
+        writeAskedReport(
+            context, "explain",
+            report::outputChapter({document.source, output, question.meant, false, explanation},
+                                  context.backends, stopIfInterrupted));
     return explanation.verdict == Conclusion::Explained ? kDone : kComparisonFailed;
 }
 

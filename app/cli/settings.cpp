@@ -1,7 +1,7 @@
 #include "app/cli/settings.h"
 
+#include "app/cli/given_session.h"
 #include "app/document/like_options.h"
-#include "app/document/pipeline_file.h"
 #include "app/document/recipe_grid.h"
 #include "app/document/session.h"
 #include "app/io/read.h"
@@ -79,7 +79,7 @@ Pipeline warpStages(const Arguments& arguments) {
 
 Pipeline meantStages(const Arguments& arguments) {
     Document document;
-    document.pipeline = pipelineFrom(arguments.meant.value_or(""));
+    document.pipeline = givenPipeline(arguments, arguments.meant.value_or(""));
     dropUnusedStages(document);
     if (document.pipeline.empty())
         refuse("meant", "it has no stages");

@@ -17,7 +17,7 @@ endfunction()
 
 add_app_tests(app_tests
     apply_test.cpp cli_test.cpp document_test.cpp explain_test.cpp library_resize_test.cpp
-    session_test.cpp text_test.cpp)
+    report_test.cpp session_test.cpp text_test.cpp)
 
 # Apart, so that ThreadSanitizer needs only this one built.
 add_executable(engine_tests engine_test.cpp)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/render/heatmap.h"
+#include "app/report/html.h"
+#include "gpu/compare/diff.h"
+
+namespace warplens::report {
+
+/// How a report colours errors, in the heatmap, in its legend and around the worst pixel.
+struct HeatColours {
+    /// The error that gets the brightest colour.
+    double scale = 1;
+    bool isCalm = false;
+
+    [[nodiscard]] Picture pictureOf(const ErrorMap& map) const {
+        return renderHeatmap(map, HeatmapMode::Absolute, scale, isCalm);
+    }
+    [[nodiscard]] Colour of(ErrorCell cell) const;
+};
+
+/// The colours, and how many pixels each class of difference has.
+Html heatmapLegend(const DiffStatistics& statistics, const HeatColours& colours);
+
+} // namespace warplens::report
