@@ -9,12 +9,15 @@ namespace warplens::cli {
 namespace {
 
 /// Of a file, as it stands, against the stages of the other side.
-std::optional<explain::Explanation> explainFileSide(const Document& document, Backends& backends) {
+std::optional<explain::Explanation> explainFileSide(const Comparison& comparison,
+                                                    Backends& backends) {
     // A search in a much larger output takes minutes and gigabytes, and the verdict needs none.
     constexpr Index kMostSearchedPixels = 4'000'000;
+    const Document& document = comparison.document();
     const int side = document.sides[1].isFile() ? 1 : 0;
     const Side& own = document.sides[side];
-    if (!own.isFile() || own.pipeline || document.sides[1 - side].isFile())
+    if (!own.isFile() || own.pipeline || document.sides[1 - side].isFile() ||
+        comparison.job().sheet())
         return std::nullopt;
     const Pipeline meant = document.computedBy(1 - side);
     if (meant.empty() || own.file.image->pixels.size().area() > kMostSearchedPixels)
@@ -27,7 +30,7 @@ ExitStatus compareWithReport(const Context& context, const Comparison& compariso
     const Document& document = comparison.document();
     const Sweep all = report::sweepForExhibit(comparison, context.backends, stopIfInterrupted);
     const auto explanation =
-        all.verdict.passed() ? std::nullopt : explainFileSide(document, context.backends);
+        all.verdict.passed() ? std::nullopt : explainFileSide(comparison, context.backends);
     const report::Exhibit exhibit =
         report::exhibitOf(document, {report::sessionRoles(document, explanation), {}, &all},
                           context.backends, stopIfInterrupted);

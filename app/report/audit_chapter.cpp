@@ -18,7 +18,8 @@ Chapter auditChapter(const Document& document, const audit::Request& request,
     roles[side] = {.title = name + " · " + audit::placeText(place),
                    .origin = origin + '.',
                    .absence = own.isFile() ? "" : "It gave no output to show."};
-    const Exhibit exhibit = exhibitOf(document, {roles}, backends, progress);
+    const auto isCalm = audited.passed() ? std::optional(true) : std::nullopt;
+    const Exhibit exhibit = exhibitOf(document, {roles, isCalm}, backends, progress);
 
     Chapter chapter{"Audit of " + name,
                     {audited.passed()           ? Tone::Agrees
@@ -35,6 +36,10 @@ Chapter auditChapter(const Document& document, const audit::Request& request,
     if (!audited.findings.empty() && exhibit.verdict && exhibit.verdict->passed())
         chapter.headline.details.emplace_back(
             "The one case that the pictures show has the right values.");
+    if (audited.passed() && exhibit.verdict && exhibit.verdict->statistics.mismatches() > 0)
+        chapter.headline.details.emplace_back(
+            "In the pictures some values lie beyond the bound in a way that an audit allows, as "
+            "nearest does near a tie.");
     chapter.body += exhibit.sections;
     chapter.body += bindingTable(audited.code);
     return chapter;

@@ -96,8 +96,12 @@ private:
     }
 
     [[nodiscard]] HeatColours heatColours() const {
-        return {statistics().maxError > 0 ? statistics().maxError : 1,
-                m_options.isCalm.value_or(m_sweep.verdict.passed())};
+        HeatColours colours{statistics().maxError > 0 ? statistics().maxError : 1};
+        // A bias fails although each value passes, and then those values are the fault.
+        if (!m_options.isCalm.value_or(m_sweep.verdict.passed()))
+            colours.brightFrom =
+                statistics().mismatches() > 0 ? DiffClass::Mismatch : DiffClass::Rounding;
+        return colours;
     }
 
     [[nodiscard]] RingPlace ringIn(Size size) const {
@@ -140,15 +144,17 @@ private:
             displayFor(values, worst.channel,
                        m_sharedRange.value_or(job.rangeAfter(defaultRange(job.source()))));
         m_displays[side] = display;
+        const bool isApart = m_sharedRange.value_or(display.range) != display.range;
         m_sharedRange = display.range;
         return figure(
             captionOf(side),
             overviewImage(render(values, region, display), side == 0 ? "Side A" : "Side B",
                           ringIn(shape.size())),
-            quietNote(fmt::format("{}, {}, {}{}{}. {}", shape.size(),
-                                  countOf(shape.channels, "channel"), job.storedOutputType().name(),
-                                  job.sheet() ? ", all tiles side by side" : "",
-                                  itemNote(shape, worst.item), describeDisplay(display))));
+            quietNote(fmt::format(
+                "{}, {}, {}{}{}. {}{}", shape.size(), countOf(shape.channels, "channel"),
+                job.storedOutputType().name(), job.sheet() ? ", all tiles side by side" : "",
+                itemNote(shape, worst.item), describeDisplay(display),
+                isApart ? " The other side's values have quite another range." : "")));
     }
 
     [[nodiscard]] Html sourceFigure() const {
@@ -214,7 +220,7 @@ private:
         const Backend* backend = m_computers[side];
         std::string origin = role.origin;
         if (backend)
-            origin = fmt::format("Computed by the {} backend, on {}.", titleOf(backend->kind()),
+            origin = fmt::format("Computed by the {} backend ({}).", titleOf(backend->kind()),
                                  backend->device());
         else if (origin.empty() && own.isFile())
             origin = fmt::format("Read from {}: {}.", own.file.path.filename().string(),

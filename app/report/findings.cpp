@@ -16,11 +16,8 @@ Html findingCard(const char* tone, const std::string& tag, const std::string& pl
                               : markup(R"(<p class="label">The fix</p><pre>{}</pre>)", fix));
 }
 
-Html listOfFacts(const std::vector<std::string>& facts) {
-    Html items;
-    for (const std::string& fact : facts)
-        items += markup("<li>{}</li>", fact);
-    return facts.empty() ? Html() : markup("<ul>{}</ul>\n", items);
+Html listOfFacts(const Html& items) {
+    return items.empty() ? Html() : markup("<ul>{}</ul>\n", items);
 }
 
 std::string nameAndLine(const code::SourceLine& where) {
@@ -55,15 +52,18 @@ Html linesAround(const code::SourceLine& where) {
 
 Html explainedFindings(const explain::Explanation& explanation, const Headline& headline) {
     Html cards;
-    std::vector<std::string> facts;
+    Html facts;
     for (std::size_t i = 0; i < explanation.findings.size(); ++i) {
         const explain::Finding& finding = explanation.findings[i];
-        // A plain fact's code repeats what B does, and would be taken for a fix.
+        // A plain fact's code repeats what B does, and would be taken for a fix. So it is shown
+        // only where the text leads into it.
         if (!finding.cause.empty())
             cards += findingCard("fault", finding.cause, "", finding.text, {},
                                  explanation.codeToShow(i));
+        else if (finding.text.ends_with(':'))
+            facts += markup("<li>{}<pre>{}</pre></li>", finding.text, finding.fix);
         else if (std::count(headline.details.begin(), headline.details.end(), finding.text) == 0)
-            facts.push_back(finding.text);
+            facts += markup("<li>{}</li>", finding.text);
     }
     return section("Findings", cards += listOfFacts(facts));
 }
@@ -83,11 +83,13 @@ Html auditedFindings(const audit::Report& audited) {
     }
     for (const std::string& question : audited.questions)
         cards += findingCard("undecided", "question", "", tidy(question), {}, "");
-    std::vector<std::string> facts = audited.code.notes;
-    facts.insert(facts.end(), audited.notes.begin(), audited.notes.end());
-    std::transform(facts.begin(), facts.end(), facts.begin(), tidy);
+    Html facts;
+    for (const auto* notes : {&audited.code.notes, &audited.notes}) {
+        for (const std::string& note : *notes)
+            facts += markup("<li>{}</li>", tidy(note));
+    }
     if (audited.times)
-        facts.push_back(audit::timesText(*audited.times));
+        facts += markup("<li>{}</li>", audit::timesText(*audited.times));
     return section("Findings", cards += listOfFacts(facts));
 }
 

@@ -10,21 +10,30 @@ Html legendSwatch(Colour colour, std::string_view meaning) {
     return markup(R"(<span><i style="background:{}"></i>{}</span>)", cssColour(colour), meaning);
 }
 
-Html legendRamp(const HeatColours& colours) {
+Html legendRamp(const HeatColours& colours, DiffClass diffClass, std::string_view meaning) {
     constexpr int kStops = 16;
-    const DiffClass diffClass = colours.isCalm ? DiffClass::Rounding : DiffClass::Mismatch;
     std::vector<std::string> stops;
     for (int stop = 0; stop <= kStops; ++stop) {
         // The first stop stands for the least error that is not zero.
         const double error = colours.scale * std::max<double>(stop, 0.01) / kStops;
         stops.push_back(cssColour(colours.of({static_cast<float>(error), diffClass})));
     }
-    return markup(R"css(<span class="ramp">above 0)css"
+    return markup(R"css(<span class="ramp">{}: 0)css"
                   R"css(<i style="background:linear-gradient(90deg,{})"></i>{}</span>)css",
-                  fmt::to_string(fmt::join(stops, ",")), formatNumber(colours.scale, 3));
+                  meaning, fmt::to_string(fmt::join(stops, ",")), formatNumber(colours.scale, 3));
 }
 
 } // namespace
+
+Picture HeatColours::pictureOf(const ErrorMap& map) const {
+    Picture picture = renderHeatmap(map, HeatmapMode::Absolute, scale, true);
+    const Picture bright = renderHeatmap(map, HeatmapMode::Absolute, scale, false);
+    for (std::size_t i = 0; brightFrom && i < map.cells.size(); ++i) {
+        if (map.cells[i].diffClass >= *brightFrom)
+            picture.colours[i] = bright.colours[i];
+    }
+    return picture;
+}
 
 Colour HeatColours::of(ErrorCell cell) const {
     ErrorMap map(Region::whole({1, 1}));
@@ -37,8 +46,16 @@ Html heatmapLegend(const DiffStatistics& statistics, const HeatColours& colours)
         "equal", "within the bound", "on a tie, which passes", "beyond the bound",
         "not finite on one side"};
     Html keys = legendSwatch(colours.of({}), "equal");
-    if (statistics.maxError > 0)
-        keys += legendRamp(colours);
+    const bool hasPassing =
+        statistics.count(DiffClass::Rounding) + statistics.count(DiffClass::Tie) > 0;
+    if (statistics.mismatches() == 0 && hasPassing)
+        keys += legendRamp(colours, DiffClass::Rounding, "within the bound");
+    else if (hasPassing)
+        keys +=
+            legendSwatch(colours.of({static_cast<float>(colours.scale / 2), DiffClass::Rounding}),
+                         "within the bound");
+    if (statistics.count(DiffClass::Mismatch) > 0)
+        keys += legendRamp(colours, DiffClass::Mismatch, "beyond it");
     if (statistics.count(DiffClass::NonFiniteMismatch) > 0)
         keys += legendSwatch(colours.of({0, DiffClass::NonFiniteMismatch}), "NaN or infinity");
     std::vector<std::string> counts;

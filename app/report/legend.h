@@ -10,11 +10,10 @@ namespace warplens::report {
 struct HeatColours {
     /// The error that gets the brightest colour.
     double scale = 1;
-    bool isCalm = false;
+    /// The best class that is drawn bright; better ones are dim. With none, all are dim.
+    std::optional<DiffClass> brightFrom{};
 
-    [[nodiscard]] Picture pictureOf(const ErrorMap& map) const {
-        return renderHeatmap(map, HeatmapMode::Absolute, scale, isCalm);
-    }
+    [[nodiscard]] Picture pictureOf(const ErrorMap& map) const;
     [[nodiscard]] Colour of(ErrorCell cell) const;
 };
 

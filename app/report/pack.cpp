@@ -43,6 +43,8 @@ std::vector<std::string> packSession(const Path& path, const Document& document,
     std::vector<Path> inputs;
     double bytes = 0;
     for (const auto& [name, file] : contents.files) {
+        if (!staysInside(name))
+            refuse(file.string(), "it lies more than ", kMostPackedDepth, " folders deep");
         inputs.push_back(file);
         bytes += static_cast<double>(std::filesystem::file_size(file));
     }

@@ -95,7 +95,7 @@ def test_a_fault_stands_out_and_agreement_is_calm(reported, photo, tmp_path):
     np.save("b.npy", near)
     page = reported(1, "check", "photo.png", "b.npy", "--meant", HALF)
     heat = page.picture("Heatmap").sum(axis=2)
-    assert np.argwhere(heat > 500).tolist() == [[41, 7]]
+    assert np.argwhere(heat > 150).tolist() == [[41, 7]]
     assert "x 7, y 41" in page.text
     assert "channel 2" in page.text
 
