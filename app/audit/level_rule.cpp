@@ -15,6 +15,8 @@ public:
                                       relativeStorageError(task.job().storedOutputType()))) {}
 
     [[nodiscard]] DiffClass classOf(const ValuePair& pair) const override {
+        if (!pair.isFinite())
+            return DiffClass::NonFiniteMismatch;
         return std::abs(pair.first - pair.second) <= boundAt(pair) ? DiffClass::Rounding
                                                                    : DiffClass::Mismatch;
     }
