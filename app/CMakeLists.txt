@@ -21,6 +21,7 @@ find_library(MUPARSER_LIBRARY muparser REQUIRED)
 add_folder(warplens_text app/text SOURCES grid_text.cpp matrix_text.cpp USES warplens_core fmt::fmt)
 
 add_subdirectory(io)
+add_subdirectory(points)
 
 add_folder(warplens_document app/document
     SOURCES document.cpp formula.cpp grid_generator.cpp grid_recipe.cpp input_file.cpp job.cpp

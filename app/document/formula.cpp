@@ -5,6 +5,8 @@
 
 #include <muParser.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <mutex>
 #include <numbers>
@@ -14,6 +16,39 @@ namespace {
 
 // muParser shares a locale and its message table between all parsers, unguarded.
 std::mutex parsersMutex;
+
+std::optional<double> valueOfExpression(std::string_view text) {
+    const std::scoped_lock lock(parsersMutex);
+    try {
+        mu::Parser parser;
+        parser.DefineConst("pi", std::numbers::pi);
+        parser.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
+        parser.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
+        parser.DefineFun("round", static_cast<double (*)(double)>(std::nearbyint));
+        parser.SetExpr(std::string(text));
+        const double value = parser.Eval();
+        return parser.GetNumResults() == 1 ? std::optional(value) : std::nullopt;
+    } catch (const mu::ParserError&) {
+        return std::nullopt;
+    }
+}
+
+/// One item of a list, or several that only spaces part. Nothing if it holds no expression.
+std::optional<std::string> evaluatedListItem(std::string_view item) {
+    const std::vector<std::string_view> words = splitAny(item, " \t");
+    if (std::all_of(words.begin(), words.end(), toNumber))
+        return std::nullopt;
+    if (const std::optional<double> value = valueOfExpression(item))
+        return formatStored(*value);
+    std::string values;
+    for (const std::string_view word : words) {
+        const std::optional<double> value = valueOfExpression(word);
+        if (!value)
+            return std::nullopt;
+        values += formatStored(*value) + ' ';
+    }
+    return values;
+}
 
 } // namespace
 
@@ -79,6 +114,36 @@ std::vector<double> evaluateOver(const std::string& text,
     } catch (const mu::ParserError& error) {
         refuse(field, error.GetMsg());
     }
+}
+
+double evaluateNumber(std::string_view text, const std::string& field) {
+    const std::optional<double> value =
+        toNumber(trimmed(text)) ? std::nullopt : valueOfExpression(plainText(text));
+    return value ? *value : parseNumber(text, field);
+}
+
+std::string withExpressionsEvaluated(std::string_view text) {
+    const std::string plain = plainText(text) + ',';
+    std::string evaluated;
+    bool changed = false;
+    int depth = 0;
+    for (std::size_t start = 0, at = 0; at < plain.size(); ++at) {
+        const char letter = plain[at];
+        depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+        // The x of a size, and not that of max or exp.
+        const bool isTimes =
+            letter == 'x' && at > 0 && std::isalpha(static_cast<unsigned char>(plain[at - 1])) == 0;
+        if (depth != 0 || !(isTimes || std::string_view(",;[]").find(letter) != std::string::npos))
+            continue;
+        const std::string item = plain.substr(start, at - start);
+        const std::optional<std::string> value = evaluatedListItem(item);
+        changed = changed || value;
+        // The space keeps a comma before it from becoming a decimal comma.
+        evaluated += (value ? ' ' + *value : item) + letter;
+        start = at + 1;
+    }
+    return std::string(changed && depth == 0 ? trimmed({evaluated.data(), evaluated.size() - 1})
+                                             : text);
 }
 
 } // namespace warplens

@@ -37,4 +37,10 @@ std::vector<double> evaluateOver(const std::string& text,
                                  const std::map<std::string, std::vector<double>>& variables,
                                  const std::string& field);
 
+/// A number as `parseNumber` takes it, or an expression such as 1/3 or cos(pi/6).
+double evaluateNumber(std::string_view text, const std::string& field);
+/// A list or a size, with each expression in it replaced by its value: "1280/2x360" gives
+/// "640x360". Whatever is no expression stays, for the text's own reader to take or refuse.
+std::string withExpressionsEvaluated(std::string_view text);
+
 } // namespace warplens

@@ -61,6 +61,8 @@ GridGenerator::GridGenerator(GridRecipe recipe, const Shape& source, bool sample
         if (parameter.base == m_recipe.base)
             m_parameters.push_back(m_recipe.parameter(parameter));
     }
+    if (m_recipe.base == GridBase::Undistort)
+        m_undistortion.emplace(m_recipe.camera, source.size());
     std::ignore = parseFormulas();
 }
 
@@ -127,6 +129,7 @@ Point GridGenerator::baseAt(Pixel pixel, Index item, Formulas& formulas) const {
         return {formulas[0](variables), formulas[1](variables)};
     }
     case GridBase::File: return fileAt(pixel, item);
+    case GridBase::Undistort: return m_sourceToNormalized(m_undistortion.value()(place));
     }
     return p;
 }
@@ -177,7 +180,8 @@ std::vector<Point> GridGenerator::pointsAt(std::span<const Pixel> pixels, Index 
 Index GridGenerator::countNotFinite() const {
     // The other bases are smooth, so they can only overflow, and a few points show that.
     const bool mayHoldAny = m_recipe.base == GridBase::File || m_recipe.base == GridBase::Formula ||
-                            m_recipe.base == GridBase::Perspective || m_recipe.hasEdits();
+                            m_recipe.base == GridBase::Perspective || m_undistortion ||
+                            m_recipe.hasEdits();
     const std::vector<Point> few = pointsAt(lattice(kMeshSide), 0);
     if (!mayHoldAny && std::all_of(few.begin(), few.end(), [](Point point) {
             return std::abs(point.x) + std::abs(point.y) < std::numeric_limits<float>::max();

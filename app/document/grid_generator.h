@@ -42,6 +42,7 @@ private:
     Affine m_outputToNormalized;
     Affine m_sourceToNormalized;
     std::vector<double> m_parameters;
+    std::optional<Undistortion> m_undistortion;
     bool m_hasMeshEdits;
 };
 

@@ -1,13 +1,25 @@
 #pragma once
 
 #include "app/document/input_file.h"
+#include "app/points/camera.h"
 
 #include <map>
 #include <span>
 
 namespace warplens {
 
-enum class GridBase { Identity, Affine, Lens, Swirl, Ripple, Perspective, Polar, Formula, File };
+enum class GridBase {
+    Identity,
+    Affine,
+    Lens,
+    Swirl,
+    Ripple,
+    Perspective,
+    Polar,
+    Formula,
+    File,
+    Undistort
+};
 
 template <>
 struct Names<GridBase> {
@@ -20,7 +32,8 @@ struct Names<GridBase> {
                                         {GridBase::Perspective, "perspective"},
                                         {GridBase::Polar, "polar"},
                                         {GridBase::Formula, "formula"},
-                                        {GridBase::File, "file"}});
+                                        {GridBase::File, "file"},
+                                        {GridBase::Undistort, "undistort"}});
 };
 
 /// One adjustable number of a preset. The range is the slider's; typed values may lie beyond it.
@@ -60,6 +73,9 @@ struct GridRecipe {
     std::array<Point, std::size_t{kMeshSide} * kMeshSide> meshOffsets{};
     /// Typed values, which replace the computed ones, by output (row, column).
     std::map<std::pair<Index, Index>, Point> typedPoints{};
+
+    /// What an undistortion is made from.
+    Camera camera{};
 
     [[nodiscard]] double parameter(const PresetParameter& which) const;
     [[nodiscard]] bool hasMeshEdits() const { return meshOffsets != decltype(meshOffsets){}; }

@@ -2,9 +2,15 @@
 
 #include "app/document/grid_generator.h"
 #include "app/document/session.h"
+#include "app/points/calibration_text.h"
+#include "gpu/core/number_text.h"
+
+#include <utility>
 
 namespace warplens {
 namespace {
+
+constexpr Index kMaxCalibrationBytes = 4'000'000;
 
 std::string wordFor(const GridRecipe& recipe) {
     if (recipe == GridRecipe{.base = recipe.base} && recipe.base != GridBase::File)
@@ -79,6 +85,17 @@ void editRecipe(stage::Sample& sample, const std::function<void(GridRecipe&)>& e
     setRecipe(sample, std::move(recipe));
 }
 
+bool isCalibrationFile(const Path& path) {
+    const std::string extension = lowerCase(path.extension().string());
+    if (extension == ".json")
+        return FileReader(path).readText(0, 256).find('{') != std::string::npos;
+    return extension == ".yml" || extension == ".yaml" || extension == ".xml";
+}
+
+Camera readCalibration(const Path& path) {
+    return parseCalibration(readTextFile(path, kMaxCalibrationBytes), path.string());
+}
+
 void resolveGrids(Pipeline& pipeline, const Path& folder) {
     for (std::size_t place = 0; place < pipeline.size(); ++place) {
         auto* sample = pipeline[place].as<stage::Sample>();
@@ -87,6 +104,13 @@ void resolveGrids(Pipeline& pipeline, const Path& folder) {
                 editRecipe(*sample, [&](GridRecipe& recipe) {
                     if (Path& path = recipe.file.path; !path.empty() && !folder.empty())
                         path = std::filesystem::weakly_canonical(folder / path);
+                    // A missing file is left for its loading to report.
+                    if (std::error_code unseen; recipe.base == GridBase::File &&
+                                                std::filesystem::exists(recipe.file.path, unseen) &&
+                                                isCalibrationFile(recipe.file.path)) {
+                        recipe.base = GridBase::Undistort;
+                        recipe.camera = readCalibration(std::exchange(recipe.file, {}).path);
+                    }
                 });
         } catch (...) {
             throw inStage(currentError(), place, stage::Sample::kName);

@@ -42,6 +42,14 @@ void fields(auto& visit, GridRecipe& recipe) {
     visit("units", recipe.units);
     visit("mesh_offsets", recipe.meshOffsets);
     visit("typed_points", recipe.typedPoints);
+    const Camera usual;
+    Camera& camera = recipe.camera;
+    visit("camera_matrix", camera.matrix, usual.matrix);
+    visit("distortion", camera.distortion, usual.distortion);
+    visit("fisheye", camera.isFisheye, usual.isFisheye);
+    visit("new_camera_matrix", camera.newMatrix, usual.newMatrix);
+    visit("rectification", camera.rectification, usual.rectification);
+    visit("calibrated_size", camera.calibratedSize, usual.calibratedSize);
 }
 
 void fields(auto& visit, DatasetSettings& dataset) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 namespace warplens {
 namespace {
@@ -115,6 +116,40 @@ std::span<const double> withoutColumnNumbers(std::span<const double> numbers) {
     return numbers.subspan(numbered ? 3 : 0);
 }
 
+std::vector<double> printedMatrixNumbers(std::string_view text, const std::string& field) {
+    const std::string plain = plainText(text);
+    const std::string content = plain.find("data:") != kNowhere ? plain : withoutProse(plain);
+    const std::string_view values = valuesPart(content);
+    refuseBracketedNumbers(values, field);
+    if (const std::size_t at = values.find("matrix(");
+        at != kNowhere && values.find_first_of("[{\"'", at) == kNowhere)
+        refuse(field,
+               "CSS and SVG list matrix(a, b, c, d, e, f) by columns; write it as a c e, b d f");
+    const std::vector<std::string_view> lines = splitAny(values, "\r\n");
+    for (const std::string_view line : lines)
+        refuseEmptyCells(line, field);
+    // Storage formats wrap their one long row wherever it suits them.
+    const auto refuseTransposed = [&](bool threeRowsOfTwo) {
+        if (threeRowsOfTwo && content.find("data") == kNowhere)
+            refuse(field, "it has three rows of two; transpose it to two rows of three");
+    };
+    if (const auto cells = decimalCommaCells(values)) {
+        refuseTransposed(cells->size() == 6 && lines.size() == 3);
+        return *cells;
+    }
+
+    std::vector<double> numbers;
+    std::vector<std::size_t> rowLengths;
+    for (const std::string_view row : splitAny(values, "]};\r\n")) {
+        const std::vector<double> inRow = numbersIn(row, field);
+        numbers.insert(numbers.end(), inRow.begin(), inRow.end());
+        if (!inRow.empty())
+            rowLengths.push_back(inRow.size());
+    }
+    refuseTransposed(rowLengths == std::vector<std::size_t>{2, 2, 2});
+    return numbers;
+}
+
 } // namespace
 
 Affine matrixFromNumbers(std::span<const double> numbers, const std::string& field) {
@@ -135,43 +170,32 @@ Affine matrixFromNumbers(std::span<const double> numbers, const std::string& fie
 }
 
 Affine parseMatrix(std::string_view text, const std::string& field) {
-    const std::string plain = plainText(text);
-    const std::string content = plain.find("data:") != kNowhere ? plain : withoutProse(plain);
-    const std::string_view values = valuesPart(content);
-    refuseBracketedNumbers(values, field);
-    if (const std::size_t at = values.find("matrix(");
-        at != kNowhere && values.find_first_of("[{\"'", at) == kNowhere)
-        refuse(field,
-               "CSS and SVG list matrix(a, b, c, d, e, f) by columns; write it as a c e, b d f");
-    const std::vector<std::string_view> lines = splitAny(values, "\r\n");
-    for (const std::string_view line : lines)
-        refuseEmptyCells(line, field);
-    // Storage formats wrap their one long row wherever it suits them.
-    const auto refuseTransposed = [&](bool threeRowsOfTwo) {
-        if (threeRowsOfTwo && content.find("data") == kNowhere)
-            refuse(field, "it has three rows of two; transpose it to two rows of three");
-    };
-    if (const auto cells = decimalCommaCells(values)) {
-        refuseTransposed(cells->size() == 6 && lines.size() == 3);
-        return matrixFromNumbers(withoutColumnNumbers(*cells), field);
-    }
+    return matrixFromNumbers(withoutColumnNumbers(printedMatrixNumbers(text, field)), field);
+}
 
-    std::vector<double> numbers;
-    std::vector<std::size_t> rowLengths;
-    for (const std::string_view row : splitAny(values, "]};\r\n")) {
-        const std::vector<double> inRow = numbersIn(row, field);
-        numbers.insert(numbers.end(), inRow.begin(), inRow.end());
-        if (!inRow.empty())
-            rowLengths.push_back(inRow.size());
-    }
-    refuseTransposed(rowLengths == std::vector<std::size_t>{2, 2, 2});
-    return matrixFromNumbers(withoutColumnNumbers(numbers), field);
+Homography parseHomography(std::string_view text, const std::string& field) {
+    const std::vector<double> printed = printedMatrixNumbers(text, field);
+    const std::span<const double> numbers = withoutColumnNumbers(printed);
+    if (numbers.size() != 9)
+        return Homography::of(matrixFromNumbers(numbers, field));
+    if (!std::isfinite(numbers[6] + numbers[7] + numbers[8]))
+        refuse(field, "it holds a value that is not finite");
+    return Homography::of(matrixFromNumbers(numbers.first(6), field),
+                          {numbers[6], numbers[7], numbers[8]});
 }
 
 std::string formatMatrix(const Affine& matrix) {
     const std::span<const double> values(matrix.m);
     return fmt::format("[[{}], [{}]]", formatList(values.first(3), ", "),
                        formatList(values.last(3), ", "));
+}
+
+std::string formatHomography(const Homography& matrix) {
+    std::string text = formatMatrix(matrix.topRows());
+    if (!matrix.isAffine())
+        text.insert(text.size() - 1,
+                    fmt::format(", [{}]", formatList(std::span(matrix.m).last(3), ", ")));
+    return text;
 }
 
 } // namespace warplens

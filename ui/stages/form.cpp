@@ -1,7 +1,7 @@
 #include "ui/stages/form.h"
 
+#include "app/document/formula.h"
 #include "app/text/format.h"
-#include "app/text/matrix_text.h"
 #include "gpu/core/number_text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
@@ -13,21 +13,6 @@
 #include <cmath>
 
 namespace warplens::ui {
-namespace {
-
-/// Without the rounding noise that a conversion leaves where a zero belongs.
-std::string shortNumber(double value, int digits) {
-    return formatNumber(std::abs(value) < 1e-12 ? 0 : value, digits);
-}
-
-double finiteNumber(const std::string& text, const std::string& subject) {
-    const double value = parseNumber(text, subject);
-    if (!std::isfinite(value))
-        refuse(subject, "it must be a finite number");
-    return value;
-}
-
-} // namespace
 
 Form::Form(Workspace& workspace, const Stage& kind, const QString& name)
     : m_workspace(workspace), m_kind(kind.kind.index()), m_layout(new QFormLayout(this)) {
@@ -134,8 +119,41 @@ TextField* Form::makeText(const Field& field, const Binding<std::string>& bindin
         edit(field, [&](const Chosen& chosen) { binding.set(chosen, typed.toStdString()); });
     });
     text->setPlaceholderText(field.placeholder);
+    // An edit that changes nothing takes the refusal away.
+    text->setRevertHandler([this] { edit(QString(), [](const Chosen&) {}); });
     onRefresh([=](const Chosen& chosen) { text->showValue(toQt(binding.get(chosen))); });
     return described(text, nameFor(field.subject), field.toolTip);
+}
+
+TextField* Form::makeNumbers(const Field& field, NumberSteps steps,
+                             const Binding<std::string>& binding) {
+    TextField* text =
+        makeText(field, {binding.get, [=](const Chosen& chosen, const std::string& typed) {
+                             binding.set(chosen, withExpressionsEvaluated(typed));
+                         }});
+    text->setNudging(nudgingIn(m_workspace, steps));
+    return text;
+}
+
+TextField* Form::makeNumber(const Field& field, const NumberCell& cell, int significantDigits) {
+    TextField* text =
+        makeText(field, {[=](const Chosen& chosen) {
+                             return tidyNumber(cell.binding.get(chosen), cell.step(chosen),
+                                               significantDigits);
+                         },
+                         [=](const Chosen& chosen, const std::string& typed) {
+                             cell.binding.set(chosen, typedNumber(typed, field.subject));
+                         }});
+    onRefresh([=, this](const Chosen& chosen) {
+        text->setNudging(nudgingIn(m_workspace, {cell.step(chosen)}));
+        text->setToolTip(field.toolTip +
+                         "\nIn full: " + toQt(formatExact(cell.binding.get(chosen))));
+    });
+    return text;
+}
+
+void Form::addNumbers(const Field& field, NumberSteps steps, const Binding<std::string>& binding) {
+    addRow(field, makeNumbers(field, steps, binding));
 }
 
 void Form::addText(const Field& field, const Binding<std::string>& binding) {
@@ -190,11 +208,8 @@ void Form::addSlider(const Field& field, const std::function<SliderRange(const C
         slider->setValue(steps(std::fmin(std::fmax(value, lowest), highest)));
     });
 
-    TextField* number =
-        makeText(field, {[=](const Chosen& chosen) { return shortNumber(binding.get(chosen), 5); },
-                         [=](const Chosen& chosen, const std::string& text) {
-                             binding.set(chosen, finiteNumber(text, field.subject));
-                         }});
+    TextField* number = makeNumber(
+        field, {{}, binding, [=](const Chosen& chosen) { return range(chosen).step; }}, 5);
     number->setFixedWidth(fontMetrics().horizontalAdvance("-0.00000") + 12);
     addRow(field, rowOf({slider, number}));
 }
@@ -202,16 +217,16 @@ void Form::addSlider(const Field& field, const std::function<SliderRange(const C
 void Form::addSize(const Binding<std::optional<Size>>& binding) {
     const Field field{"Size", "size",
                       "The output's width and height, such as 640x480. Empty means the input's."};
-    TextField* text =
-        makeText(field, {[=](const Chosen& chosen) {
-                             const auto size = binding.get(chosen);
-                             return size ? fmt::to_string(*size) : "";
-                         },
-                         [=](const Chosen& chosen, const std::string& typed) {
-                             binding.set(chosen, trimmed(typed).empty()
-                                                     ? std::nullopt
-                                                     : std::optional(parseSize(typed, "size")));
-                         }});
+    TextField* text = makeNumbers(
+        field, kWholeSteps,
+        {[=](const Chosen& chosen) {
+             const auto size = binding.get(chosen);
+             return size ? fmt::to_string(*size) : "";
+         },
+         [=](const Chosen& chosen, const std::string& typed) {
+             binding.set(chosen, trimmed(typed).empty() ? std::nullopt
+                                                        : std::optional(parseSize(typed, "size")));
+         }});
     onRefresh([text](const Chosen& chosen) {
         text->setPlaceholderText(toQt(fmt::format("{}, as the input", chosen.input())));
     });
@@ -226,42 +241,34 @@ void Form::addRounding(const Binding<Rounding>& binding) {
 }
 
 void Form::addFill(const QString& toolTip, const Binding<Fill>& binding) {
-    addText({"Fill", "fill", toolTip + " One value, or one for each channel."},
-            {[=](const Chosen& chosen) { return formatList(binding.get(chosen), ", "); },
-             [=](const Chosen& chosen, const std::string& text) {
-                 binding.set(chosen, parseNumbers(text, "fill"));
-             }});
+    addNumbers({"Fill", "fill", toolTip + " One value, or one for each channel."}, {1},
+               {[=](const Chosen& chosen) { return formatList(binding.get(chosen), ", "); },
+                [=](const Chosen& chosen, const std::string& text) {
+                    binding.set(chosen, parseNumbers(text, "fill"));
+                }});
 }
 
-void Form::addMatrix(const Field& field, const Binding<Affine>& binding) {
-    auto* cells = new QWidget;
-    auto* layout = new QGridLayout(cells);
+void Form::addCells(const Field& field, int columns, const std::vector<NumberCell>& cells,
+                    const std::function<void(const QString&)>& paste) {
+    auto* grid = new QWidget;
+    auto* layout = new QGridLayout(grid);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(4);
-    for (int i = 0; i < 6; ++i) {
-        TextField* text = makeText(
-            {{},
-             field.subject,
-             QString("Row %1, column %2. %3").arg(i / 3).arg(i % 3).arg(field.toolTip)},
-            {[=](const Chosen& chosen) { return shortNumber(binding.get(chosen).m[i], 7); },
-             [=](const Chosen& chosen, const std::string& typed) {
-                 Affine matrix = binding.get(chosen);
-                 matrix.m[i] = finiteNumber(typed, field.subject);
-                 binding.set(chosen, matrix);
-             }});
+    for (int i = 0; i < std::ssize(cells); ++i) {
+        TextField* text =
+            makeNumber({{}, field.subject, cells[i].toolTip + ". " + field.toolTip}, cells[i], 7);
         text->setObjectName(text->objectName() + QString::number(i));
-        text->setPasteHandler([this, field, binding](const QString& pasted) {
-            const std::string content = pasted.toStdString();
-            if (splitAny(content, " \t\r\n,;").size() <= 2)
-                return false;
-            edit(field, [&](const Chosen& chosen) {
-                binding.set(chosen, parseMatrix(content, field.subject));
-            });
-            return true;
+        text->setPasteHandler([paste](const QString& pasted) {
+            const bool isMany =
+                paste &&
+                splitAny(withExpressionsEvaluated(pasted.toStdString()), " \t\r\n,;").size() > 2;
+            if (isMany)
+                paste(pasted);
+            return isMany;
         });
-        layout->addWidget(text, i / 3, i % 3);
+        layout->addWidget(text, i / columns, i % columns);
     }
-    addRow(field, cells);
+    addRow(field, grid);
 }
 
 } // namespace warplens::ui

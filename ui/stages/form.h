@@ -3,14 +3,13 @@
 #include "ui/model/qt_text.h"
 #include "ui/model/workspace.h"
 #include "ui/stages/chosen.h"
+#include "ui/stages/number_fields.h"
 
 #include <QWidget>
 
 class QFormLayout;
 
 namespace warplens::ui {
-
-class TextField;
 
 /// How a control is named and explained.
 struct Field {
@@ -47,6 +46,14 @@ struct SliderRange {
     double step;
 };
 
+/// One of several numbers that are laid out together.
+struct NumberCell {
+    QString toolTip;
+    Binding<double> binding;
+    /// Of a nudge. Digits far below it are not shown.
+    std::function<double(const Chosen&)> step;
+};
+
 /// The editor of one kind of stage: rows of controls, each of which shows a value of the chosen
 /// stage and edits it.
 class Form : public QWidget {
@@ -75,6 +82,12 @@ protected:
     /// With no label the widget spans the row.
     void addRow(const Field& field, QWidget* widget);
     void addText(const Field& field, const Binding<std::string>& binding);
+    /// A list of numbers or a size, in which each may be an expression and can be nudged.
+    void addNumbers(const Field& field, NumberSteps steps, const Binding<std::string>& binding);
+    /// The cells are named "<subject>0", "<subject>1" and so on. `paste` gets a pasted text that
+    /// holds more than two numbers.
+    void addCells(const Field& field, int columns, const std::vector<NumberCell>& cells,
+                  const std::function<void(const QString&)>& paste = {});
     void addCheck(const Field& field, const Binding<bool>& binding);
     void addIndexChoice(const Field& field, const QStringList& choices,
                         const Binding<int>& binding);
@@ -84,8 +97,6 @@ protected:
     void addSize(const Binding<std::optional<Size>>& binding);
     void addFill(const QString& toolTip, const Binding<Fill>& binding);
     void addRounding(const Binding<Rounding>& binding);
-    /// Six fields. A whole matrix pasted into any of them fills them all.
-    void addMatrix(const Field& field, const Binding<Affine>& binding);
 
     template <class Enum>
     void addChoice(const Field& field, const Binding<Enum>& binding) {
@@ -99,9 +110,13 @@ protected:
                         }});
     }
 
-    TextField* makeText(const Field& field, const Binding<std::string>& binding);
+    TextField* makeNumbers(const Field& field, NumberSteps steps,
+                           const Binding<std::string>& binding);
 
 private:
+    TextField* makeText(const Field& field, const Binding<std::string>& binding);
+    TextField* makeNumber(const Field& field, const NumberCell& cell, int significantDigits);
+
     struct Row {
         int index;
         Condition condition;

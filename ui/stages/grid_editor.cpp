@@ -1,6 +1,7 @@
 #include "ui/stages/grid_editor.h"
 
 #include "app/text/format.h"
+#include "app/text/matrix_text.h"
 #include "gpu/core/number_text.h"
 #include "ui/stages/grid_table.h"
 #include "ui/widgets/controls.h"
@@ -55,7 +56,7 @@ GridEditor::GridEditor(Model& model, QAction* openGrid, QAction* exportGrid)
              bindTo([](const Chosen& chosen) -> auto& {
                  return chosen.as<stage::Sample>().options.alignCorners;
              }));
-    addIndexChoice({"Made for", "made for",
+    addIndexChoice({"Grid assumes", "made for",
                     "The align_corners that the grid was built with, as in affine_grid. One that "
                     "differs from the sampler's is the classic mistake."},
                    {"the same align_corners", "align_corners = False", "align_corners = True"},
@@ -77,8 +78,20 @@ GridEditor::GridEditor(Model& model, QAction* openGrid, QAction* exportGrid)
 
 void GridEditor::addBaseSettings(QAction* openGrid) {
     showNextWhen(baseIs(GridBase::Affine));
-    addMatrix({{}, "theta", "affine_grid's theta. Paste a whole matrix into any field."},
-              bindTo([](const Chosen& chosen) -> auto& { return chosen.recipe().theta; }));
+    std::vector<NumberCell> theta;
+    theta.reserve(6);
+    for (int i = 0; i < 6; ++i)
+        theta.push_back(
+            {QString("Row %1, column %2").arg(i / 3).arg(i % 3),
+             bindTo([i](const Chosen& chosen) -> double& { return chosen.recipe().theta.m[i]; }),
+             [](const Chosen&) { return 0.01; }});
+    addCells({{}, "theta", "affine_grid's theta. Paste a whole matrix into any field."}, 3, theta,
+             [this](const QString& text) {
+                 edit("Paste a matrix", [&](const Chosen& chosen) {
+                     chosen.recipe().theta = parseMatrix(text.toStdString(), "theta");
+                 });
+             });
+    addCamera();
 
     for (const PresetParameter& parameter : presetParameters()) {
         showNextWhen(baseIs(parameter.base));

@@ -14,6 +14,10 @@ public:
 
 private:
     void addBaseSettings(QAction* openGrid);
+    // The undistortion's rows are in grid_editor_camera.cpp.
+    void addCamera();
+    void addCameraMatrix(bool isNew, const std::function<void(const QString&)>& paste);
+    void addDistortion(const std::function<void(const QString&)>& paste);
     void addFindings();
     void addControlPoint();
     void addEdits(QAction* exportGrid);
@@ -21,5 +25,10 @@ private:
     Model& m_model;
     int m_controlPoint = kMeshSide * kMeshSide / 2;
 };
+
+/// For an edit to call: makes a grid undistort with this camera, and chooses it.
+void undistortWith(Workspace& workspace, Document& document, const Camera& camera);
+/// Puts a calibration, a camera matrix or coefficients into the chosen grid.
+void pasteCalibration(Workspace& workspace, const QString& text);
 
 } // namespace warplens::ui

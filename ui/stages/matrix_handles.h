@@ -1,36 +1,35 @@
 #pragma once
 
-#include "ui/canvas/handle_overlay.h"
+#include "ui/stages/outline_handles.h"
+#include "ui/stages/point_marks.h"
 
 namespace warplens::ui {
 
-/// The output's outline on the source, with handles that move, turn and stretch it. They lie inside
-/// the outline, as its corners are often out of sight.
-class MatrixHandles : public HandleOverlay {
+/// All that a warp has on the source: its outline with handles, and the points that it is fitted
+/// to.
+class MatrixHandles : public Overlay {
 public:
-    enum Id { kMove, kTurn, kAxisX, kAxisY };
+    /// The four corners follow `kFirstCorner`.
+    enum Id { kMove, kTurn, kAxisX, kAxisY, kFirstCorner };
 
-    using HandleOverlay::HandleOverlay;
+    explicit MatrixHandles(Model& model);
 
     /// The output pixel that a handle is fixed to.
     static Point anchorOf(int id, Size output);
 
     void paint(QPainter& painter, const ImageView& view) override;
+    QString dragHint(QPointF position, const ImageView& view) override;
+    void beginDrag(QPointF position, const ImageView& view) override;
+    void drag(QPointF position, const ImageView& view) override;
+    void endDrag() override;
 
 private:
-    /// Null unless a warp is the chosen stage, and is computed as one.
-    template <class Kind>
-    [[nodiscard]] const Kind* chosenStep() const {
-        const Job* job = model().workspace().handled();
-        const std::optional<std::size_t> step = job ? job->lastMove() : std::nullopt;
-        return step && job->pipeline().back().as<stage::Warp>()
-                   ? job->steps()[*step].template as<Kind>()
-                   : nullptr;
-    }
-    [[nodiscard]] const Warp* warp() const { return chosenStep<Warp>(); }
-    [[nodiscard]] std::vector<Handle> handles() const override;
-    void move(Stage& stage, Size source, int id, Point from, Point to) const override;
-    [[nodiscard]] QString undoTitle() const override { return "Drag the matrix"; }
+    Overlay& layerInUse();
+
+    Workspace& m_workspace;
+    OutlineHandles m_outline;
+    PointMarks m_points;
+    Overlay* m_dragged = nullptr;
 };
 
 } // namespace warplens::ui

@@ -71,10 +71,11 @@ SliceEditor::SliceEditor(Model& model) : Form(model.workspace(), {stage::Slice{}
                      "What padded tiles are filled with: one value, or one for each channel. Empty "
                      "means 114, or what suits the source."};
     TextField* values =
-        makeText(fill, {[](const Chosen& chosen) { return textOf(chosen.as<stage::Slice>().fill); },
-                        [](const Chosen& chosen, const std::string& text) {
-                            readInto(chosen.as<stage::Slice>().fill, trimmed(text), "fill");
-                        }});
+        makeNumbers(fill, {1},
+                    {[](const Chosen& chosen) { return textOf(chosen.as<stage::Slice>().fill); },
+                     [](const Chosen& chosen, const std::string& text) {
+                         readInto(chosen.as<stage::Slice>().fill, trimmed(text), "fill");
+                     }});
     onRefresh([values](const Chosen& chosen) {
         values->setPlaceholderText(toQt(textOf(usualTileFill(*chosen.document().source.image))));
     });

@@ -18,7 +18,7 @@ StageEditors::StageEditors(Model& model, QAction* openGrid, QAction* exportGrid)
     auto* editors = new QStackedWidget;
     for (const Stage& kind : everyStage()) {
         editors->addWidget(scrolling(std::visit(
-            Overloaded{[&](const stage::Warp&) -> Form* { return new WarpEditor(workspace); },
+            Overloaded{[&](const stage::Warp&) -> Form* { return new WarpEditor(model); },
                        [&](const stage::Sample&) -> Form* {
                            return new GridEditor(model, openGrid, exportGrid);
                        },

@@ -2,9 +2,14 @@
 
 #include "app/document/matrix_parts.h"
 #include "app/export/code.h"
+#include "app/points/point_targets.h"
 #include "app/text/format.h"
 #include "app/text/matrix_text.h"
 #include "gpu/core/number_text.h"
+#include "ui/model/model.h"
+#include "ui/stages/grid_editor.h"
+#include "ui/stages/points_panel.h"
+#include "ui/stages/warp_geometry.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/widgets.h"
 
@@ -13,6 +18,7 @@
 #include <QMenu>
 #include <QPushButton>
 #include <QScopeGuard>
+#include <QTabBar>
 
 #include <cmath>
 
@@ -27,18 +33,9 @@ Size outputOf(const Chosen& chosen) {
     return chosen.as<stage::Warp>().outputSize(chosen.input());
 }
 
-Affine forwardOf(const Chosen& chosen) {
-    return chosen.as<stage::Warp>().matrixAs(Convention::Forward, chosen.input());
-}
-
 MatrixParts partsOf(const Chosen& chosen) {
-    return MatrixParts::of(forwardOf(chosen), chosen.input(), outputOf(chosen));
-}
-
-void setForward(const Chosen& chosen, const Affine& forward) {
-    const stage::Warp asForward{forward, Convention::Forward, chosen.as<stage::Warp>().size};
-    chosen.as<stage::Warp>().matrix =
-        asForward.matrixAs(chosen.as<stage::Warp>().convention, chosen.input());
+    return MatrixParts::of(chosen.as<stage::Warp>().matrixAs(Convention::Forward, chosen.input()),
+                           chosen.input(), outputOf(chosen));
 }
 
 Binding<double> partBinding(double (*get)(const MatrixParts&), void (*set)(MatrixParts&, double)) {
@@ -49,7 +46,7 @@ Binding<double> partBinding(double (*get)(const MatrixParts&), void (*set)(Matri
                 const Affine forward = parts.forward(chosen.input(), outputOf(chosen));
                 if (!forward.inverted())
                     refuse("matrix", "that value would make it singular");
-                setForward(chosen, forward);
+                setForwardMatrix(chosen.as<stage::Warp>(), chosen.input(), Homography::of(forward));
             }};
 }
 
@@ -66,22 +63,38 @@ auto fixedRange(SliderRange range) {
 } // namespace
 
 void pasteMatrix(Workspace& workspace, const QString& text) {
+    const Stage* chosen = workspace.choice().stageIn(workspace.document());
+    const auto* grid = chosen ? chosen->as<stage::Sample>() : nullptr;
+    if (grid && recipeOf(*grid).base == GridBase::Undistort)
+        return pasteCalibration(workspace, text);
+    if (PointTool& tool = PointTool::of(workspace); tool.showsPoints())
+        return tool.paste(text.toStdString());
     workspace.edit("Paste a matrix", [&](Document& document) {
-        workspace.setMatrix(document, parseMatrix(text.toStdString()));
+        if (grid)
+            return workspace.setMatrix(document, parseMatrix(text.toStdString()));
+        const Homography matrix = parseHomography(text.toStdString());
+        setWrittenMatrix(workspace.useOperation<stage::Warp>(document), matrix);
     });
 }
 
-WarpEditor::WarpEditor(Workspace& workspace) : Form(workspace, {stage::Warp{}}, "warp") {
+WarpEditor::WarpEditor(Model& model)
+    : Form(model.workspace(), {stage::Warp{}}, "warp"), m_model(model),
+      m_tool(PointTool::of(model.workspace())) {
+    addViews();
+    showNextWhen([this](const Chosen&) { return m_tool.view() == WarpView::Corners; });
+    addCorners();
+    showNextWhen([this](const Chosen&) { return m_tool.view() == WarpView::Points; });
+    addRow({{}, "points", {}}, new PointsPanel(m_tool));
+    showNextWhen();
     addConvention();
-    addMatrix({{}, "matrix", "Paste a whole matrix into any field."}, bindTo(&stage::Warp::matrix));
-    addPerspective();
+    addMatrix();
     addButtons();
     addChoice({"Mode", "mode", "How a value is made from the source pixels around the coordinate"},
               bindTo(&stage::Warp::mode));
     showNextWhen([](const Chosen& chosen) {
         return chosen.as<stage::Warp>().mode == Interpolation::Bicubic;
     });
-    addSetting("Coefficient", "a");
+    addSetting("Cubic a", "a");
     showNextWhen();
     addChoice(
         {"Padding", "padding",
@@ -95,7 +108,10 @@ WarpEditor::WarpEditor(Workspace& workspace) : Form(workspace, {stage::Warp{}}, 
     addRounding(bindTo(&stage::Warp::rounding));
     addFill("What constant padding reads.", bindTo(&stage::Warp::fill));
     addSetting("Hard edge", "edge");
-    addSize(bindTo(&stage::Warp::size));
+    addSize({[](const Chosen& chosen) { return chosen.as<stage::Warp>().size; },
+             [this](const Chosen& chosen, const std::optional<Size>& size) {
+                 m_tool.resizeOutput(chosen.document(), size);
+             }});
     showNextWhen(isAffine);
     addSliders();
     addReadings();
@@ -108,36 +124,120 @@ void WarpEditor::addSetting(const QString& label, std::string_view name) {
                              [&](const Setting& one) { return one.name == name; });
     };
     stage::Warp usual;
-    addText({label, std::string(name), toQt(settingOf(usual).help), "none"},
-            {[=](const Chosen& chosen) { return settingOf(chosen.as<stage::Warp>()).text(); },
-             [=](const Chosen& chosen, const std::string& text) {
-                 settingOf(chosen.as<stage::Warp>()).set(trimmed(text));
-             }});
+    addNumbers({label, std::string(name), toQt(settingOf(usual).help), "none"}, {0.05},
+               {[=](const Chosen& chosen) { return settingOf(chosen.as<stage::Warp>()).text(); },
+                [=](const Chosen& chosen, const std::string& text) {
+                    settingOf(chosen.as<stage::Warp>()).set(trimmed(text));
+                }});
 }
 
-void WarpEditor::addPerspective() {
-    TextField* row =
-        makeText({"Third row", "third row",
-                  "Of a homography, as cv::warpPerspective takes it. Empty for an affine matrix."},
-                 {[](const Chosen& chosen) {
-                      const auto& numbers = chosen.as<stage::Warp>().lastRow;
-                      return numbers ? formatList(*numbers, ", ") : "";
-                  },
-                  [](const Chosen& chosen, const std::string& text) {
-                      auto& lastRow = chosen.as<stage::Warp>().lastRow;
-                      if (trimmed(text).empty())
-                          return lastRow.reset();
-                      const std::vector<double> numbers = parseNumberList(text, "third row");
-                      if (numbers.size() != 3)
-                          refuse("third row", "it takes three numbers, and not ", numbers.size());
-                      lastRow = {numbers[0], numbers[1], numbers[2]};
-                  }});
-    row->setPlaceholderText("0, 0, 1");
-    addRow({"Third row", "third row", row->toolTip()}, row);
+void WarpEditor::addViews() {
+    auto* views = described(new QTabBar, "warp.view",
+                            "How the warp is set: by its numbers, by the output's four corners on "
+                            "the source, or from pairs of points");
+    for (const char* name : {"Matrix", "Corners", "From points"})
+        views->addTab(name);
+    views->setDocumentMode(true);
+    views->setUsesScrollButtons(false);
+    connect(views, &QTabBar::currentChanged, this, [this](int index) {
+        m_tool.setView(static_cast<WarpView>(index));
+        if (m_tool.view() == WarpView::Corners)
+            zoomOutToCorners();
+    });
+    connect(&m_tool, &PointTool::modeChanged, this, [this, views] {
+        views->setCurrentIndex(static_cast<int>(m_tool.view()));
+        refresh();
+    });
+    addRow({}, views);
+}
+
+void WarpEditor::zoomOutToCorners() {
+    const std::optional<WarpOnSource> shown = warpOnSource(workspace());
+    if (!shown)
+        return;
+    Viewport& viewport = m_model.sourceViewport();
+    // With a margin, so that a handle at the picture's own corner can be seen whole.
+    const auto isInSight = [&](Point pixel) {
+        const Point corner = shown->outputToSource(pixel);
+        return viewport.shows(viewport.pointAt(viewport.offsetOf(corner) * 1.08));
+    };
+    const std::vector<Point> pixels = cornerPixels(shown->output);
+    for (int step = 0; step < 12 && !std::all_of(pixels.begin(), pixels.end(), isInSight); ++step)
+        viewport.zoomBy(0.9);
+}
+
+void WarpEditor::addCorners() {
+    const auto setCorners = [](const Chosen& chosen, const std::vector<Point>& corners) {
+        setCornersOnSource(chosen.as<stage::Warp>(), chosen.input(), corners);
+    };
+    const auto cornersOf = [](const Chosen& chosen) {
+        return cornersOnSource(chosen.as<stage::Warp>(), chosen.input());
+    };
+    const auto paste = [=, this](const QString& text) {
+        edit("Paste the corners",
+             [&](const Chosen& chosen) { setCorners(chosen, parseCorners(text.toStdString())); });
+    };
+    for (int corner = 0; corner < 4; ++corner) {
+        const auto cell = [=](const char* name, double Point::*axis) {
+            return NumberCell{
+                name,
+                {[=](const Chosen& chosen) { return cornersOf(chosen)[corner].*axis; },
+                 [=](const Chosen& chosen, double value) {
+                     std::vector<Point> corners = cornersOf(chosen);
+                     corners[corner].*axis = value;
+                     setCorners(chosen, corners);
+                 }},
+                [](const Chosen&) { return 1.0; }};
+        };
+        addCells({sentence(kCornerNames[corner]), kCornerNames[corner],
+                  "Where this corner pixel of the output lies in the source. Paste four points "
+                  "into any field."},
+                 2, {cell("x", &Point::x), cell("y", &Point::y)}, paste);
+    }
+    addRow({{}, "corners", {}},
+           button("Size the output to the corners", "warp.upright",
+                  "Give the output the lengths that the outline's sides have in the source",
+                  [=, this] {
+                      edit("Size the output", [&](const Chosen& chosen) {
+                          m_tool.resizeOutput(chosen.document(), uprightSize(cornersOf(chosen)));
+                      });
+                  }));
+}
+
+void WarpEditor::addMatrix() {
+    std::vector<NumberCell> cells;
+    cells.reserve(9);
+    for (int i = 0; i < 9; ++i) {
+        cells.push_back(
+            {QString("Row %1, column %2").arg(i / 3).arg(i % 3),
+             {[i](const Chosen& chosen) { return writtenMatrix(chosen.as<stage::Warp>()).m[i]; },
+              [i](const Chosen& chosen, double value) {
+                  Homography matrix = writtenMatrix(chosen.as<stage::Warp>());
+                  matrix.m[i] = value;
+                  setWrittenMatrix(chosen.as<stage::Warp>(), matrix);
+              }},
+             [i](const Chosen& chosen) {
+                 const Convention convention = chosen.as<stage::Warp>().convention;
+                 const bool isInPixels =
+                     convention == Convention::Forward || convention == Convention::Inverse;
+                 return !isInPixels ? 0.01 : i == 2 || i == 5 ? 1 : i == 6 || i == 7 ? 1e-5 : 0.01;
+             }});
+    }
+    addCells({{},
+              "matrix",
+              "The third row is 0 0 1 unless there is a perspective. Paste a whole matrix into any "
+              "field."},
+             3, cells, [this](const QString& text) { pasteNumbers(text); });
+}
+
+void WarpEditor::pasteNumbers(const QString& text) {
+    edit("Paste a matrix", [&](const Chosen& chosen) {
+        setWrittenMatrix(chosen.as<stage::Warp>(), parseHomography(text.toStdString()));
+    });
 }
 
 void WarpEditor::addConvention() {
-    addChoice<Convention>({"Matrix as", "convention",
+    addChoice<Convention>({"Convention", "convention",
                            "forward: source to output pixels, as cv::warpAffine takes it\n"
                            "inverse: output to source pixels, as most CUDA kernels take it\n"
                            "theta, theta-aligned: affine_grid with align_corners False, True\n"
@@ -165,11 +265,13 @@ void WarpEditor::addButtons() {
                                        {Letterbox, "Letterbox into the output size"}}) {
         presets->menu()->addAction(text, this, [this, preset = preset, title = QString(text)] {
             edit(title, [&](const Chosen& chosen) {
-                chosen.as<stage::Warp>().lastRow.reset();
+                auto& warp = chosen.as<stage::Warp>();
                 const bool builds =
                     preset == QuarterTurn || preset == FlipHorizontal || preset == FlipVertical;
-                setForward(chosen, applyPreset(preset, builds ? forwardOf(chosen) : Affine{},
-                                               chosen.input(), outputOf(chosen)));
+                setForwardMatrix(
+                    warp, chosen.input(),
+                    Homography::of(applyPreset(preset, {}, chosen.input(), outputOf(chosen))) *
+                        (builds ? forwardMatrix(warp, chosen.input()) : Homography{}));
             });
         });
     }
@@ -178,7 +280,7 @@ void WarpEditor::addButtons() {
         button("Copy as", "warp.copy", "Copy the matrix, or code that gives this picture");
     copy->setMenu(new QMenu(copy));
     const auto addCopy = [&](const char* text, const std::function<std::string(const Job&)>& make) {
-        copy->menu()->addAction(text, this, [this, make] {
+        return copy->menu()->addAction(text, this, [this, make] {
             // This stage alone, on a picture like its input.
             const Job& input = *workspace().shownInput();
             const Image like = input.steps().empty()
@@ -191,23 +293,26 @@ void WarpEditor::addButtons() {
         });
     };
     addCopy("Numbers", [](const Job& job) {
-        return formatMatrix(job.pipeline().front().as<stage::Warp>()->matrix);
+        return formatHomography(writtenMatrix(*job.pipeline().front().as<stage::Warp>()));
     });
-    for (const auto& [flavour, text] : {std::pair(CodeFlavour::OpenCvPython, "OpenCV, Python"),
-                                        {CodeFlavour::PyTorch, "PyTorch"},
-                                        {CodeFlavour::OpenCvCpp, "OpenCV, C++"}})
-        addCopy(text, [flavour = flavour](const Job& job) { return pipelineCode(job, flavour); });
-    connect(&workspace(), &Workspace::problemChanged, copy, [this, copy] {
+    const auto codeIn = [](CodeFlavour flavour) {
+        return [=](const Job& job) { return pipelineCode(job, flavour); };
+    };
+    addCopy("OpenCV, Python", codeIn(CodeFlavour::OpenCvPython));
+    addCopy("PyTorch", codeIn(CodeFlavour::PyTorch));
+    QAction* cpp = addCopy("OpenCV, C++", codeIn(CodeFlavour::OpenCvCpp));
+    connect(&workspace(), &Workspace::problemChanged, copy, [this, copy, cpp] {
         const Job* job = workspace().stale() ? nullptr : workspace().handled();
         const auto* warp = job ? job->pipeline().back().as<stage::Warp>() : nullptr;
-        copy->setEnabled(warp && !warp->isPerspective());
+        copy->setEnabled(warp != nullptr);
+        cpp->setEnabled(warp && !warp->isPerspective());
     });
 
     QPushButton* paste =
         button("Paste", "warp.paste",
                "Paste a matrix as NumPy, PyTorch, OpenCV, C or a spreadsheet prints it. It is "
                "read in the convention chosen above.",
-               [this] { pasteMatrix(workspace(), QGuiApplication::clipboard()->text()); });
+               [this] { pasteNumbers(QGuiApplication::clipboard()->text()); });
     addRow({}, rowOf({presets, paste, copy}));
 }
 
@@ -257,9 +362,7 @@ void WarpEditor::addReadings() {
                 QString text = "–\n–";
                 const auto show = qScopeGuard([&] { numbers->setText(text); });
                 const auto m = chosen.as<stage::Warp>().matrixAs(convention, chosen.input()).m;
-                const auto format = [](double value) {
-                    return numberText(std::round(value * 1e6) / 1e6);
-                };
+                const auto format = [](double value) { return toQt(tidyNumber(value, 0.1, 5)); };
                 text = format(m[column]) + '\n' + format(m[column + 3]);
             });
         }
