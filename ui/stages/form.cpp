@@ -138,7 +138,10 @@ TextField* Form::makeNumbers(const Field& field, NumberSteps steps,
 TextField* Form::makeNumber(const Field& field, const NumberCell& cell, int significantDigits) {
     TextField* text =
         makeText(field, {[=](const Chosen& chosen) {
-                             return tidyNumber(cell.binding.get(chosen), cell.step(chosen),
+                             // Four decimals more than a nudge changes.
+                             const double decimals =
+                                 4 - std::floor(std::log10(cell.step(chosen)) + 1e-9);
+                             return tidyNumber(cell.binding.get(chosen), static_cast<int>(decimals),
                                                significantDigits);
                          },
                          [=](const Chosen& chosen, const std::string& typed) {

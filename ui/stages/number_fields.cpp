@@ -20,8 +20,8 @@ double typedNumber(const std::string& text, const std::string& field) {
     return value;
 }
 
-std::string tidyNumber(double value, double step, int significantDigits) {
-    const double scale = std::pow(10, 4 - std::floor(std::log10(step) + 1e-9));
+std::string tidyNumber(double value, int mostDecimals, int significantDigits) {
+    const double scale = std::pow(10, mostDecimals);
     const double tidy = std::abs(value) < 1e15 ? std::round(value * scale) / scale : value;
     const bool isLong = std::abs(tidy) >= std::pow(10, significantDigits) && std::abs(tidy) < 1e9;
     return isLong ? formatStored(std::round(tidy)) : formatNumber(tidy, significantDigits);

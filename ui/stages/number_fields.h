@@ -19,8 +19,8 @@ Nudging nudgingIn(Workspace& workspace, NumberSteps steps);
 /// A number or an expression. Refuses one that is not finite.
 double typedNumber(const std::string& text, const std::string& field);
 
-/// Without the noise that a fit or a conversion leaves: 3 for 2.9999998, and 0 for 6.8e-09. That is
-/// whatever lies below a ten-thousandth of the number's `step`.
-std::string tidyNumber(double value, double step, int significantDigits);
+/// Without the noise that a fit or a conversion leaves: 3 for 2.9999998, and 0 for 6.8e-09. Digits
+/// before the point are all kept.
+std::string tidyNumber(double value, int mostDecimals, int significantDigits);
 
 } // namespace warplens::ui

@@ -68,10 +68,10 @@ public:
             return {};
         if (cell.column() == kResidualColumn) {
             const std::vector<double>& distances = m_tool.fit().residuals.distances;
-            return row < distances.size() ? toQt(tidyNumber(distances[row], 100, 3)) : "–";
+            return row < distances.size() ? toQt(tidyNumber(distances[row], 2, 3)) : "–";
         }
         const double value = m_pairs[row].*endOf(cell).*axisOf(cell);
-        return toQt(role == Qt::EditRole ? tidyNumber(value, 1, 9) : tidyNumber(value, 100, 5));
+        return toQt(role == Qt::EditRole ? tidyNumber(value, 4, 9) : tidyNumber(value, 1, 5));
     }
 
     bool setData(const QModelIndex& cell, const QVariant& typed, int) override {

@@ -258,6 +258,7 @@ void PointTool::edit(const QString& title, const Workspace::Edit& change) {
     if (!showsPoints())
         return;
     const Document before = m_workspace.document();
+    const auto sizeIn = [this](Document document) { return warpIn(document)->size; };
     m_workspace.edit(title, [&](Document& document) {
         change(document);
         try {
@@ -269,6 +270,8 @@ void PointTool::edit(const QString& title, const Workspace::Edit& change) {
     });
     if (m_workspace.document() == before)
         followDocument();
+    else if (sizeIn(m_workspace.document()) != sizeIn(before))
+        emit outputResized();
     emit marksChanged();
 }
 

@@ -81,6 +81,8 @@ signals:
     void fitChanged();
     /// The pictures' marks have changed, perhaps with no change to the matrix.
     void marksChanged();
+    /// A face or a page has given the output its own size.
+    void outputResized();
 
 private:
     explicit PointTool(Workspace& workspace);

@@ -36,7 +36,7 @@ std::pair<QString, Tone> fitStatusOf(const PointTool& tool) {
         return {"Choose a task, add points by clicking the source, or paste pairs.", Tone::Quiet};
     if (!fit.refusal.empty())
         return {"Not fitted: " + toQt(fit.refusal) + '.', Tone::Warning};
-    const auto pixels = [](double distance) { return toQt(tidyNumber(distance, 100, 3)) + " px"; };
+    const auto pixels = [](double distance) { return toQt(tidyNumber(distance, 2, 3)) + " px"; };
     const std::optional<std::size_t> worst = fit.worst();
     const QString residuals = worst ? QString("RMS error %1. Pair %2 is worst, at %3.")
                                           .arg(pixels(fit.residuals.rms))

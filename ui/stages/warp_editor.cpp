@@ -148,7 +148,20 @@ void WarpEditor::addViews() {
         views->setCurrentIndex(static_cast<int>(m_tool.view()));
         refresh();
     });
+    connect(&m_tool, &PointTool::outputResized, this, &WarpEditor::bringOutputIntoSight);
     addRow({}, views);
+}
+
+void WarpEditor::bringOutputIntoSight() {
+    constexpr double kSmallestUsefulSide = 80;
+    Viewport& viewport = m_model.outputViewport();
+    const Size size = viewport.imageSize();
+    if (viewport.centre() != centreOf(size))
+        viewport.centreOn(centreOf(size));
+    // Fitting also loses the source's zoom, which the points are refined in.
+    if (!viewport.shows({0, 0}) ||
+        viewport.scale() * static_cast<double>(size.height) < kSmallestUsefulSide)
+        viewport.fit();
 }
 
 void WarpEditor::zoomOutToCorners() {
@@ -362,7 +375,7 @@ void WarpEditor::addReadings() {
                 QString text = "–\n–";
                 const auto show = qScopeGuard([&] { numbers->setText(text); });
                 const auto m = chosen.as<stage::Warp>().matrixAs(convention, chosen.input()).m;
-                const auto format = [](double value) { return toQt(tidyNumber(value, 0.1, 5)); };
+                const auto format = [](double value) { return toQt(tidyNumber(value, 5, 5)); };
                 text = format(m[column]) + '\n' + format(m[column + 3]);
             });
         }

@@ -23,6 +23,7 @@ private:
     void addSliders();
     void addReadings();
     void zoomOutToCorners();
+    void bringOutputIntoSight();
     void pasteNumbers(const QString& text);
 
     Model& m_model;

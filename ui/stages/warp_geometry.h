@@ -14,7 +14,7 @@ Homography forwardMatrix(const stage::Warp& warp, Size input);
 /// Keeps the convention. Refuses a matrix that passes through infinity within the output.
 void setForwardMatrix(stage::Warp& warp, Size input, const Homography& forward);
 
-constexpr std::array kCornerNames{"top left", "top right", "bottom right", "bottom left"};
+inline constexpr std::array kCornerNames{"top left", "top right", "bottom right", "bottom left"};
 
 /// Where the output's corner pixels lie in the input, in the order of their names.
 std::vector<Point> cornersOnSource(const stage::Warp& warp, Size input);
