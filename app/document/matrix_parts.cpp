@@ -27,19 +27,21 @@ Affine MatrixParts::forward(Size source, Size output) const {
            Affine::translation(-from.x, -from.y);
 }
 
-Affine applyPreset(MatrixPreset preset, const Affine& current, Size source, Size output) {
+Homography applyPreset(MatrixPreset preset, const Homography& current, Size source, Size output) {
     const double fitX = static_cast<double>(output.width) / static_cast<double>(source.width);
     const double fitY = static_cast<double>(output.height) / static_cast<double>(source.height);
     switch (preset) {
     case MatrixPreset::Identity: break;
     case MatrixPreset::QuarterTurn:
-        return MatrixParts{.degrees = 90}.forward(output, output) * current;
+        return Homography::of(MatrixParts{.degrees = 90}.forward(output, output)) * current;
     case MatrixPreset::FlipHorizontal:
-        return MatrixParts{.scaleX = -1}.forward(output, output) * current;
+        return Homography::of(MatrixParts{.scaleX = -1}.forward(output, output)) * current;
     case MatrixPreset::FlipVertical:
-        return MatrixParts{.scaleY = -1}.forward(output, output) * current;
-    case MatrixPreset::Stretch: return MatrixParts{0, fitX, fitY}.forward(source, output);
-    case MatrixPreset::Letterbox: return turnAboutCentre(0, std::min(fitX, fitY), source, output);
+        return Homography::of(MatrixParts{.scaleY = -1}.forward(output, output)) * current;
+    case MatrixPreset::Stretch:
+        return Homography::of(MatrixParts{0, fitX, fitY}.forward(source, output));
+    case MatrixPreset::Letterbox:
+        return Homography::of(turnAboutCentre(0, std::min(fitX, fitY), source, output));
     }
     return {};
 }

@@ -1,7 +1,7 @@
 // A forward matrix as the movements that a person thinks in.
 #pragma once
 
-#include "gpu/core/affine.h"
+#include "gpu/core/homography.h"
 
 namespace warplens {
 
@@ -22,6 +22,6 @@ struct MatrixParts {
 enum class MatrixPreset { Identity, QuarterTurn, FlipHorizontal, FlipVertical, Stretch, Letterbox };
 
 /// The turn and the flips act on `current`, about the output's centre; the rest replace it.
-Affine applyPreset(MatrixPreset preset, const Affine& current, Size source, Size output);
+Homography applyPreset(MatrixPreset preset, const Homography& current, Size source, Size output);
 
 } // namespace warplens

@@ -12,6 +12,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QLineEdit>
+#include <QScrollArea>
 #include <QTabBar>
 #include <QTableView>
 
@@ -80,6 +81,10 @@ class GeometryFromPoints : public WindowFixture {
 
     void launchPhoto(int tab) {
         launchOn(tensorOf(PixelType::F32, {1, 1, 120, 160}, valuesOfMat(smoothPhoto())));
+        showTab(tab);
+    }
+
+    void showTab(int tab) {
         auto& tabs = widget<QTabBar>("warp.view");
         QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
         settle();
@@ -101,6 +106,20 @@ class GeometryFromPoints : public WindowFixture {
         cv::Mat expected;
         cv::warpPerspective(smoothPhoto(), expected, matrix, size);
         return near(values("first"), valuesOfMat(expected), 0.05);
+    }
+
+    /// Whether an editor, and the text in each of its fields, is whole in a dock 300 px wide.
+    bool fitsNarrowDock(const QString& editor) {
+        QWidget& form = widget(editor);
+        auto* area = qobject_cast<QScrollArea*>(form.parentWidget()->parentWidget());
+        area->setFixedWidth(300);
+        settle();
+        const QList<QLineEdit*> fields = form.findChildren<QLineEdit*>();
+        return form.width() <= area->viewport()->width() &&
+               std::none_of(fields.begin(), fields.end(), [](const QLineEdit* field) {
+                   return field->isVisible() && field->fontMetrics().horizontalAdvance(
+                                                    field->text()) > field->width() - 6;
+               });
     }
 
 private slots:
@@ -405,12 +424,18 @@ private slots:
 
         paste("[[-1.23456789, 0.0123456789, 1234.56789], [0, 1, 0], [-1.23456789e-05, 0, 1]]");
         QCOMPARE(ui::writtenMatrix(warp()).m[6], -1.23456789e-05);
-        for (int cell = 0; cell < 9; ++cell) {
-            auto& field = widget<QLineEdit>("warp.matrix" + QString::number(cell));
-            field.setFixedWidth(80);
-            QVERIFY2(field.fontMetrics().horizontalAdvance(field.text()) < 74,
-                     qPrintable(field.text()));
-        }
+        QVERIFY(fitsNarrowDock("warp"));
+        showTab(1);
+        QVERIFY(fitsNarrowDock("warp"));
+        showTab(2);
+        paste("1000.5 2000.5 0 0\n-1300.5 2000.5 99 0\n-1300.5 20.5 99 -999\n1000.5 20.5 0 -999");
+        QVERIFY(fitsNarrowDock("warp"));
+        press(Qt::CTRL | Qt::Key_2);
+        paste("[[-0.123456789, 1e-9, -0.000123456], [0, 1, 0]]");
+        QVERIFY(fitsNarrowDock("grid"));
+        choose("grid.grid", "undistort");
+        paste("-0.123456789 0.1 -0.000123456 0 0 -0.123456789 -12.3456789 0");
+        QVERIFY(fitsNarrowDock("grid"));
     }
 };
 

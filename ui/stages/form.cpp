@@ -147,6 +147,8 @@ TextField* Form::makeNumber(const Field& field, const NumberCell& cell, int sign
                          [=](const Chosen& chosen, const std::string& typed) {
                              cell.binding.set(chosen, typedNumber(typed, field.subject));
                          }});
+    // It is a field of numbers from the first value on, but its step may depend on the stage.
+    text->setNudging({});
     onRefresh([=, this](const Chosen& chosen) {
         text->setNudging(nudgingIn(m_workspace, {cell.step(chosen)}));
         text->setToolTip(field.toolTip +

@@ -1,5 +1,6 @@
 #include "ui/stages/grid_table.h"
 
+#include "app/document/formula.h"
 #include "app/document/recipe_grid.h"
 
 #include "gpu/core/number_text.h"
@@ -59,7 +60,8 @@ bool GridTable::setData(const QModelIndex& index, const QVariant& value, int) {
                 recipe.typedPoints.erase({index.row(), index.column()});
                 if (text.empty())
                     return;
-                const std::vector<double> numbers = parseNumbers(text, "point");
+                const std::vector<double> numbers =
+                    parseNumbers(withExpressionsEvaluated(text), "point");
                 if (numbers.size() != 2)
                     refuse("point", "type x and y, as in 0.5, -1; with decimal commas, 0,5; -1");
                 recipe.typedPoints[{index.row(), index.column()}] = {numbers[0], numbers[1]};

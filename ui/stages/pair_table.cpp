@@ -103,7 +103,11 @@ private:
 class PairCellEditing : public QStyledItemDelegate {
 public:
     PairCellEditing(Workspace& workspace, PairRows* rows)
-        : QStyledItemDelegate(rows), m_workspace(workspace), m_rows(rows) {}
+        : QStyledItemDelegate(rows), m_workspace(workspace), m_rows(rows) {
+        // Esc closes the editor, and its loss of the focus must then commit nothing.
+        connect(this, &QAbstractItemDelegate::closeEditor, this,
+                [](QWidget* editor) { static_cast<TextField*>(editor)->setModified(false); });
+    }
 
     QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem&,
                           const QModelIndex& cell) const override {
@@ -115,9 +119,6 @@ public:
         field->setParent(parent);
         field->setNudging(nudgingIn(m_workspace, {1}));
         field->keepFocusAfterEnter();
-        // Esc closes the editor, and its loss of the focus must then commit nothing.
-        connect(this, &QAbstractItemDelegate::closeEditor, field,
-                [field] { field->setModified(false); });
         return field;
     }
     void setEditorData(QWidget* editor, const QModelIndex& cell) const override {

@@ -281,10 +281,10 @@ void WarpEditor::addButtons() {
                 auto& warp = chosen.as<stage::Warp>();
                 const bool builds =
                     preset == QuarterTurn || preset == FlipHorizontal || preset == FlipVertical;
-                setForwardMatrix(
-                    warp, chosen.input(),
-                    Homography::of(applyPreset(preset, {}, chosen.input(), outputOf(chosen))) *
-                        (builds ? forwardMatrix(warp, chosen.input()) : Homography{}));
+                const Homography current =
+                    builds ? forwardMatrix(warp, chosen.input()) : Homography{};
+                setForwardMatrix(warp, chosen.input(),
+                                 applyPreset(preset, current, chosen.input(), outputOf(chosen)));
             });
         });
     }
