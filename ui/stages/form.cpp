@@ -8,18 +8,21 @@
 #include "ui/widgets/widgets.h"
 
 #include <QCheckBox>
-#include <QFormLayout>
+#include <QGridLayout>
 
 #include <cmath>
 
 namespace warplens::ui {
 
 Form::Form(Workspace& workspace, const Stage& kind, const QString& name)
-    : m_workspace(workspace), m_kind(kind.kind.index()), m_layout(new QFormLayout(this)) {
+    : m_workspace(workspace), m_kind(kind.kind.index()), m_layout(new QGridLayout) {
     setObjectName(name);
-    m_layout->setContentsMargins(8, 6, 8, 6);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(8, 6, 8, 6);
+    column->addLayout(m_layout);
+    column->addStretch(1);
     m_layout->setVerticalSpacing(4);
-    m_layout->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+    m_layout->setColumnStretch(1, 1);
     connect(&workspace, &Workspace::documentChanged, this, &Form::refresh);
 }
 
@@ -45,9 +48,11 @@ void Form::refresh() {
     Document copy = m_workspace.document();
     const Chosen chosen(copy, m_workspace.choice());
     for (const Row& row : m_rows) {
-        if (const bool shown = !row.condition || row.condition(chosen);
-            shown != m_layout->isRowVisible(row.index))
-            m_layout->setRowVisible(row.index, shown);
+        const bool shown = !row.condition || row.condition(chosen);
+        for (QWidget* widget : {row.label, row.cell}) {
+            if (widget && widget->isHidden() == shown)
+                widget->setVisible(shown);
+        }
     }
     for (const auto& refresher : m_refreshers) {
         try {
@@ -103,15 +108,18 @@ void Form::addRow(const Field& field, QWidget* widget) {
                 message->setVisible(mine);
             });
 
-    m_rows.push_back({m_layout->rowCount(), m_condition});
+    const auto row = static_cast<int>(m_rows.size());
+    m_rows.push_back({nullptr, cell, m_condition});
     if (field.label.isEmpty()) {
-        m_layout->addRow(cell);
+        m_layout->addWidget(cell, row, 0, 1, 2);
         return;
     }
     QLabel* label = plainLabel(field.label);
     label->setToolTip(field.toolTip);
     label->setMinimumHeight(widget->sizeHint().height());
-    m_layout->addRow(label, cell);
+    m_rows.back().label = label;
+    m_layout->addWidget(label, row, 0, Qt::AlignTop);
+    m_layout->addWidget(cell, row, 1);
 }
 
 TextField* Form::makeText(const Field& field, const Binding<std::string>& binding) {

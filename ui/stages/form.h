@@ -7,7 +7,7 @@
 
 #include <QWidget>
 
-class QFormLayout;
+class QGridLayout;
 
 namespace warplens::ui {
 
@@ -118,7 +118,8 @@ private:
     TextField* makeNumber(const Field& field, const NumberCell& cell, int significantDigits);
 
     struct Row {
-        int index;
+        QWidget* label; ///< null if the cell spans the row
+        QWidget* cell;
         Condition condition;
     };
 
@@ -127,7 +128,8 @@ private:
 
     Workspace& m_workspace;
     std::size_t m_kind;
-    QFormLayout* m_layout;
+    /// No QFormLayout, which in Qt 6.4 writes past its arrays once its last rows are hidden.
+    QGridLayout* m_layout;
     Condition m_condition;
     std::vector<Row> m_rows;
     std::vector<std::function<void(const Chosen&)>> m_refreshers;
