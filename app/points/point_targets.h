@@ -10,7 +10,7 @@ namespace warplens {
 constexpr Size kFaceSize{112, 112};
 
 /// ArcFace's five landmarks: the eyes, the nose's tip and the mouth's corners, each pair from the
-/// picture's left. In a square of another side they are scaled, as InsightFace scales them.
+/// picture's left. They are scaled to a square of this side.
 std::vector<Point> faceTargets(Index side = kFaceSize.width);
 
 /// The centres of the corner pixels, clockwise from the top left.

@@ -136,8 +136,9 @@ private slots:
             CvPoints from;
             CvPoints to;
             for (Index i = 0, count = Index(fewestPairsFor(kind)) + trial / 6; i < count; ++i) {
-                const Point point{400 + dice.real(250, 300) * std::cos(i * 1.4),
-                                  400 + dice.real(250, 300) * std::sin(i * 1.4)};
+                const double angle = 1.4 * static_cast<double>(i);
+                const Point point{400 + dice.real(250, 300) * std::cos(angle),
+                                  400 + dice.real(250, 300) * std::sin(angle)};
                 from.emplace_back(point.x, point.y);
                 to.emplace_back(truth(point).x + dice.real(-2, 2),
                                 truth(point).y + dice.real(-2, 2));
@@ -166,8 +167,7 @@ private slots:
         const std::vector<Point> points{{1.5, 2}, {3, -4}, {50, 6}};
         for (const char* printed :
              {"[[ 1.5  2. ]\n [ 3.  -4. ]\n [50.   6. ]]",
-              "array([[[1.5, 2.]],\n\n [[3., -4.]],\n\n [[5.e+01, 6.]]], shape=(3, 1, 2), "
-              "dtype=float32)",
+              "array([[[1.5,2.]],\n\n[[3,-4]],\n\n[[5.e+01,6]]], shape=(3,1,2), dtype=float32)",
               "tensor([[1.5, 2], [3, -4], [50, 6]], device='cuda:0', grad_fn=<AddBackward0>)",
               "pts = [(np.float32(1.5), 2), (3, -4), (50, 6)]  # 3 of them",
               "[1.5, 2;\n 3, -4;\n 50, 6]", "\uFEFFx,y\r\n1.5,2\r\n\r\n3,\u22124\r\n50,6\r\n",

@@ -270,8 +270,9 @@ void PointTool::edit(const QString& title, const Workspace::Edit& change) {
     });
     if (m_workspace.document() == before)
         followDocument();
-    else if (sizeIn(m_workspace.document()) != sizeIn(before))
+    if (sizeIn(m_workspace.document()) != sizeIn(before)) {
         emit outputResized();
+    }
     emit marksChanged();
 }
 

@@ -26,12 +26,13 @@ QList<QRegularExpressionMatch> numbersInField(const QString& text) {
 
 /// Digits before the point are all kept.
 QString withFewerDigits(QString text, int digits) {
-    const QList<QRegularExpressionMatch> numbers = numbersInField(text);
-    for (auto match = numbers.rbegin(); match != numbers.rend(); ++match) {
-        const auto whole = static_cast<int>(match->captured(1).indexOf('.'));
+    // From the last, so that the places of those before it hold.
+    for (QList<QRegularExpressionMatch> numbers = numbersInField(text); !numbers.empty();) {
+        const QRegularExpressionMatch match = numbers.takeLast();
+        const auto whole = static_cast<int>(match.captured(1).indexOf('.'));
         if (whole >= 0)
-            text.replace(match->capturedStart(), match->capturedLength(),
-                         numberText(match->captured().toDouble(), std::max(digits, whole)));
+            text.replace(match.capturedStart(), match.capturedLength(),
+                         numberText(match.captured().toDouble(), std::max(digits, whole)));
     }
     return text;
 }
