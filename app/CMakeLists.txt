@@ -28,7 +28,7 @@ add_folder(warplens_document app/document
             json_text.cpp like_options.cpp matrix_parts.cpp moved_values.cpp overrides.cpp
             pipeline_file.cpp preprocessor.cpp recipe_grid.cpp session.cpp session_version_1.cpp
             starter.cpp stored_numbers.cpp
-    USES warplens_io warplens_backend warplens_compare nlohmann_json::nlohmann_json)
+    USES warplens_io warplens_points warplens_backend warplens_compare nlohmann_json::nlohmann_json)
 target_link_libraries(warplens_document PRIVATE "${MUPARSER_LIBRARY}")
 
 add_folder(warplens_intake app/intake SOURCES examples.cpp file_roles.cpp USES warplens_boxes warplens_document)

@@ -13,8 +13,8 @@ add_ui_folder(model
     USES warplens_audit warplens_dataset warplens_intake Qt6::Widgets)
 add_ui_folder(services
     SOURCES exporter.cpp file_places.cpp opener.cpp preferences.cpp recovery.cpp sessions.cpp
-            show_channel.cpp
-    USES warplens_ui_model Qt6::Network)
+            show_channel.cpp stored_view.cpp
+    USES warplens_report warplens_ui_model Qt6::Network)
 add_ui_folder(widgets
     SOURCES code_box.cpp command_palette.cpp controls.cpp dialogs.cpp file_list.cpp flat_style.cpp icons.cpp
             manual.cpp message_bar.cpp reading_dialog.cpp theme.cpp widgets.cpp work_bar.cpp

@@ -309,7 +309,7 @@ private:
                "For the code (default: 8, or half of what is free)");
         option("--save-session", "FILE", a.saveSession,
                "Write a session with this code and these values");
-        flag("--force", a.force, "Replace that file if it exists");
+        flag("--force", a.force, "Replace the session or the report if it exists");
         addReading();
     }
 
@@ -324,7 +324,7 @@ private:
 
     void addRun() {
         command("run", "Replay a session, on its own source or on others", cli::run);
-        file("SESSION", "A .warplens file")->required();
+        file("SESSION", "A .warplens file, or a packed one")->required();
         addSources("Sources to use in place of the session's", false);
         addComputing("A file; or a folder, for tiles or for several sources")->required();
     }

@@ -34,6 +34,8 @@ GridRecipe givenRecipe(const Arguments& arguments) {
                 return {.base = base};
         }
     }
+    if (exists(text) && isCalibrationFile(text))
+        return {.base = GridBase::Undistort, .camera = readCalibration(text)};
     const InputFile file = loadGridFile(arguments, text);
     return {.base = GridBase::File,
             .file = file,

@@ -2,6 +2,7 @@
 
 #include "app/boxes/detections.h"
 #include "app/document/pipeline_file.h"
+#include "app/document/recipe_grid.h"
 #include "app/io/read.h"
 #include "gpu/core/number_text.h"
 
@@ -87,6 +88,14 @@ bool isImageFile(const Path& path) {
     return isTensorFile(path) || isPictureOrFrame(path);
 }
 
+bool holdsCalibration(const Path& path) {
+    try {
+        return isCalibrationFile(path) && (readCalibration(path), true);
+    } catch (const Error&) {
+        return false; // the same extensions hold matrices, labels and preprocessors
+    }
+}
+
 FileRoles rolesOf(const std::vector<Path>& paths, const std::optional<OpenWork>& beside) {
     FileRoles roles;
     std::vector<Path>& rest = roles.sources;
@@ -95,6 +104,8 @@ FileRoles rolesOf(const std::vector<Path>& paths, const std::optional<OpenWork>&
             roles.code.push_back(path);
         else if (roles.detections.empty() && boxes::looksLikeDetections(path))
             roles.detections = path;
+        else if (roles.calibration.empty() && holdsCalibration(path))
+            roles.calibration = path;
         else if (roles.pipeline.empty() && looksLikePipeline(path))
             roles.pipeline = path;
         else

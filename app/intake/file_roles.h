@@ -10,6 +10,7 @@ struct FileRoles {
     std::vector<Path> sources{};
     Path pipeline{};
     Path grid{};
+    Path calibration{};
     /// What the user's code made of the source.
     Path output{};
     std::vector<Path> code{};
@@ -24,6 +25,8 @@ struct OpenWork {
 
 /// By its name: a picture, an array or a dump.
 bool isImageFile(const Path& path);
+
+bool holdsCalibration(const Path& path);
 
 /// It may read the files. One that cannot be read is left for whoever opens it to report.
 FileRoles rolesOf(const std::vector<Path>& paths, const std::optional<OpenWork>& beside);

@@ -5,6 +5,3 @@ add_folder(warplens_points app/points
     USES warplens_text)
 target_link_libraries(warplens_points
     PRIVATE warplens_opencv "${OPENCV_calib3d_LIBRARY}" PkgConfig::CALIBRATIONS)
-
-# A grid's recipe holds a camera.
-cmake_language(DEFER DIRECTORY .. CALL target_link_libraries warplens_document PUBLIC warplens_points)

@@ -3,6 +3,7 @@
 #include "app/audit/level_rule.h"
 #include "app/audit/unlikeness.h"
 #include "app/explain/agreement.h"
+#include "app/explain/headline.h"
 #include "app/explain/limits.h"
 #include "app/explain/value_map.h"
 #include "app/report/findings.h"
@@ -17,10 +18,16 @@ namespace {
 using explain::Explanation;
 
 /// Ends a sentence with the causes, if there are any.
-std::string withCauses(const std::string& start, const std::optional<Explanation>& explanation) {
-    const std::vector<std::string> causes =
-        explanation ? explanation->causes() : std::vector<std::string>{};
-    return causes.empty() ? start + '.' : fmt::format("{}: {}.", start, fmt::join(causes, ", "));
+std::string withCauses(const std::string& start, const std::string& subject,
+                       const std::optional<Explanation>& explanation) {
+    if (!explanation || explanation->causes().empty())
+        return start + '.';
+    std::vector<std::string> phrases;
+    for (const explain::Finding& finding : explanation->findings) {
+        if (!finding.cause.empty())
+            phrases.push_back(explain::phraseFor(finding.cause, finding.brief));
+    }
+    return fmt::format("{}: {}.", start, explain::headlineOf(subject, phrases));
 }
 
 std::optional<Pipeline> fittedStages(const std::optional<Explanation>& explanation) {
@@ -28,12 +35,14 @@ std::optional<Pipeline> fittedStages(const std::optional<Explanation>& explanati
                                               : std::nullopt;
 }
 
-Headline sessionHeadline(const Verdict& verdict, const std::optional<Explanation>& explanation) {
+/// `subject` is the side that the explanation is of.
+Headline sessionHeadline(const Verdict& verdict, const std::string& subject,
+                         const std::optional<Explanation>& explanation) {
     const DiffStatistics& statistics = verdict.statistics;
     const std::string pixels = countOf(statistics.pixels(), "pixel");
     Headline headline{verdict.passed() ? Tone::Agrees : Tone::Fault,
                       verdict.passed() ? "A and B agree."
-                                       : withCauses("A and B differ", explanation),
+                                       : withCauses("A and B differ", subject, explanation),
                       {},
                       verdict.bound};
     if (verdict.bias)
@@ -57,7 +66,7 @@ Headline meantHeadline(const OutputCase& given, const Pipeline& meant, Backend& 
     const bool passes = agreement.passes(given.isExact);
     return {passes ? Tone::Agrees : Tone::Fault,
             passes ? "B is what was meant."
-                   : withCauses("B is not what was meant", given.explanation),
+                   : withCauses("B is not what was meant", "it", given.explanation),
             {explain::describe(agreement, given.isExact).text},
             meantBound(given.isExact)};
 }
@@ -69,7 +78,7 @@ Headline fitHeadline(const Explanation& explanation) {
     return {hasFault      ? Tone::Fault
             : isExplained ? Tone::Agrees
                           : Tone::Undecided,
-            hasFault               ? withCauses("B shows a likely fault", explanation)
+            hasFault               ? withCauses("B shows a likely fault", "it", explanation)
             : isExplained          ? "B is explained: the pipeline of A gives its pixels."
             : explanation.hasFit() ? "B is nearly explained by the pipeline of A."
                                    : "B is not explained.",
@@ -130,11 +139,12 @@ Chapter sessionChapter(const Document& document, const Exhibit& exhibit,
                        const std::optional<Explanation>& explanation) {
     Chapter chapter{document.source.path.filename(),
                     {Tone::Undecided, "A and B cannot be compared."}};
+    const std::string subject = document.sides[0].isFile() ? "A" : "B";
     if (exhibit.verdict)
-        chapter.headline = sessionHeadline(*exhibit.verdict, explanation);
+        chapter.headline = sessionHeadline(*exhibit.verdict, subject, explanation);
     else if (!exhibit.problem.empty())
         chapter.headline = {Tone::Fault,
-                            withCauses("A and B cannot be compared", explanation),
+                            withCauses("A and B cannot be compared", subject, explanation),
                             {exhibit.problem + '.'}};
     for (const Side& side : document.sides)
         chapter.title += side.isFile() ? " → " + side.file.path.filename().string() : "";

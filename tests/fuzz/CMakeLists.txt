@@ -1,4 +1,4 @@
-add_folder(warplens_fuzz_targets tests/fuzz SOURCES targets.cpp USES warplens_dataset)
+add_folder(warplens_fuzz_targets tests/fuzz SOURCES targets.cpp USES warplens_boxes warplens_dataset)
 
 # Compiled in every build, so that it is linted too.
 add_library(warplens_fuzz_entry OBJECT fuzzer.cpp)

@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include "app/boxes/detections.h"
 #include "app/dataset/cut_label.h"
 #include "app/dataset/planner.h"
 #include "app/dataset/read_labels.h"
@@ -11,6 +12,8 @@
 #include "app/io/raw_guess.h"
 #include "app/io/read.h"
 #include "app/io/tile.h"
+#include "app/points/calibration_text.h"
+#include "app/points/points_text.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
 #include "gpu/pipeline/text.h"
@@ -98,6 +101,18 @@ bool runMatrix(std::string_view bytes) {
     return true;
 }
 
+bool runDetections(std::string_view bytes) {
+    return accepted([&] { boxes::parseDetections(bytes, "detections"); });
+}
+
+bool runCalibration(std::string_view bytes) {
+    return accepted([&] { withPastedCalibration({}, bytes, "calibration"); });
+}
+
+bool runPoints(std::string_view bytes) {
+    return accepted([&] { parsePoints(bytes); });
+}
+
 bool runGridTable(std::string_view bytes) {
     return accepted([&] {
         const GridText grid = parseGridText(bytes, "grid");
@@ -179,6 +194,9 @@ const std::vector<Target>& targets() {
         {"session", runSession, {".warplens"}},
         {"pipeline", runPipeline, {".pipeline"}},
         {"preprocessor", runPreprocessor, {".preprocessor"}},
+        {"detections", runDetections, {".detections"}},
+        {"calibration", runCalibration, {".calibration"}},
+        {"points", runPoints, {".points"}},
         {"coco", runCoco, {".coco"}},
         {"yolo", runYolo, {".yolo"}}};
     return kAll;

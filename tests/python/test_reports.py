@@ -103,7 +103,7 @@ def test_a_fault_stands_out_and_agreement_is_calm(reported, photo, tmp_path):
 def test_explain_gives_the_cause_its_fix_and_both_pipelines(reported, photo):
     np.save("b.npy", cv2.resize(photo, (80, 60))[..., ::-1])
     page = reported(0, "explain", "photo.png", "b.npy", "--meant", HALF)
-    assert page.texts["h1"] == "B is not what was meant: channel-order."
+    assert page.texts["h1"] == "B is not what was meant: it swaps red and blue."
     for words in ("cv2.resize", HALF, "channels reverse", "One level of the source"):
         assert words in page.text
     np.save("b.npy", np.zeros((9, 9, 3), np.uint8))
@@ -164,7 +164,7 @@ def test_a_session_is_explained_in_its_report(call, reported, photo):
     session = f"""{{"format": "warplens-session", "version": 2, "source": {{"path": "photo.png"}},
         "pipeline": "{HALF}", "sides": [{{}}, {{"file": {{"path": "b.npy"}}}}]}}"""
     Path("s.warplens").write_text(session)
-    assert reported(1, "check", "s.warplens").texts["h1"] == "A and B differ: channel-order."
+    assert reported(1, "check", "s.warplens").texts["h1"] == "A and B differ: B swaps red and blue."
     assert b"also reads" in call("check", "s.warplens", "--report", "b.npy", "--force").stderr
 
 

@@ -39,13 +39,18 @@ class Answers : public WindowFixture {
         cv::warpAffine(picture, made, cv::Matx23d(2.5, 0, 0, 0, 2.5, 0), {72, 48},
                        cv::INTER_LINEAR | cv::WARP_INVERSE_MAP);
         cv::copyMakeBorder(made, made, 12, 12, 0, 0, cv::BORDER_CONSTANT, cv::Scalar::all(128));
-        return save("tensor.npy", tensorFrom(made, 255));
+        return saveTensor("tensor.npy", tensorFrom(made, 255));
     }
 
     std::string saveHalves(const std::string& name, const Shape& shape, const Values& values) {
-        Image image = Image::of(tensorOf(PixelType::F32, shape, values));
+        return saveTensor(name, tensorOf(PixelType::F32, shape, values), {'f', 2});
+    }
+
+    std::string saveTensor(const std::string& name, const Tensor& values,
+                           StoredType type = {'f', 4}) {
+        Image image = Image::of(values);
         image.layout = Layout::NCHW;
-        image.storedType = {'f', 2};
+        image.storedType = type;
         writeImage(*folder / name, image, Overwrite::Allow);
         return *folder / name;
     }
@@ -95,7 +100,8 @@ private slots:
         cv::copyMakeBorder(deployed, deployed, 12, 12, 0, 0, cv::BORDER_CONSTANT,
                            cv::Scalar::all(114));
         launchOnWelcome();
-        drop({save("frame.npy", tensorFrom(frame)), save("deployed.npy", tensorFrom(deployed, 255)),
+        drop({save("frame.npy", tensorFrom(frame)),
+              saveTensor("deployed.npy", tensorFrom(deployed, 255)),
               folder->write("training.pipeline", "yuv nv12 matrix=bt709 | yolo 72x72")});
         QCOMPARE(text("verdict"), "✗ B decodes with the matrix bt601, not bt709");
 
@@ -138,9 +144,7 @@ private slots:
                                        std::lerp(at(0, 1), at(1, 1), right), y - std::floor(y)));
         }
         launchOnWelcome();
-        // Each array's shape leaves its axes in doubt.
-        answer("Channels first");
-        answer("Channels first");
+
         drop({saveHalves("a.npy", features.withSize(sampled), output),
               saveHalves("b.npy", features, input), save("c.npy", gridOf(sampled, points))});
         QCOMPARE(text("verdict"), "✗ B has align_corners=True, not False");
@@ -159,6 +163,51 @@ private slots:
             QCOMPARE(text(QString("modes.%1.detail").arg(cell)).startsWith("★"), cell >= 3);
         click("modes.3.a");
         VERIFY_CONTAINS(text("verdict"), "✓");
+    }
+
+    void handsTheFindingsOver() {
+        const cv::Mat3b picture = smoothPicture({180, 120});
+        const std::vector<Path> files{save("<b>photo.png", tensorFrom(picture)),
+                                      saveFaultyLetterbox(picture),
+                                      folder->write("training.pipeline", "yolo 72x72")};
+        launch(files);
+        const QString verdict = text("verdict");
+        answerFile(*folder / "report.html");
+        click("banner.report");
+        QTRY_VERIFY(text("status.pixel").contains("report.html"));
+        const QString page = ui::toQt(folder->read("report.html"));
+        QVERIFY(page.contains("fills with 128, not 114") && page.contains("warplens-cli check") &&
+                page.contains("letterbox 72x72"));
+        QVERIFY(page.contains("&lt;b&gt;photo.png") && !page.contains("<b>photo"));
+
+        click("banner.show");
+        press(Qt::Key_X);
+        const ui::ViewOptions options = window->model().view();
+        const Values shown = values("second");
+        const double scale = view("first").viewport().scale();
+        QVERIFY(options.pinned);
+        answerFile(*folder / "case.warplenspack");
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_P);
+        QTRY_VERIFY(text("status.pixel").contains("case.warplenspack"));
+        window.reset();
+        for (const Path& file : files)
+            std::filesystem::remove(file);
+        launch({*folder / "case.warplenspack"});
+        QCOMPARE(text("verdict"), verdict);
+        QVERIFY(window->model().view() == options);
+        QCOMPARE(view("first").viewport().scale(), scale);
+        QCOMPARE(values("second"), shown);
+    }
+
+    void aDroppedCalibrationUndistorts() {
+        launch({save("photo.png", tensorFrom(smoothPicture({180, 120})))});
+        drop({folder->write(
+            "camera.json",
+            R"({"camera_matrix": [[100, 0, 90], [0, 100, 60], [0, 0, 1]], "dist_coeffs": [0.1, 0, 0, 0]})")});
+        clickPixel("first", {140, 60});
+        // At x = 0.5, the lens scales by 1 + 0.1 × 0.25.
+        QVERIFY(near({window->model().results().probe->footprint.x.coordinate}, {90 + 50 * 1.025},
+                     1e-4));
     }
 
     void eachExampleNamesItsFault_data() {

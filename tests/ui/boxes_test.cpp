@@ -137,9 +137,7 @@ private slots:
         openResults("bad.json", R"([{"image_id": 0, "category_id": 1, "bbox": [1, 2, 3]}])");
         QCOMPARE(failures.size(), 1);
         VERIFY_CONTAINS(failures[0][0].toString(), "bad.json: entry 1: bbox");
-        answerFile(*folder / "results.json");
-        answer("Yes");
-        click("boxes.export");
+        window->boxes().exportTo(*folder / "results.json");
         QCOMPARE(failures.size(), 2);
         QCOMPARE(folder->read("results.json"), kResults);
         QCOMPARE(boxRows().size(), 3);

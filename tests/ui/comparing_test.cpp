@@ -67,7 +67,8 @@ private slots:
                                            1e-9));
         answerFile(save("theirs.png", tensorOf(PixelType::U8, {1, 1, 64, 64}, truncated)));
         pick("side.second", {"My own file"});
-        VERIFY_CONTAINS(text("verdict"), "✗ Biased");
+        QCOMPARE(text("verdict"), "✗ B truncates where it should round");
+        VERIFY_CONTAINS(text("figures"), "Biased");
         QCOMPARE(text("bound"), "Bound: the level on either side of the exact value");
     }
 

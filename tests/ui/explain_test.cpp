@@ -88,6 +88,7 @@ private slots:
         press(Qt::Key_E);
         answerFile(*folder / "probe.png");
         click("explain.probe");
+        QTRY_VERIFY(std::filesystem::exists(*folder / "probe.png"));
         QCOMPARE(readImage(*folder / "probe.png").pixels.shape(), (Shape{1, 3, 9, 12}));
     }
 

@@ -97,7 +97,8 @@ private slots:
     }
 
     void flowHasAHueForEachDirection() {
-        launchOn(tensorOf(PixelType::F32, {1, 2, 1, 3}, {0, 4, -4, 0, 0, 0}));
+        launchOn(tensorOf(PixelType::F32, {2, 2, 1, 6}, {0, 4, -4, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+                                                         0, 0, 0,  0, 0, 0, 0, 0, 0, 0, 0, 0}));
         choose("channel", "Flow");
         QCOMPARE(colourAt("first", {0, 0}), QColor(Qt::white));
         QCOMPARE(colourAt("first", {1, 0}), QColor(Qt::red));
@@ -146,7 +147,7 @@ private slots:
     }
 
     void savesAPaneAsAPicture() {
-        launchOn(tensorOf(PixelType::U8, {1, 3, 1, 1}, {10, 20, 30}));
+        launchOn(tensorOf(PixelType::U8, {2, 3, 1, 1}, {10, 20, 30, 0, 0, 0}));
         answerFile(*folder / "pane.png");
         pickInContextMenu(view("second"), "Save as a picture");
         QTRY_VERIFY(std::filesystem::exists(*folder / "pane.png"));

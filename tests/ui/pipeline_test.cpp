@@ -181,16 +181,17 @@ private slots:
             chooseStage(choice);
             QCOMPARE(values("first"), Values({1, 7}));
             QCOMPARE(values("second"), Values({0, 4}));
-            QCOMPARE(text("verdict"), "✗ A and B differ in 2 of 2 pixels after normalize");
+            VERIFY_CONTAINS(text("verdict"), "✗ B has the filter nearest");
+            VERIFY_CONTAINS(text("figures"), "in 2 of 2 pixels after normalize");
         }
         clickPixel("first", {0, 0});
-        VERIFY_CONTAINS(text("probe.stages"), "the first side's stages");
+        VERIFY_CONTAINS(text("probe.stages"), "A's stages");
 
         // The first side has nothing of this shape.
         chooseStage({1, 0});
         QCOMPARE(values("first"), Values({7, 1}));
         QCOMPARE(values("second"), Values({4, 0}));
-        QCOMPARE(text("verdict"), "✗ A and B differ in 2 of 2 pixels, at their ends");
+        VERIFY_CONTAINS(text("figures"), "in 2 of 2 pixels, at their ends");
     }
 
     void agreementOnACutIsNoPass() {

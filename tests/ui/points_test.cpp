@@ -293,7 +293,6 @@ private slots:
         QCOMPARE(document().pointPairs[1].from.x, 90);
         QVERIFY(near({warp().matrix.m.begin(), warp().matrix.m.end()}, {1, 0, 10, 0, 1, 0}));
 
-        view("first").addOverlay(std::make_unique<ui::PointMarks>(window->model(), &PointPair::to));
         dragInImage("first", {100, 10}, {20, 90});
         QVERIFY(near({warp().matrix.m.begin(), warp().matrix.m.end()}, {0, -1, 30, 1, 0, 0}));
         QTest::keyClick(&table, Qt::Key_Delete);

@@ -25,7 +25,7 @@ private slots:
         clickPixel("first", {3, 0});
         QCOMPARE(text("probe.place"), "Output 3, 0 (pinned)\nSource pixel\n    3.25, "
                                       "0\nNormalised, not aligned\n    0.875, 0");
-        QCOMPARE(text("probe.values"), "SIMD: 55\nReference: 55\nClass: equal");
+        QCOMPARE(text("probe.values"), "A · SIMD: 55\nB · Reference: 55\nClass: equal");
         VERIFY_CONTAINS(text("probe.taps"),
                         "0.7500 × (40) from 3, 0\n0.2500 × (100) from 4, 0 → fill");
 
@@ -52,7 +52,7 @@ private slots:
         launchOn(countingImage({900, 600}), true);
         press(Qt::Key_W);
         QCOMPARE(text("probe.values"),
-                 "CUDA: 105\nReference: 65\nClass: mismatch, off by 40\nBound here: 0");
+                 "A · CUDA: 105\nB · Reference: 65\nClass: mismatch, off by 40\nBound here: 0");
         QCOMPARE(view("first").viewport().centre(), (Point{301, 2}));
         QCOMPARE(view("source").viewport().centre(), (Point{301, 2}));
         QCOMPARE(colourAt("difference", {301, 2}).rgb(), heatColour(1, HeatmapMode::Absolute));
@@ -72,7 +72,7 @@ private slots:
         click("modes.1.a");
         click("modes.5.b");
         QVERIFY(near(values("modes.difference"), {0, 7.5}));
-        QCOMPARE(text("side.second").trimmed(), "Reference · reflection, aligned");
+        QCOMPARE(text("second.title"), "Reference · reflection, aligned");
         drag(view("modes.4"), {40, 40}, {60, 40});
         QCOMPARE(view("modes.0").viewport().centre(), view("modes.4").viewport().centre());
 

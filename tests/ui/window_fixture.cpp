@@ -81,6 +81,8 @@ void WindowFixture::start(const std::vector<Path>& paths, bool withGpu) {
     window.reset();
     backends = std::make_unique<Backends>(withGpu ? gpu->factory() : withoutGpu);
     window = std::make_unique<ui::MainWindow>(*backends, ui::LaunchOptions{paths});
+    // The off-screen platform's screen is small, so the window would start maximised.
+    window->setWindowState(Qt::WindowNoState);
     window->resize(1366, 768);
     window->show();
     settle();

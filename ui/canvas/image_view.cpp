@@ -354,7 +354,8 @@ void ImageView::mouseMoveEvent(QMouseEvent* event) {
         m_dragged->drag(position, *this);
         update();
     } else {
-        setCursor(overlayAt(position) ? Qt::SizeAllCursor : Qt::CrossCursor);
+        Overlay* overlay = overlayAt(position);
+        setCursor(overlay ? overlay->dragCursor() : Qt::CrossCursor);
         emit hovered(pixelAt(position));
     }
 }

@@ -21,6 +21,7 @@ public:
 
     /// What dragging from here would do; empty if there is nothing to drag.
     virtual QString dragHint(QPointF /*position*/, const ImageView& /*view*/) { return {}; }
+    virtual Qt::CursorShape dragCursor() { return Qt::SizeAllCursor; }
     virtual void beginDrag(QPointF /*position*/, const ImageView& /*view*/) {}
     virtual void drag(QPointF /*position*/, const ImageView& /*view*/) {}
     virtual void endDrag() {}

@@ -6,6 +6,10 @@
 namespace warplens::ui {
 namespace {
 
+/// Beyond these, a search that finds nothing takes minutes and gigabytes.
+constexpr Index kMostOutputPixelsUnasked = 4'200'000;
+constexpr Index kMostSourcePixelsUnasked = 25'000'000;
+
 Pipeline stagesInUse(const Document& document, int side) {
     Pipeline stages = document.computedBy(side);
     std::erase_if(stages, [](const Stage& one) { return !one.isOn; });
@@ -63,6 +67,12 @@ bool Diagnosis::hasGuessedStages() const {
 
 bool Diagnosis::busy() const {
     return m_worker.busy() || (m_case && m_pause.isActive());
+}
+
+bool Diagnosis::waitsToBeAsked() const {
+    return m_case && m_case->output && !m_isWatched && !m_hasStarted &&
+           (m_case->output->pixels.size().area() > kMostOutputPixelsUnasked ||
+            m_case->source->pixels.size().area() > kMostSourcePixelsUnasked);
 }
 
 bool Diagnosis::sidesDiffer() const {
@@ -133,7 +143,7 @@ void Diagnosis::followDocument() {
 
 void Diagnosis::advance() {
     const bool isJudged = m_model.unfitSide() || m_model.results().sweep;
-    if (!m_case || m_hasStarted || m_pause.isActive() || !isJudged ||
+    if (!m_case || m_hasStarted || m_pause.isActive() || !isJudged || waitsToBeAsked() ||
         !(sidesDiffer() || m_isWatched))
         return;
     m_hasStarted = true;

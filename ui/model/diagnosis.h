@@ -35,6 +35,8 @@ public:
     [[nodiscard]] bool hasGuessedStages() const;
     /// Whether a search runs, or is about to.
     [[nodiscard]] bool busy() const;
+    /// Whether the files are so large that a search waits until the user asks for it.
+    [[nodiscard]] bool waitsToBeAsked() const;
     Worker& worker() { return m_worker; }
 
     /// Makes the other side compute the answer's pipeline. Stages that the user meant are kept.

@@ -2,9 +2,15 @@
 
 #include "app/dataset/read_labels.h"
 #include "app/io/meaning.h"
+#include "app/report/pack.h"
+#include "app/report/report.h"
+#include "app/text/format.h"
+#include "ui/model/code_model.h"
+#include "ui/model/diagnosis.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
+#include "ui/services/stored_view.h"
 
 #include <QImage>
 
@@ -68,6 +74,44 @@ void Exporter::exportPicture(const QImage& picture, const QString& name) {
         [picture](const Comparison&, Backends&, const Destination& destination, const Progress&) {
             writePng(picture, destination.path, destination.overwrite);
             return std::string();
+        });
+}
+
+void Exporter::exportReport() {
+    const Workspace& workspace = m_model.workspace();
+    const CodeModel& code = m_model.code();
+    report::Request request{.document = code.hasOutput() ? workspace.whole()->document()
+                                                         : workspace.document(),
+                            .session = workspace.sessionPath()};
+    // What was found before the last stage says nothing of the whole.
+    if (const auto& answer = m_model.diagnosis().answer(); answer && !workspace.cut())
+        request.explanation = *answer;
+    if (code.isReportCurrent())
+        request.audit = *code.report();
+    ask("Write a report", {"Web page (*.html)"},
+        workspace.document().source.stem() + "_report.html",
+        [request](const Comparison&, Backends& backends, const Destination& destination,
+                  const Progress& progress) {
+            report::writeReport(destination.path, request, backends, destination.overwrite,
+                                progress);
+            return std::string();
+        });
+}
+
+void Exporter::exportPack() {
+    const Path& session = m_model.workspace().sessionPath();
+    ask("Pack the session with its files",
+        {"Packed session (*" + toQt(report::kPackExtension) + ')'},
+        (session.empty() ? m_model.document().source.stem() : session.stem().string())
+            .append(report::kPackExtension),
+        [document = m_model.document(), view = storedView(m_model)](const Comparison&, Backends&,
+                                                                    const Destination& destination,
+                                                                    const Progress& progress) {
+            const std::vector<std::string> leftOut = report::packSession(
+                destination.path, document, view, destination.overwrite, progress);
+            const std::string all =
+                fmt::format("not all of it is inside. {}", fmt::join(leftOut, " "));
+            return leftOut.empty() ? "" : all.substr(0, all.find_last_not_of('.') + 1);
         });
 }
 

@@ -22,6 +22,9 @@ public:
     void exportTileBatch();
     void exportHeatmap();
     void exportGrid();
+    /// The verdict, its causes and the pictures, as one page.
+    void exportReport();
+    void exportPack();
     /// A view as it is on the screen. `name` goes into the suggested name.
     void exportPicture(const QImage& picture, const QString& name);
     /// The open data set, or else the folder of the source.

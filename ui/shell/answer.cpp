@@ -132,6 +132,9 @@ void addDiagnosis(Answer& answer, const Diagnosis& diagnosis) {
     if (!found) {
         if (answer.tone == Tone::Bad && diagnosis.busy())
             answer.figures.prepend(QString("Finding out why…") + kBetweenFigures);
+        else if (answer.tone == Tone::Bad && diagnosis.waitsToBeAsked())
+            answer.figures.prepend(QString("The files are large; press E to search for the cause") +
+                                   kBetweenFigures);
         return;
     }
     if (answer.tone != Tone::Bad && !diagnosis.hasGuessedStages())

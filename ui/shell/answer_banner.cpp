@@ -37,7 +37,9 @@ AnswerBanner::AnswerBanner(Model& model, Commands& commands)
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(14, 3, 8, 3);
     layout->addLayout(words, 1);
-    layout->addWidget(rowOf({m_show, m_fix, plainLabel(" Tolerance"), makeTolerance()}));
+    layout->addWidget(
+        rowOf({m_show, m_fix, actionButton(commands.action("report"), "Report", "banner.report"),
+               plainLabel(" Tolerance"), makeTolerance()}));
 
     connect(&model, &Model::resultsChanged, this, &AnswerBanner::refresh);
     connect(&model.workspace(), &Workspace::problemChanged, this, &AnswerBanner::refresh);

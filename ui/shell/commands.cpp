@@ -1,6 +1,8 @@
 #include "ui/shell/commands.h"
 
 #include "app/export/command_line.h"
+#include "ui/model/code_model.h"
+#include "ui/model/diagnosis.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/answer.h"
@@ -37,6 +39,8 @@ Commands::Commands(const Targets& targets) : m_to(targets) {
     connect(&m_to.model, &Model::sourceAloneChanged, this, &Commands::refresh);
     connect(&m_to.model.labels(), &LabelModel::setChanged, this, &Commands::refresh);
     connect(&m_to.boxes, &BoxesModel::boxesChanged, this, &Commands::refresh);
+    connect(&m_to.model.diagnosis(), &Diagnosis::changed, this, &Commands::refresh);
+    connect(&m_to.model.code(), &CodeModel::changed, this, &Commands::refresh);
     connect(&m_to.exporter.worker(), &Worker::busyChanged, this, &Commands::refresh);
     refresh();
 }

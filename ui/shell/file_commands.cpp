@@ -2,6 +2,8 @@
 
 #include "app/document/pipeline_file.h"
 #include "app/io/samples.h"
+#include "ui/model/code_model.h"
+#include "ui/model/diagnosis.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/preferences.h"
@@ -41,9 +43,10 @@ void Commands::addFileMenu() {
         [=, this] {
             m_to.intake.open(askFilesToOpen(
                 window, "Open",
-                imageFilter().replace("arrays (",
-                                      "arrays, code and sessions (*.warplens *.pipeline *.json " +
-                                          codePatterns() + ' '),
+                imageFilter().replace(
+                    "arrays (",
+                    "arrays, code and sessions (*.warplens *.warplenspack *.pipeline *.json " +
+                        codePatterns() + ' '),
                 near()));
         });
     add(menu, {"open.folder", "Open &folder…", {}, "List a folder's images and open the first"},
@@ -246,23 +249,39 @@ void Commands::addExportActions(QMenu* menu) {
         menu, {"export.heatmap", "Export &heatmap…", {}, "Write the difference at full size"},
         [&] { exporter.exportHeatmap(); }, ready);
     add(
+        menu, {"export.grid", "Export gri&d…", {}, "Write the normalised grid as an npy array"},
+        [&] { exporter.exportGrid(); },
+        [=, &model] {
+            return ready() && model.workspace().handled() && model.workspace().handled()->grid();
+        });
+    add(
         menu,
         {"export.boxes",
          "Export the boxes…",
          {},
          "Write the detections in the source's coordinates"},
         [] {}, [this] { return m_to.boxes.mapped() != nullptr; });
+    menu->addSeparator();
+    // A report waits for the causes, and so does its button.
+    add(
+        menu,
+        {"report", "Write a report…", Qt::CTRL | Qt::Key_R,
+         "Write the verdict, its causes and the pictures as one web page"},
+        [&] { exporter.exportReport(); },
+        [=, &model] {
+            return ready() && !model.diagnosis().worker().busy() &&
+                   (!model.code().settings() || model.code().isReportCurrent());
+        });
+    add(
+        menu,
+        {"pack", "Pac&k the session…", Qt::CTRL | Qt::SHIFT | Qt::Key_P,
+         "Write the session, its files and this view as one file that opens on another machine"},
+        [&] { exporter.exportPack(); }, ready);
     add(
         menu,
         {"export.view", "Save the &view as a picture…", Qt::CTRL | Qt::Key_P,
          "Write the banner and the pictures as they are on the screen"},
         [] {}, ready);
-    add(
-        menu, {"export.grid", "Export gri&d…", {}, "Write the normalised grid as an npy array"},
-        [&] { exporter.exportGrid(); },
-        [=, &model] {
-            return ready() && model.workspace().handled() && model.workspace().handled()->grid();
-        });
 }
 
 } // namespace warplens::ui

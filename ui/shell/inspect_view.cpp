@@ -15,10 +15,11 @@
 #include "ui/shell/commands.h"
 #include "ui/stages/grid_mesh.h"
 #include "ui/stages/matrix_handles.h"
+#include "ui/stages/point_marks.h"
 #include "ui/stages/tiles.h"
 
 #include <QClipboard>
-#include <QGridLayout>
+
 #include <QGuiApplication>
 #include <QMenu>
 
@@ -58,8 +59,7 @@ Pixel sheetPixelOf(const SlicePlan& plan, Pixel source) {
 } // namespace
 
 InspectView::InspectView(Model& model, BoxesModel& boxes, Commands& commands)
-    : m_model(model), m_commands(commands), m_layout(new QGridLayout(this)),
-      m_source(new Pane("source", model.sourceViewport())) {
+    : m_model(model), m_commands(commands), m_source(new Pane("source", model.sourceViewport())) {
     ImageView& source = m_source->view();
     source.addOverlay(std::make_unique<MatrixHandles>(model));
     source.addOverlay(std::make_unique<GridMesh>(model));
@@ -78,6 +78,7 @@ InspectView::InspectView(Model& model, BoxesModel& boxes, Commands& commands)
         else
             view.addOverlay(std::make_unique<GridFindings>(model));
         view.addOverlay(std::make_unique<TileFrames>(model));
+        view.addOverlay(std::make_unique<PointMarks>(model, &PointPair::to));
         attachOutputBoxes(boxes, view);
         m_outputs[side]->probeWith(model);
     }
@@ -85,8 +86,7 @@ InspectView::InspectView(Model& model, BoxesModel& boxes, Commands& commands)
     m_outputs[1]->setProperty(kDropSide, 1);
     m_panes = {m_source, m_outputs[0], m_outputs[1],
                new DifferencePane("difference", model, model.outputViewport())};
-    m_layout->setContentsMargins(0, 0, 0, 0);
-    m_layout->setSpacing(1);
+    setMinimumSize(240, 160);
     for (const PaneKind kind : {PaneKind::Source, PaneKind::A, PaneKind::B, PaneKind::Difference}) {
         Pane* pane = m_panes[static_cast<int>(kind)];
         pane->setParent(this);
@@ -150,18 +150,18 @@ void InspectView::arrange() {
     const std::vector<PaneKind> shown = m_model.panes();
     const int count = static_cast<int>(shown.size());
     const int columns = columnsFor(count, size(), m_model.outputViewport().imageSize());
-    if (shown == m_arranged && columns == m_columns)
+    // No QLayout: resizing a pane brings new results, which come back here while it is at work.
+    const int rows = count / columns;
+    const QSize cell((width() + 1) / columns, (height() + 1) / rows);
+    for (int i = 0; i < count; ++i)
+        m_panes[static_cast<int>(shown[i])]->setGeometry(i % columns * cell.width(),
+                                                         i / columns * cell.height(),
+                                                         cell.width() - 1, cell.height() - 1);
+    if (std::exchange(m_arranged, shown) == shown)
         return;
-    m_arranged = shown;
-    m_columns = columns;
     const QWidget* focused = window()->focusWidget();
-    while (const QLayoutItem* item = m_layout->takeAt(0))
-        delete item;
-    for (int i = 0; i < count; ++i) {
-        Pane* pane = m_panes[static_cast<int>(shown[i])];
-        m_layout->addWidget(pane, i / columns, i % columns);
-        pane->show();
-    }
+    for (const PaneKind kind : shown)
+        m_panes[static_cast<int>(kind)]->show();
     // The panes are of one size, so the first gives it to those that are out of sight too.
     ImageView& leader = m_panes[static_cast<int>(shown.front())]->view();
     for (int kind = 0; kind < std::ssize(m_panes); ++kind) {

@@ -6,8 +6,6 @@
 
 #include <QTimer>
 
-class QGridLayout;
-
 namespace warplens::ui {
 
 class BoxesModel;
@@ -35,13 +33,13 @@ private:
 
     Model& m_model;
     Commands& m_commands;
-    QGridLayout* m_layout;
+
     Pane* m_source;
     std::array<Pane*, 2> m_outputs{};
     /// By PaneKind.
     std::array<Pane*, 4> m_panes{};
     std::vector<PaneKind> m_arranged;
-    int m_columns = 0;
+
     /// What the overlays last drew; a change of either needs a repaint with no new picture.
     std::shared_ptr<const PixelProbe> m_drawnProbe;
     std::shared_ptr<const DiffPreview> m_drawnDiff;

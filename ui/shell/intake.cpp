@@ -2,14 +2,20 @@
 
 #include "app/dataset/read_labels.h"
 #include "app/document/pipeline_file.h"
+#include "app/document/recipe_grid.h"
 #include "app/document/session.h"
 #include "app/io/samples.h"
+#include "app/report/pack.h"
 #include "gpu/pipeline/presets.h"
 #include "ui/model/code_model.h"
+#include "ui/services/file_places.h"
+#include "ui/services/stored_view.h"
+#include "ui/stages/grid_editor.h"
 #include "ui/stages/warp_editor.h"
 
 #include <QMimeData>
 #include <QRegularExpression>
+#include <QUuid>
 
 namespace warplens::ui {
 namespace {
@@ -27,7 +33,7 @@ bool startsWithAStage(const QString& text) {
 bool isMatrixFile(const Path& file) {
     const QStringList extensions{".txt", ".csv", ".yml", ".yaml", ".xml"};
     return extensions.contains(pathText(file.extension()), Qt::CaseInsensitive) &&
-           !dataset::looksLikeLabels(file) && !looksLikePipeline(file);
+           !dataset::looksLikeLabels(file) && !looksLikePipeline(file) && !holdsCalibration(file);
 }
 
 } // namespace
@@ -78,11 +84,44 @@ void Intake::sort(const std::vector<Path>& paths, const std::optional<OpenWork>&
     m_steps.clear();
     if (const auto session = sessionAmong(paths))
         return m_sessions.open(*session);
+    if (const auto pack = std::ranges::find_if(paths, report::isPack); pack != paths.end())
+        return unpack(*pack);
     m_sorter.start(
         [this, paths, beside](const Progress&) {
             return [this, roles = rolesOf(paths, beside)] { plan(roles); };
         },
-        [this](const Error& error) { emit m_opener.failed(toQt(error.what())); });
+        [this](const Error& error) { reportFailure(error); });
+}
+
+void Intake::unpack(const Path& pack) {
+    if (!m_sessions.settleUnsavedWork())
+        return;
+    emit m_opener.loading(pathText(pack.filename()));
+    m_sorter.start(
+        [this, pack,
+         folder = dataFolder() / "unpacked" /
+                  toPath(QUuid::createUuid().toString(QUuid::Id128))](const Progress& progress) {
+            std::filesystem::create_directories(folder.parent_path());
+            return [this, pack, unpacked = report::unpackSession(pack, folder, progress)] {
+                m_opener.loadSession(
+                    unpacked.document, [this, pack, view = unpacked.view](const Document& loaded) {
+                        m_model.workspace().openSession(loaded, {}, true);
+                        try {
+                            restoreView(m_model, view);
+                        } catch (const Error& error) {
+                            emit m_model.notice(
+                                "The pack's view was left out: " + toQt(error.what()) + '.');
+                        }
+                        emit m_opener.opened(std::filesystem::absolute(pack), true);
+                    });
+            };
+        },
+        [this](const Error& error) { reportFailure(error); });
+}
+
+void Intake::reportFailure(const Error& error) {
+    emit m_opener.failed(toQt(error.what()));
+    emit m_opener.gaveUp();
 }
 
 void Intake::plan(FileRoles roles) {
@@ -99,6 +138,13 @@ void Intake::plan(FileRoles roles) {
         });
     if (!roles.grid.empty())
         m_steps.emplace_back([this, path = roles.grid] { m_opener.openGrid(path); });
+    if (!roles.calibration.empty())
+        m_steps.emplace_back([this, path = roles.calibration] {
+            Workspace& workspace = m_model.workspace();
+            workspace.edit("Undistort", [&](Document& document) {
+                undistortWith(workspace, document, readCalibration(path));
+            });
+        });
     if (!roles.output.empty())
         m_steps.emplace_back([this, path = roles.output] {
             m_opener.openSide(m_model.document().sides[0].isFile() ? 0 : 1, path);

@@ -31,6 +31,8 @@ public:
 
 private:
     void sort(const std::vector<Path>& paths, const std::optional<OpenWork>& beside);
+    void unpack(const Path& pack);
+    void reportFailure(const Error& error);
     void plan(FileRoles roles);
     void advance();
 

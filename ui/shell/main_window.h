@@ -31,6 +31,7 @@ public:
     ~MainWindow() override;
 
     Model& model() { return m_model; }
+    BoxesModel& boxes() { return m_boxes; }
     /// Whether nothing is loading, and every picture and figure is final and drawn.
     bool settled();
 

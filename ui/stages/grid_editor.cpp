@@ -21,10 +21,6 @@ Form::Condition baseIs(GridBase base) {
     return [=](const Chosen& chosen) { return chosen.recipe().base == base; };
 }
 
-QPushButton* buttonFor(QAction* action, const QString& text, const QString& name) {
-    return button(text, name, action->toolTip(), [action] { action->trigger(); });
-}
-
 QString findingsText(const Results& results) {
     if (!results.sweep)
         return "Touching padding: …\nFolded over: …\nNot finite: …";
@@ -124,7 +120,7 @@ void GridEditor::addBaseSettings(QAction* openGrid) {
         name->setFullText(path.empty() ? "none" : pathText(path.filename()));
     });
     addRow({"File", {}, openGrid->toolTip()},
-           rowOf({name, nullptr, buttonFor(openGrid, "Open…", "grid.open")}));
+           rowOf({name, nullptr, actionButton(openGrid, "Open…", "grid.open")}));
     addChoice({"Units", "units",
                "normalized: −1 to 1\npixels: source coordinates, as cv::remap takes them\n"
                "flow: pixels to move from each output pixel"},
@@ -163,7 +159,7 @@ void GridEditor::addEdits(QAction* exportGrid) {
             });
         });
     onRefresh([reset](const Chosen& chosen) { reset->setEnabled(chosen.recipe().hasEdits()); });
-    addRow({}, rowOf({reset, buttonFor(exportGrid, "Export grid…", "grid.export")}));
+    addRow({}, rowOf({reset, actionButton(exportGrid, "Export grid…", "grid.export")}));
 }
 
 /// What dragging does, for the keyboard and for points that are out of sight.

@@ -17,6 +17,8 @@ public:
 
     void paint(QPainter& painter, const ImageView& view) override;
     QString dragHint(QPointF position, const ImageView& view) override;
+    /// A point is placed to a pixel, which a larger cursor would hide.
+    Qt::CursorShape dragCursor() override { return Qt::CrossCursor; }
     void beginDrag(QPointF position, const ImageView& view) override;
     void drag(QPointF position, const ImageView& view) override;
     void endDrag() override;
