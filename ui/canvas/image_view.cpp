@@ -45,7 +45,8 @@ void ImageView::lead(std::vector<Viewport*> viewports) {
 }
 
 void ImageView::sizeViewports() {
-    for (Viewport* viewport : m_led)
+    // A copy, as a new size tells the whole window, which may choose another leader.
+    for (Viewport* viewport : std::vector(m_led))
         viewport->setViewSize(size(), devicePixelRatioF());
 }
 

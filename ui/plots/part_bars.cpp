@@ -56,7 +56,7 @@ void PartBars::refresh() {
     const auto& sweep = m_model.results().sweep;
     if (sweep && m_isCurrent)
         return;
-    m_isCurrent = sweep != nullptr;
+    m_isCurrent = sweep && m_model.results().diff;
     const Shape shape = m_model.job() ? m_model.job()->outputShape() : Shape{};
     const Index count = m_part == Part::Channel ? shape.channels : shape.batch;
     if (sweep)

@@ -97,6 +97,7 @@ InspectView::InspectView(Model& model, BoxesModel& boxes, Commands& commands)
                 [=, this] { m_model.toggleEnlarged(kind); });
     }
     arrange();
+    connect(&model, &Model::viewChanged, this, &InspectView::arrange);
     connect(&model, &Model::sourceAloneChanged, this, &InspectView::arrange);
     connect(&model.workspace(), &Workspace::documentChanged, this, &InspectView::arrange);
 
@@ -150,7 +151,7 @@ void InspectView::arrange() {
     const std::vector<PaneKind> shown = m_model.panes();
     const int count = static_cast<int>(shown.size());
     const int columns = columnsFor(count, size(), m_model.outputViewport().imageSize());
-    // No QLayout: resizing a pane brings new results, which come back here while it is at work.
+    // By hand, as the cells must be of one size to the pixel.
     const int rows = count / columns;
     const QSize cell((width() + 1) / columns, (height() + 1) / rows);
     for (int i = 0; i < count; ++i)
@@ -206,7 +207,6 @@ void InspectView::showMenu(PaneKind kind, QPoint position) {
 }
 
 void InspectView::refresh() {
-    arrange();
     const ViewOptions& options = m_model.view();
     const Results& results = m_model.results();
     if (const auto& input = m_model.workspace().shownInput(); input && input->steps().empty())
