@@ -153,7 +153,7 @@ private slots:
         launch({*folder / "work.warplens"});
         VERIFY_CONTAINS(text("dataset.summary"), "1 of those dropped");
         click("dataset.close");
-        QVERIFY(!widget("dataset.summary").isVisible() && view("difference").isVisible());
+        QVERIFY(!widget("dataset.summary").isVisible() && view("first").isVisible());
     }
 };
 

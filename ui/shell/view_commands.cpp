@@ -43,7 +43,16 @@ void Commands::addViewMenu() {
         menu,
         {"modes", "&Modes", Qt::Key_M,
          "Every padding × align_corners side by side, for a warp or a grid"},
-        [&] { model.changeView([](ViewOptions& view) { view.modesOpen = !view.modesOpen; }); },
+        [&] {
+            const auto& diff = model.results().diff;
+            model.changeView([&](ViewOptions& view) {
+                view.modesOpen = !view.modesOpen;
+                // Its pictures are too small for a montage, and the worst channel tells most.
+                if (view.modesOpen && !view.channel &&
+                    model.display().style == ChannelStyle::Montage)
+                    view.channel = diff ? diff->verdict.statistics.worst.channel : 0;
+            });
+        },
         [&] { return model.job() && !model.modeVariants().empty(); });
     m_modes->setCheckable(true);
     addPanelActions(menu);

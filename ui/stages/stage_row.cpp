@@ -1,5 +1,6 @@
 #include "ui/stages/stage_row.h"
 
+#include "app/document/recipe_grid.h"
 #include "app/document/stored_numbers.h"
 #include "gpu/pipeline/text.h"
 #include "ui/model/qt_text.h"
@@ -114,7 +115,9 @@ QString formatText(const TensorFormat& format) {
 QString titleOf(const Stage& stage) {
     if (const auto* warp = stage.as<stage::Warp>())
         return warp->isPerspective() ? "warp, in perspective" : "warp";
-    const QString text = toQt(formatStage({stage.kind}));
+    Pipeline named{{stage.kind}};
+    editGridFiles(named, [](InputFile& file) { file.path = file.path.filename(); });
+    const QString text = toQt(formatStage(named.front()));
     return text.contains('{') ? toQt(stage.name()) : text;
 }
 
