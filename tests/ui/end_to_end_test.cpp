@@ -87,7 +87,7 @@ private slots:
         QVERIFY(bright >= 1);
 
         answerFile(*folder / "heat.png");
-        pickInMenuBar({"File", "Export heatmap"});
+        pickInMenuBar({"Export", "Export heatmap"});
         finishExport();
         const Tensor heat = readImage(*folder / "heat.png").pixels;
         const Values red = valuesOf(heat.view().channels(0, 1));

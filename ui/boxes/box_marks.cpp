@@ -11,7 +11,7 @@
 namespace warplens::ui {
 namespace {
 
-/// With more in sight, halos and tints would hide the picture, and take long to draw.
+/// With more in sight, halos would hide the picture, and take long to draw.
 constexpr qsizetype kMostDetailedBoxes = 1500;
 /// With more in sight, only the chosen box and the one under the pointer have a tag.
 constexpr std::size_t kMostTaggedBoxes = 40;
@@ -139,10 +139,9 @@ private:
                 continue;
             }
             withHalo(painter, colour, 1, [&] { painter.drawRects(rects); });
-            // So that colour is not all that tells the two kinds apart.
-            colour.setAlpha(45);
+            // A second line, so that colour is not all that tells the two kinds apart.
             for (const QRectF& rect : atSeam ? rects : QList<QRectF>())
-                painter.fillRect(rect, colour);
+                painter.drawRect(rect.adjusted(-3, -3, 3, 3));
         }
     }
 

@@ -33,6 +33,7 @@ Commands::Commands(const Targets& targets) : m_to(targets) {
     addFileMenu();
     addEditMenu();
     addViewMenu();
+    addExportMenu();
     addHelpMenu();
     connect(&m_to.model.workspace(), &Workspace::problemChanged, this, &Commands::refresh);
     connect(&m_to.model, &Model::viewChanged, this, &Commands::refresh);

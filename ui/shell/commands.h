@@ -48,7 +48,7 @@ private:
     QAction* add(QMenu* menu, const Description& description, const std::function<void()>& act,
                  const Condition& enabled = {});
     void addFileMenu();
-    void addExportActions(QMenu* menu);
+    void addExportMenu();
     void addEditMenu();
     void addViewMenu();
     void addLayoutActions(QMenu* menu);

@@ -48,6 +48,10 @@ DisplayBar::DisplayBar(Model& model, QAction* normalise, QAction* resetRange)
 
     connect(m_item, &QSpinBox::valueChanged, this,
             [&model](int item) { model.changeView([=](ViewOptions& view) { view.item = item; }); });
+    connect(m_item, &QSpinBox::editingFinished, this, [this] {
+        if (m_item->hasFocus())
+            handFocusToPicture(*m_item);
+    });
     connect(m_channel, &QComboBox::activated, this, [this](int index) {
         m_model.changeView([&](ViewOptions& view) {
             const Index channel = index - std::ssize(m_styles);

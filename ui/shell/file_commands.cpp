@@ -1,4 +1,4 @@
-// The File menu.
+// The File and Export menus.
 
 #include "app/document/pipeline_file.h"
 #include "app/io/samples.h"
@@ -211,14 +211,14 @@ void Commands::addFileMenu() {
         {"save.as", "Save session as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
          "Save the session under another name"},
         [this] { m_to.sessions.saveAs(); }, hasSource);
-    menu->addSeparator();
-    addExportActions(menu);
+
     menu->addSeparator();
     add(menu, {"quit", "&Quit", Qt::CTRL | Qt::Key_Q, "Close the window"},
         [window] { window->close(); });
 }
 
-void Commands::addExportActions(QMenu* menu) {
+void Commands::addExportMenu() {
+    QMenu* menu = m_to.window.menuBar()->addMenu("E&xport");
     Exporter& exporter = m_to.exporter;
     const Model& model = m_to.model;
     const auto ready = [&] {
@@ -265,7 +265,7 @@ void Commands::addExportActions(QMenu* menu) {
     // A report waits for the causes, and so does its button.
     add(
         menu,
-        {"report", "Write a report…", Qt::CTRL | Qt::Key_R,
+        {"report", "Write a &report…", Qt::CTRL | Qt::Key_R,
          "Write the verdict, its causes and the pictures as one web page"},
         [&] { exporter.exportReport(); },
         [=, &model] {

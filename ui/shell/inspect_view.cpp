@@ -87,6 +87,8 @@ InspectView::InspectView(Model& model, BoxesModel& boxes, Commands& commands)
     m_panes = {m_source, m_outputs[0], m_outputs[1],
                new DifferencePane("difference", model, model.outputViewport())};
     setMinimumSize(240, 160);
+    setPalette(darkPalette());
+    setAutoFillBackground(true);
     for (const PaneKind kind : {PaneKind::Source, PaneKind::A, PaneKind::B, PaneKind::Difference}) {
         Pane* pane = m_panes[static_cast<int>(kind)];
         pane->setParent(this);
@@ -180,7 +182,7 @@ void InspectView::arrange() {
 
 void InspectView::showMenu(PaneKind kind, QPoint position) {
     Pane* pane = m_panes[static_cast<int>(kind)];
-    QMenu* menu = popupMenu(this);
+    QMenu* menu = popupMenu(window());
     menu->addAction(m_arranged.size() == 1 ? "Show the other panes" : "Enlarge this pane", this,
                     [=, this] { m_model.toggleEnlarged(kind); });
     for (const char* name : {"fit", "actual", "worst", "channel.all"})

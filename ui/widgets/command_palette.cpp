@@ -21,7 +21,7 @@ struct PaletteEntry {
     QPointer<QAction> action;
 };
 
-QString withoutMnemonic(QString text) {
+QString withoutMnemonic(const QString& text) {
     return text.section('\t', 0, 0).replace(QRegularExpression("&(.)"), "\\1");
 }
 

@@ -97,13 +97,13 @@ void TextField::revert() {
         m_revertHandler();
 }
 
-void TextField::handFocusToPicture() {
+void handFocusToPicture(QWidget& field) {
     // By its class's name, as the panes are built on these controls.
-    for (QWidget* widget : window()->findChildren<QWidget*>()) {
+    for (QWidget* widget : field.window()->findChildren<QWidget*>()) {
         if (widget->isVisible() && widget->inherits("warplens::ui::ImageView"))
             return widget->setFocus(Qt::OtherFocusReason);
     }
-    clearFocus();
+    field.clearFocus();
 }
 
 bool TextField::isNudge(const QKeyEvent& key) const {
@@ -174,7 +174,7 @@ void TextField::keyPressEvent(QKeyEvent* event) {
         return nudge(event->key() == Qt::Key_Up ? 1 : -1, event->modifiers());
     if (event->key() == Qt::Key_Escape) {
         revert();
-        return handFocusToPicture();
+        return handFocusToPicture(*this);
     }
     if (event->matches(QKeySequence::Paste) && m_pasteHandler) {
         const bool wasModified = isModified();
@@ -185,7 +185,7 @@ void TextField::keyPressEvent(QKeyEvent* event) {
     }
     QLineEdit::keyPressEvent(event);
     if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && !m_keepsFocus)
-        handFocusToPicture();
+        handFocusToPicture(*this);
 }
 
 void TextField::wheelEvent(QWheelEvent* event) {

@@ -59,7 +59,7 @@ protected:
 private:
     void showFittedValue();
     void revert();
-    void handFocusToPicture();
+
     [[nodiscard]] bool isNudge(const QKeyEvent& key) const;
     void nudge(int steps, Qt::KeyboardModifiers modifiers);
     void endRunOfNudges();
@@ -76,6 +76,9 @@ private:
     QTimer m_runPause;
     int m_wheelTurn = 0;
 };
+
+/// Gives the keys back to the picture in the field's window.
+void handFocusToPicture(QWidget& field);
 
 /// Takes what is being typed in the window as if Enter had been pressed, for a key that acts on it.
 void commitTyping(const QWidget& window);

@@ -161,7 +161,7 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
     case PM_DockWidgetSeparatorExtent: return 3;
     case PM_ToolBarIconSize: return 18;
     case PM_ToolBarSeparatorExtent: return 11;
-    case PM_ToolBarFrameWidth: return 0;
+    case PM_ToolBarFrameWidth:
     case PM_TabBarTabShiftVertical: return 0;
     case PM_TabBarTabVSpace: return 10;
     default: return QProxyStyle::pixelMetric(metric, option, widget);
