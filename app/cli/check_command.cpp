@@ -19,18 +19,26 @@ std::optional<explain::Explanation> explainFileSide(const Comparison& comparison
     if (!own.isFile() || own.pipeline || document.sides[1 - side].isFile() ||
         comparison.job().sheet())
         return std::nullopt;
-    const Pipeline meant = document.computedBy(1 - side);
-    if (meant.empty() || own.file.image->pixels.size().area() > kMostSearchedPixels)
+    const Pipeline stages = document.computedBy(1 - side);
+    if (stages.empty() || own.file.image->pixels.size().area() > kMostSearchedPixels)
         return std::nullopt;
-    return explain::explainOutput({document.source.image, own.file.image, {}, {}, meant, true},
+    // A frame can only be searched with its decoding.
+    const bool isMeant = !document.stagesAreGuessed || firstOn<stage::Yuv>(stages);
+    return explain::explainOutput({document.source.image,
+                                   own.file.image,
+                                   {},
+                                   {},
+                                   isMeant ? std::optional(stages) : std::nullopt,
+                                   true},
                                   backends.nearest(BackendKind::Cpu), stopIfInterrupted);
 }
 
 ExitStatus compareWithReport(const Context& context, const Comparison& comparison) {
     const Document& document = comparison.document();
     const Sweep all = report::sweepForExhibit(comparison, context.backends, stopIfInterrupted);
-    const auto explanation =
-        all.verdict.passed() ? std::nullopt : explainFileSide(comparison, context.backends);
+    const auto explanation = all.verdict.passed() && !document.stagesAreGuessed
+                                 ? std::nullopt
+                                 : explainFileSide(comparison, context.backends);
     const report::Exhibit exhibit =
         report::exhibitOf(document, {report::sessionRoles(document, explanation), {}, &all},
                           context.backends, stopIfInterrupted);
@@ -75,7 +83,13 @@ ExitStatus check(const Context& context) {
     };
     const bool namesCuda = document.sides[0].backend == BackendKind::Cuda ||
                            document.sides[1].backend == BackendKind::Cuda;
-    return namesCuda ? compare() : context.backends.withFallback(compare);
+    const ExitStatus status = namesCuda ? compare() : context.backends.withFallback(compare);
+    if (!document.stagesAreGuessed)
+        return status;
+    context.report.update(Json{{"passed", false}, {"guessed", true}});
+    context.out << "This is no pass: the session's stages were guessed from its output. Say what "
+                   "was meant in the window, or use --meant.\n";
+    return kComparisonFailed;
 }
 
 } // namespace warplens::cli

@@ -67,6 +67,9 @@ struct Document {
     DetectionSettings detections{};
     /// What a warp's matrix was last fitted to. The matrix alone decides the result.
     std::vector<PointPair> pointPairs{};
+    /// The user has not said what was meant, and Warplens took the stages from a side's file. That
+    /// the file agrees with them is then no pass.
+    bool stagesAreGuessed = false;
 
     /// What a side runs on the source, with its overrides. For a file, it is the document's own.
     [[nodiscard]] Pipeline computedBy(int side) const;

@@ -104,6 +104,7 @@ void fields(auto& visit, Document& document) {
     visit("dataset", document.dataset, usual.dataset);
     visit("detections", document.detections, usual.detections);
     visit("point_pairs", document.pointPairs, usual.pointPairs);
+    visit("stages_are_guessed", document.stagesAreGuessed, usual.stagesAreGuessed);
 }
 
 } // namespace warplens::archive

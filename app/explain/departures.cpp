@@ -358,7 +358,10 @@ private:
                          formula(meant)),
              "normalization",
              {},
-             fmt::format("gives {}, not {}", formula(found), formula(meant))},
+             // A figure for each channel is too long for a headline.
+             formula(found).size() + formula(meant).size() > 40
+                 ? ""
+                 : fmt::format("gives {}, not {}", formula(found), formula(meant))},
             effect);
     }
 

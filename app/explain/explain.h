@@ -59,8 +59,9 @@ struct Answer {
 struct UsualPipeline {
     /// Such as "Ultralytics' letterbox".
     std::string name;
-    /// With the output's values, type and layout.
-    Pipeline stages;
+    /// With the output's values, type and layout. Empty if the output does not depart from it.
+    Pipeline stages{};
+    std::string code{};
 };
 
 struct Explanation {

@@ -70,4 +70,40 @@ std::string headlineOf(const std::string& subject, std::vector<std::string> phra
     return fmt::format("{} {}", subject, fmt::join(phrases, phrases.size() > 2 ? "; " : ", "));
 }
 
+std::string headlineOf(const std::string& subject, const Explanation& explanation) {
+    std::vector<std::string> phrases;
+    for (const Finding& finding : explanation.findings) {
+        if (!finding.cause.empty())
+            phrases.push_back(phraseFor(finding.cause, finding.brief));
+    }
+    return phrases.empty() ? "" : headlineOf(subject, phrases);
+}
+
+Impression impressionOf(const std::string& subject, const Explanation& explanation) {
+    using enum Impression::Weight;
+    std::vector<std::string> phrases;
+    bool isFaulty = false;
+    for (const Finding& finding : explanation.findings) {
+        if (!finding.cause.empty() || !finding.brief.empty())
+            phrases.push_back(phraseFor(finding.cause, finding.brief));
+        // Training may well shrink in the same way.
+        isFaulty = isFaulty || (!finding.cause.empty() && finding.cause != "missing-antialiasing");
+    }
+    const std::vector<std::string>& orders = explanation.ties.channelOrder;
+    if (explanation.hasFit() && orders == std::vector<std::string>{"reversed"})
+        phrases.emplace_back("has red and blue swapped (BGR)");
+    const std::optional<UsualPipeline>& usual = explanation.usual;
+    if (isFaulty)
+        return {headlineOf(subject, phrases), Faulty};
+    if (!phrases.empty())
+        return {usual ? fmt::format("{} departs from {}: {}", subject, usual->name,
+                                    headlineOf("it", phrases))
+                      : headlineOf(subject, phrases) + ". Check that training does too",
+                Suspect};
+    if (usual && explanation.verdict == Conclusion::Explained)
+        return {fmt::format("{} is {}", subject, usual->name)};
+    return {fmt::format("{}: {}", subject, explanation.summary),
+            explanation.hasFit() ? Neutral : Suspect};
+}
+
 } // namespace warplens::explain

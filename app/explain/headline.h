@@ -1,8 +1,7 @@
 // Causes in the few words that a headline has room for.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "app/explain/explain.h"
 
 namespace warplens::explain {
 
@@ -13,5 +12,18 @@ std::string phraseFor(const std::string& cause, const std::string& brief);
 /// Such as "B swaps red and blue, and fills with 128, not 114". The first few are named, and the
 /// rest are counted.
 std::string headlineOf(const std::string& subject, std::vector<std::string> phrases);
+
+/// The same for an explanation's causes; empty if it has none.
+std::string headlineOf(const std::string& subject, const Explanation& explanation);
+
+/// All that can be said of an output when nobody has said what was meant.
+struct Impression {
+    enum class Weight { Neutral, Suspect, Faulty };
+
+    std::string headline;
+    Weight weight = Weight::Neutral;
+};
+
+Impression impressionOf(const std::string& subject, const Explanation& explanation);
 
 } // namespace warplens::explain

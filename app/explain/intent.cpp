@@ -188,7 +188,8 @@ AgainstUsual againstUsual(const Question& question, const Attempt& attempt, cons
         fmt::format("{} ({})", nearest->owner, formatPipeline(nearest->geometry));
     if (departures.empty())
         return nearest->hasOneWay || nearest->geometry.size() > 1
-                   ? AgainstUsual{{{fmt::format("This is {}.", name)}}}
+                   ? AgainstUsual{{{fmt::format("This is {}.", name)}},
+                                  UsualPipeline{nearest->owner}}
                    : AgainstUsual{};
     const bool isFault =
         nearest->hasOneWay && std::any_of(departures.begin(), departures.end(),
@@ -208,7 +209,8 @@ AgainstUsual againstUsual(const Question& question, const Attempt& attempt, cons
         fmt::format("The nearest usual pipeline is {}. {}", name, findings.front().text);
     Answer usual{usualFor(own), {}, {}, {}, {}};
     fitToFiles(usual, question);
-    return {findings, UsualPipeline{nearest->owner, usual.pipeline}};
+    return {findings,
+            UsualPipeline{nearest->owner, usual.pipeline, codeOf(question, usualFor(own))}};
 }
 
 } // namespace warplens::explain

@@ -68,12 +68,15 @@ std::optional<int> outputOfTwo(const std::vector<Path>& files, const std::option
     });
 }
 
+bool isTensor(const InputFile& file) {
+    return isTensorFile(file.path) && !(file.reading.raw && file.reading.raw->yuv);
+}
+
 bool isOutputOf(const Path& file, const OpenWork& work) {
     if (file == work.source.path || !isImageFile(file))
         return false;
-    const bool sourceIsTensor = isTensorFile(work.source.path) &&
-                                !(work.source.reading.raw && work.source.reading.raw->yuv);
-    if (isNamedAsOutput(file) || (isTensorFile(file) && !sourceIsTensor))
+
+    if (isNamedAsOutput(file) || (isTensorFile(file) && !isTensor(work.source)))
         return true;
     if (!isTensorFile(file) || work.outputShape == work.source.image->pixels.shape())
         return false;
@@ -132,6 +135,9 @@ FileRoles rolesOf(const std::vector<Path>& paths, const std::optional<OpenWork>&
     if (output) {
         roles.output = rest[*output];
         rest.erase(rest.begin() + *output);
+    } else if (rest.size() == 1 && beside && beside->isUntouched && isPictureOrFrame(rest[0]) &&
+               isTensor(beside->source)) {
+        roles.output = beside->source.path;
     }
     return roles;
 }

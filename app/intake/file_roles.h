@@ -21,6 +21,8 @@ struct FileRoles {
 struct OpenWork {
     InputFile source;
     Shape outputShape;
+    /// Nothing has been done with it, so it may yet turn out to be an output.
+    bool isUntouched = false;
 };
 
 /// By its name: a picture, an array or a dump.

@@ -22,12 +22,7 @@ std::string withCauses(const std::string& start, const std::string& subject,
                        const std::optional<Explanation>& explanation) {
     if (!explanation || explanation->causes().empty())
         return start + '.';
-    std::vector<std::string> phrases;
-    for (const explain::Finding& finding : explanation->findings) {
-        if (!finding.cause.empty())
-            phrases.push_back(explain::phraseFor(finding.cause, finding.brief));
-    }
-    return fmt::format("{}: {}.", start, explain::headlineOf(subject, phrases));
+    return fmt::format("{}: {}.", start, explain::headlineOf(subject, *explanation));
 }
 
 std::optional<Pipeline> fittedStages(const std::optional<Explanation>& explanation) {
@@ -58,6 +53,17 @@ Headline sessionHeadline(const Verdict& verdict, const std::string& subject,
             fmt::format("Of {}, none lies beyond the bound. The largest error is {}.", pixels,
                         formatNumber(statistics.maxError, 4)));
     return headline;
+}
+
+Headline guessHeadline(const std::string& subject, const std::optional<Explanation>& explanation) {
+    const explain::Impression impression = explanation
+                                               ? explain::impressionOf(subject, *explanation)
+                                               : explain::Impression{"There is no verdict"};
+    return {impression.weight == explain::Impression::Weight::Faulty ? Tone::Fault
+                                                                     : Tone::Undecided,
+            impression.headline + (impression.headline.ends_with('.') ? "" : "."),
+            {"Nobody said what was meant, so the stages are a guess that was made from the output "
+             "itself."}};
 }
 
 Headline meantHeadline(const OutputCase& given, const Pipeline& meant, Backend& cpu) {
@@ -140,7 +146,9 @@ Chapter sessionChapter(const Document& document, const Exhibit& exhibit,
     Chapter chapter{document.source.path.filename(),
                     {Tone::Undecided, "A and B cannot be compared."}};
     const std::string subject = document.sides[0].isFile() ? "A" : "B";
-    if (exhibit.verdict)
+    if (document.stagesAreGuessed)
+        chapter.headline = guessHeadline(subject, explanation);
+    else if (exhibit.verdict)
         chapter.headline = sessionHeadline(*exhibit.verdict, subject, explanation);
     else if (!exhibit.problem.empty())
         chapter.headline = {Tone::Fault,

@@ -168,6 +168,15 @@ def test_a_session_is_explained_in_its_report(call, reported, photo):
     assert b"also reads" in call("check", "s.warplens", "--report", "b.npy", "--force").stderr
 
 
+def test_agreeing_with_guessed_stages_is_no_pass(reported, photo):
+    np.save("b.npy", photo[..., ::-1])
+    session = """{"format": "warplens-session", "version": 2, "source": {"path": "photo.png"},
+        "pipeline": "channels reverse", "stages_are_guessed": true,
+        "sides": [{}, {"file": {"path": "b.npy"}}]}"""
+    Path("s.warplens").write_text(session)
+    assert "red and blue swapped" in reported(1, "check", "s.warplens").texts["h1"]
+
+
 def test_an_audit_shows_the_line_and_a_case_that_fails(reported, tmp_path):
     kernel = planted(CORPUS[0], CORPUS[0]["bug"][1], tmp_path / "src")
     page = reported(1, "audit", kernel, "--meant", "yolo 64x64", repeats=False)

@@ -71,6 +71,57 @@ private slots:
         VERIFY_CONTAINS(QApplication::clipboard()->text(), "cv2.resize");
     }
 
+    void aGuessIsNeverAPassAndNeverMakesAFixLookWrong() {
+        const cv::Mat3b picture = smoothPicture({180, 120});
+        cv::Mat right;
+        cv::Mat swapped;
+        cv::resize(picture, right, {72, 48});
+        cv::copyMakeBorder(right, right, 12, 12, 0, 0, cv::BORDER_CONSTANT, cv::Scalar::all(114));
+        cv::cvtColor(right, swapped, cv::COLOR_RGB2BGR);
+        // The tensor comes first, and its source after it.
+        launch({saveTensor("tensor.npy", tensorFrom(swapped, 255))});
+        drop({save("photo.png", tensorFrom(picture))});
+        const QString suspect =
+            "B departs from Ultralytics' letterbox: it has red and blue swapped (BGR)";
+        QCOMPARE(text("verdict"), suspect);
+        press(QKeySequence::Undo);
+        QCOMPARE(text("verdict"), suspect);
+
+        answerFile(*folder / "report.html");
+        press(Qt::CTRL | Qt::Key_R);
+        QTRY_VERIFY(text("status.pixel").contains("report.html"));
+        const QString page = ui::toQt(folder->read("report.html"));
+        QVERIFY(page.contains("(BGR)") && page.contains("are a guess") &&
+                !page.contains("A and B agree"));
+        answerFile(*folder / "kept.warplens");
+        press(QKeySequence::Save);
+        launch({*folder / "kept.warplens"});
+        QCOMPARE(text("verdict"), suspect);
+
+        saveTensor("tensor.npy", tensorFrom(right, 255));
+        QTRY_COMPARE(text("verdict"), "B is Ultralytics' letterbox");
+        saveTensor("tensor.npy", tensorFrom(cv::Mat3b::zeros(50, 40), 255));
+        QTRY_VERIFY(text("verdict").contains("the output is flat"));
+        settle();
+        QCOMPARE(values("second"), Values(std::size_t{50} * 40 * 3, 0));
+    }
+
+    void codeWithNothingMeantIsAskedAbout() {
+        launch({save("photo.png", tensorFrom(smoothPicture({180, 120})))});
+        const std::string kernel = folder->write("mine.cu", "not code");
+        answer("Cancel");
+        drop({kernel});
+        QVERIFY(!document().codeSide());
+        answer("A plain resize");
+        drop({kernel});
+        QCOMPARE(formatPipeline(document().pipeline), "resize 224x224");
+        QVERIFY(widget("code.status").isVisible());
+        answer("Discard");
+        pickInMenuBar({"File", "Open example", "Padding"});
+        QVERIFY(!widget("dock.Audit").isVisible());
+        QCOMPARE(text("code.title"), "No code");
+    }
+
     void eachFileFindsItsPlaceWhenTheyComeOneByOne() {
         const cv::Mat3b picture = smoothPicture({180, 120});
         launch({save("photo.png", tensorFrom(picture))});

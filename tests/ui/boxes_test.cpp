@@ -130,6 +130,13 @@ private slots:
         QVERIFY(!widget("boxes.merge").isVisible() && !widget("boxes.warning").isVisible());
     }
 
+    void anotherSourceDoesNotGetTheseBoxes() {
+        launchWithStages("slice 512x512");
+        openResults("results.json", kResults);
+        drop({save("next.png", countingImage({1200, 512}))});
+        QVERIFY(boxRows().isEmpty());
+    }
+
     void aBadOrMissingFileLosesNothing() {
         launchWithStages("slice 512x512");
         openResults("results.json", kResults);

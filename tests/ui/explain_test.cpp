@@ -32,7 +32,7 @@ private slots:
     void droppedFilesAreExplainedAndTheFitAgreesWithTheFile() {
         launchOnWelcome();
         drop({saveHalved(), save("photo.png", m_source)});
-        VERIFY_CONTAINS(text("verdict"), "not rounded, channels reversed, scaled to ±1");
+        VERIFY_CONTAINS(text("verdict"), "has red and blue swapped (BGR)");
         // The stages were taken from the file, so their agreeing with it is no pass.
         QVERIFY(!text("verdict").contains("✓"));
         QCOMPARE(text("second.title"), "theirs.npy");
@@ -43,7 +43,10 @@ private slots:
         QVERIFY(std::ranges::equal(ours, theirs,
                                    [](double a, double b) { return std::abs(a - b) <= 0x1p-22; }));
 
-        // The guess must not follow the file, or no later fault would show.
+        // Once they are said to be what was meant, a change of the file is a fault.
+        press(Qt::Key_E);
+        click("explain.meant");
+        VERIFY_CONTAINS(text("verdict"), "✓");
         saveHalved(1.3);
         QTRY_VERIFY(text("verdict").startsWith("✗"));
     }

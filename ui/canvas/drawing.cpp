@@ -71,7 +71,9 @@ QString fittedNumber(double value, const QFontMetricsF& metrics, double width) {
         if (QString text = numberText(value, digits); metrics.horizontalAdvance(text) <= width)
             return text;
     }
-    return "…";
+    // Without the zeros that say nothing, as in "-.004" and "4e-7".
+    const QString shortest = numberText(value, 1).replace("0.", ".").replace("e-0", "e-");
+    return metrics.horizontalAdvance(shortest) <= width * 1.2 ? shortest : "…";
 }
 
 } // namespace warplens::ui

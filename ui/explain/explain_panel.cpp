@@ -22,9 +22,10 @@ constexpr const char* kExplainInvitation =
 } // namespace
 
 ExplainPanel::ExplainPanel(Model& model, Opener& opener, QAction* chooseOutput)
-    : m_model(model), m_usesStages(described(
-                          new QCheckBox("The stages are what I meant"), "explain.meant",
-                          "Without this, your output is held against the nearest usual pipeline")),
+    : m_model(model),
+      m_usesStages(described(
+          new QCheckBox("The stages are what I meant"), "explain.meant",
+          "Without this, Warplens guesses the stages from your output. Undo brings yours back.")),
       m_choose(actionButton(chooseOutput, "Choose my output…", "explain.choose")),
       m_swap(button(
           "Swap the files", "explain.swap",
@@ -39,8 +40,10 @@ ExplainPanel::ExplainPanel(Model& model, Opener& opener, QAction* chooseOutput)
                  "Write an image of the source's size with detail everywhere, to run your code on",
                  [this] { saveProbe(); })),
       m_findings(new FindingList) {
-    m_usesStages->setChecked(true);
-    connect(m_usesStages, &QCheckBox::toggled, &model.diagnosis(), &Diagnosis::setUsesStages);
+    connect(m_usesStages, &QCheckBox::clicked, this, [&model](bool areMeant) {
+        model.workspace().edit("Say what was meant",
+                               [=](Document& document) { document.stagesAreGuessed = !areMeant; });
+    });
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 2, 4, 6);
     layout->addWidget(m_findings, 1);
@@ -85,7 +88,8 @@ void ExplainPanel::refresh() {
     m_note = note;
 
     const bool wantsProbe = answer && answer->verdict == explain::Conclusion::Uninformative;
-    m_usesStages->setVisible(isOfFile && !diagnosis.hasGuessedStages());
+    m_usesStages->setVisible(isOfFile);
+    m_usesStages->setChecked(!diagnosis.isGuessing());
     m_choose->setVisible(!isOfFile);
     m_swap->setVisible(isOfFile);
     m_again->setVisible(!diagnosis.failure().isEmpty());

@@ -57,7 +57,8 @@ void FindingList::showAnswer(const explain::Explanation& answer) {
     constexpr std::array kTones{Tone::Good, Tone::Bad, Tone::Warning, Tone::Warning};
     QVBoxLayout* layout = startOver();
     // Green would say that the output is right, and it is only understood.
-    const bool hasFaults = answer.hasFit() && !answer.causes().empty();
+    const bool hasFaults = answer.hasFit() && (!answer.causes().empty() ||
+                                               (answer.usual && !answer.usual->stages.empty()));
     QLabel* summary =
         toned(toQt(answer.summary), "explain.summary",
               hasFaults ? Tone::Warning : kTones.at(static_cast<int>(answer.verdict)));

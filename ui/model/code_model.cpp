@@ -45,6 +45,8 @@ CodeModel::CodeModel(Workspace& workspace, Backends& backends)
         m_built.reset();
         m_worker.cancel();
         forgetResults();
+        // Once the new document is in place.
+        QMetaObject::invokeMethod(this, &CodeModel::changed, Qt::QueuedConnection);
     });
     // Queued, as it hands results back to the workspace, which is still telling of its change.
     connect(&workspace, &Workspace::documentChanged, this, &CodeModel::followDocument,

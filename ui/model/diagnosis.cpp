@@ -1,5 +1,7 @@
 #include "ui/model/diagnosis.h"
 
+#include "app/text/format.h"
+#include "gpu/pipeline/text.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
 
@@ -37,18 +39,13 @@ Diagnosis::Diagnosis(Model& model) : m_model(model) {
     connect(&m_pause, &QTimer::timeout, this, &Diagnosis::advance);
     connect(&model, &Model::resultsChanged, this, &Diagnosis::advance);
     connect(&model.workspace(), &Workspace::documentChanged, this, &Diagnosis::followDocument);
-    connect(&model.workspace(), &Workspace::sessionOpening, this, [this] { m_guess.reset(); });
+
     connect(&m_worker, &Worker::busyChanged, this, &Diagnosis::changed, Qt::QueuedConnection);
 }
 
 void Diagnosis::setWatched(bool watched) {
     m_isWatched = watched;
     advance();
-}
-
-void Diagnosis::setUsesStages(bool uses) {
-    m_usesStages = uses;
-    followDocument();
 }
 
 void Diagnosis::startAgain() {
@@ -60,9 +57,8 @@ std::optional<int> Diagnosis::subject() const {
     return m_case ? std::optional(m_case->subject) : std::nullopt;
 }
 
-bool Diagnosis::hasGuessedStages() const {
-    return m_guess && m_case && m_guess->output == m_case->output &&
-           m_guess->stages == m_model.document().pipeline;
+bool Diagnosis::isGuessing() const {
+    return m_case && m_case->output && stagesSayNothing();
 }
 
 bool Diagnosis::busy() const {
@@ -88,13 +84,9 @@ bool Diagnosis::stagesSayNothing() const {
         return false;
     const Pipeline& stages = document.pipeline;
     // A script that shows an output alone gives it the identity, at the output's size.
-    if (workspace.hasStarterStages() ||
+    if (document.stagesAreGuessed || workspace.hasStarterStages() ||
         (isIdentityWarp(stages) && onlyWarpOf(stages)->size && workspace.history().count() == 0))
         return true;
-    // A guess stands for its own file, so that a change of that file shows as a difference.
-    if (m_guess && m_guess->stages == stages)
-        return m_model.unfitSide() ||
-               m_guess->file != document.sides[document.sides[0].isFile() ? 0 : 1].file.path;
     return m_model.unfitSide() && (stages.empty() || onlyDecodes(stages));
 }
 
@@ -118,9 +110,7 @@ std::optional<Diagnosis::Case> Diagnosis::presentCase() const {
         return std::nullopt;
     Case file{subject, document.source.image, sides[subject].file.image};
     const Pipeline stages = stagesInUse(document, 1 - subject);
-    if (m_guess && m_guess->output == file.output && m_guess->stages == stages)
-        file.meant = m_guess->meantBefore;
-    else if (m_usesStages && !stagesSayNothing() && !stages.empty() && !isIdentityWarp(stages))
+    if (!stagesSayNothing() && !stages.empty() && !isIdentityWarp(stages))
         file.meant = stages;
     else if (firstOn<stage::Yuv>(stages))
         file.meant = Pipeline{{*firstOn<stage::Yuv>(stages)}};
@@ -144,7 +134,7 @@ void Diagnosis::followDocument() {
 void Diagnosis::advance() {
     const bool isJudged = m_model.unfitSide() || m_model.results().sweep;
     if (!m_case || m_hasStarted || m_pause.isActive() || !isJudged || waitsToBeAsked() ||
-        !(sidesDiffer() || m_isWatched))
+        !(sidesDiffer() || m_isWatched || m_model.document().stagesAreGuessed))
         return;
     m_hasStarted = true;
     const Case asked = *m_case;
@@ -152,7 +142,7 @@ void Diagnosis::advance() {
         .source = asked.source,
         .output = asked.output,
         // The window's bound is stricter than a level, and its verdict needs a cause.
-        .isExact = sidesDiffer() && !m_model.document().tolerance};
+        .isExact = sidesDiffer() && !m_model.document().tolerance && !isGuessing()};
     if (asked.meansMatrix)
         question.matrix = *onlyWarpOf(*asked.meant);
     else
@@ -186,20 +176,18 @@ void Diagnosis::advance() {
 }
 
 void Diagnosis::guessStages() {
-    const explain::Explanation& answer = *m_answer;
-    if (!m_case->output || !stagesSayNothing() || !answer.hasFit() || !answer.answer ||
-        !answer.whyNotLoadable.empty())
+    if (!isGuessing())
         return;
-    Workspace& workspace = m_model.workspace();
-    const bool losesNothing = workspace.sessionPath().empty() && !workspace.hasUnsavedWork();
-    m_guess = {workspace.document().sides[m_case->subject].file.path, m_case->output, m_case->meant,
-               answer.usual ? answer.usual->stages : answer.answer->pipeline};
-    workspace.edit("Guess the stages", [&](Document& document) {
-        document.pipeline = m_guess->stages;
-        workspace.chooseAfterEdit(StageChoice{}.endIn(document));
-    });
-    if (losesNothing)
-        workspace.markSaved({});
+    const explain::Explanation& answer = *m_answer;
+    const Shape& theirs = m_case->output->pixels.shape();
+    Pipeline guess = m_case->meant.value_or(Pipeline{});
+    if (answer.usual && !answer.usual->stages.empty())
+        guess = answer.usual->stages;
+    else if (answer.answer)
+        guess = answer.answer->pipeline;
+    else // so that the file can at least be seen
+        guess.push_back(parsePipeline(fmt::format("resize {}", theirs.size())).front());
+    m_model.workspace().guessStages(guess);
 }
 
 void Diagnosis::loadFit() {
@@ -212,12 +200,13 @@ void Diagnosis::loadFit() {
     if (stage::Warp* warp = firstOn<stage::Warp>(fit);
         warp && meant && std::ranges::count(m_answer->ties.mode, nameOf(meant->mode)) > 0)
         warp->mode = meant->mode;
-    const bool keepsStages = m_case->meant && !hasGuessedStages();
+    const bool keepsStages = m_case->meant && !isGuessing();
     Workspace& workspace = m_model.workspace();
     workspace.edit("Load the fit", [&](Document& document) {
         Side& side = document.sides[other] = {document.sides[other].backend};
         (keepsStages ? side.pipeline.emplace() : document.pipeline) = fit;
         document.tolerance.reset();
+        document.stagesAreGuessed = false;
         workspace.chooseAfterEdit(
             StageChoice{keepsStages ? std::optional(other) : std::nullopt}.endIn(document));
     });

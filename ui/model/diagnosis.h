@@ -19,8 +19,7 @@ public:
 
     /// While it is watched, a file that agrees is explained too.
     void setWatched(bool watched);
-    /// Without the stages, a file is held against the nearest usual pipeline.
-    void setUsesStages(bool uses);
+
     /// After a search that was cancelled, or that failed.
     void startAgain();
 
@@ -31,8 +30,9 @@ public:
         return m_answer;
     }
     [[nodiscard]] const QString& failure() const { return m_failure; }
-    /// Whether the user had said nothing, so that the stages were taken from the answer.
-    [[nodiscard]] bool hasGuessedStages() const;
+    /// Whether a file is explained with nothing said of what was meant. The stages then follow the
+    /// answer.
+    [[nodiscard]] bool isGuessing() const;
     /// Whether a search runs, or is about to.
     [[nodiscard]] bool busy() const;
     /// Whether the files are so large that a search waits until the user asks for it.
@@ -57,12 +57,6 @@ private:
         bool meansMatrix = false;
         bool operator==(const Case&) const = default;
     };
-    struct Guess {
-        Path file;
-        SharedImage output;
-        std::optional<Pipeline> meantBefore;
-        Pipeline stages;
-    };
 
     [[nodiscard]] std::optional<Case> presentCase() const;
     [[nodiscard]] bool stagesSayNothing() const;
@@ -73,11 +67,11 @@ private:
 
     Model& m_model;
     std::optional<Case> m_case;
-    std::optional<Guess> m_guess;
+
     std::shared_ptr<const explain::Explanation> m_answer;
     QString m_failure;
     bool m_isWatched = false;
-    bool m_usesStages = true;
+
     bool m_hasStarted = false;
     QTimer m_pause;
     Worker m_worker;

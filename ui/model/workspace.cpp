@@ -134,12 +134,37 @@ void Workspace::edit(const QString& title, const Edit& change) {
         emit problemChanged();
         return;
     }
+    const auto computed = [](const Document& document) {
+        const auto ownOf = [&](int side) {
+            return std::pair(document.sides[side].overrides, document.sides[side].pipeline);
+        };
+        return std::tuple(document.pipeline, ownOf(0), ownOf(1));
+    };
+    // Stages that the user has touched are the user's.
+    if (computed(edited) != computed(m_document) ||
+        std::ranges::none_of(edited.sides, &Side::isFile))
+        edited.stagesAreGuessed = false;
     if (m_history.count() == 0)
         m_history.setUndoLimit(kUndoLimit);
     if (edited != m_document)
         m_history.push(new Step(*this, title, edited));
     else if (m_problem || m_nextChoice)
         apply(edited);
+}
+
+void Workspace::guessStages(const Pipeline& stages) {
+    Document document = m_document;
+    document.pipeline = stages;
+    document.stagesAreGuessed = true;
+    if (!hasUnsavedWork())
+        m_saved = document;
+    m_nextChoice = StageChoice{}.endIn(document);
+    apply(document);
+}
+
+void Workspace::beginHere() {
+    m_history.clear();
+    markSaved({});
 }
 
 void Workspace::choose(const StageChoice& choice) {
@@ -230,6 +255,9 @@ void Workspace::setSource(const InputFile& source) {
         m_lastFrame.reset();
     else if (firstOn<stage::Yuv>(m_document.pipeline))
         m_lastFrame = m_document.source.path;
+    // They were found in the other picture.
+    if (hasSource() && source.path != m_document.source.path)
+        document.detections.file.clear();
     document.source = source;
     apply(document);
 }

@@ -62,6 +62,10 @@ public:
 
     /// One undo step. If `change` throws, as on text that does not parse, that is the problem.
     void edit(const QString& title, const Edit& change);
+    /// Puts Warplens's own guess in place of the stages. That is no undo step, and no unsaved work.
+    void guessStages(const Pipeline& stages);
+    /// For files that were opened together: undo does not take them apart again.
+    void beginHere();
     /// All edits between these two are one undo step.
     void beginGesture();
     void endGesture() { m_gesture = 0; }

@@ -183,6 +183,7 @@ void Opener::openPipeline(const std::function<Pipeline()>& read) {
                 !pipeline.empty() && pipeline.front().isOn && pipeline.front().as<stage::Yuv>() &&
                 std::none_of(stages.begin(), stages.end(),
                              [](const Stage& one) { return one.as<stage::Yuv>(); });
+            document.stagesAreGuessed = false;
             pipeline.resize(keepsDecoding ? 1 : 0);
             pipeline.insert(pipeline.end(), stages.begin(), stages.end());
             workspace.chooseAfterEdit(workspace.choice().endIn(document));

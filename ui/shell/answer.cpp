@@ -107,50 +107,57 @@ void addAudit(Answer& answer, const CodeModel& code, int side) {
 }
 
 /// For stages that Warplens chose itself, of which agreement proves nothing.
-void describeGuess(Answer& answer, const explain::Explanation& found, int side,
-                   const std::vector<std::string>& phrases) {
-    const QString subject = sideName(side);
-    const bool isFaulty = !found.causes().empty();
-    if (isFaulty)
-        answer.headline = "✗ " + toQt(explain::headlineOf(subject.toStdString(), phrases));
-    else if (found.usual)
-        answer.headline = subject + toQt(" departs from " + found.usual->name + ": " +
-                                         explain::headlineOf("it", phrases));
-    else
-        answer.headline = subject + ": " + toQt(found.summary);
-    answer.tone = isFaulty ? Tone::Bad : found.usual ? Tone::Warning : Tone::Plain;
-    answer.figures = sideName(1 - side) +
-                     (found.usual ? toQt(" is a guess: " + found.usual->name)
-                                  : " repeats what " + subject + " does") +
-                     ". Press T or drop a pipeline to say what you meant" +
-                     (answer.figures.isEmpty() ? "" : kBetweenFigures + answer.figures);
-}
-
-void addDiagnosis(Answer& answer, const Diagnosis& diagnosis) {
-    const auto& found = diagnosis.answer();
+void describeGuess(Answer& answer, const Diagnosis& diagnosis) {
     const int side = diagnosis.subject().value_or(1);
+    const auto& found = diagnosis.answer();
     if (!found) {
-        if (answer.tone == Tone::Bad && diagnosis.busy())
-            answer.figures.prepend(QString("Finding out why…") + kBetweenFigures);
-        else if (answer.tone == Tone::Bad && diagnosis.waitsToBeAsked())
-            answer.figures.prepend(QString("The files are large; press E to search for the cause") +
-                                   kBetweenFigures);
+        answer = diagnosis.waitsToBeAsked()
+                     ? Answer{"The files are large; press E to find out how " + sideName(side) +
+                                  " was made",
+                              Tone::Plain}
+                 : diagnosis.failure().isEmpty()
+                     ? Answer{"Finding out how " + sideName(side) + " was made…"}
+                     : Answer{diagnosis.failure(), Tone::Warning};
         return;
     }
-    if (answer.tone != Tone::Bad && !diagnosis.hasGuessedStages())
+    constexpr std::array kTonesByWeight{Tone::Plain, Tone::Warning, Tone::Bad};
+    const explain::Impression impression =
+        explain::impressionOf(sideName(side).toStdString(), *found);
+    answer.tone = kTonesByWeight.at(static_cast<int>(impression.weight));
+    answer.headline = (answer.tone == Tone::Bad ? "✗ " : "") + toQt(impression.headline);
+    const bool departs = found->usual && !found->usual->stages.empty();
+    answer.figures = sideName(1 - side) + " is a guess" +
+                     (departs ? toQt(": " + found->usual->name) : ", made from " + sideName(side)) +
+                     ". Press T or drop a pipeline to say what you meant" +
+                     (answer.bound.isEmpty() ? "" : kBetweenFigures + answer.figures);
+    answer.bound.clear();
+    if (departs)
+        addFix(answer, found->usual->code);
+}
+
+void addDiagnosis(Answer& answer, const Model& model) {
+    const Diagnosis& diagnosis = model.diagnosis();
+    const auto& found = diagnosis.answer();
+    if (diagnosis.isGuessing() && (answer.tone == Tone::Bad || model.document().stagesAreGuessed)) {
+        describeGuess(answer, diagnosis);
+    } else if (answer.tone != Tone::Bad) {
         return;
-    std::vector<std::string> phrases;
-    for (const explain::Finding& finding : found->findings) {
-        if (!finding.cause.empty() || (diagnosis.hasGuessedStages() && !finding.brief.empty()))
-            phrases.push_back(explain::phraseFor(finding.cause, finding.brief));
+    } else if (found && !found->causes().empty()) {
+        leadWith(answer,
+                 "✗ " + toQt(explain::headlineOf(
+                            sideName(diagnosis.subject().value_or(1)).toStdString(), *found)),
+                 Tone::Bad);
+    } else if (diagnosis.waitsToBeAsked()) {
+        answer.figures.prepend(QString("The files are large; press E to search for the cause") +
+                               kBetweenFigures);
+    } else if (diagnosis.busy()) {
+        answer.figures.prepend(QString("Finding out why…") + kBetweenFigures);
+    }
+    for (const explain::Finding& finding :
+         found ? std::span(found->findings) : std::span<const explain::Finding>()) {
         if (!finding.cause.empty())
             addFix(answer, finding.fix);
     }
-    if (diagnosis.hasGuessedStages())
-        describeGuess(answer, *found, side, phrases);
-    else if (!phrases.empty())
-        leadWith(answer, "✗ " + toQt(explain::headlineOf(sideName(side).toStdString(), phrases)),
-                 Tone::Bad);
 }
 
 Answer answerWithoutOutput(const CodeModel& code) {
@@ -178,7 +185,12 @@ Answer comparedAnswer(const Model& model, const DiffPreview& diff) {
     if (codeSide)
         addAudit(answer, model.code(), *codeSide);
     else
-        addDiagnosis(answer, model.diagnosis());
+        addDiagnosis(answer, model);
+    const auto isOurs = [](const Side& side) { return side == Side{side.backend}; };
+    if (answer.tone == Tone::Good && std::ranges::all_of(model.document().sides, isOurs))
+        answer.figures.prepend(
+            QString("Both are Warplens's own; drop your output or your kernel to compare that") +
+            kBetweenFigures);
     // A newer edit is on its way, so these figures are not its final word.
     if (diff.revision != model.results().revision && !diff.sampled)
         answer.tone = Tone::Quiet;
@@ -198,7 +210,7 @@ Answer answerOf(const Model& model) {
     if (problem) {
         Answer answer{"✗ A and B cannot be compared, as their shapes differ", Tone::Bad,
                       toQt(problem->what()).section(": ", 1)};
-        addDiagnosis(answer, model.diagnosis());
+        addDiagnosis(answer, model);
         return answer;
     }
     return results.diff && model.job() ? comparedAnswer(model, *results.diff)

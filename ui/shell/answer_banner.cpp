@@ -75,12 +75,13 @@ void AnswerBanner::refresh() {
     setTone(m_headline, answer.tone);
     m_figures->setFullText(answer.figures);
     m_bound->setFullText(answer.bound);
-    m_show->setVisible(!answer.bound.isEmpty() &&
-                       (answer.tone == Tone::Bad || answer.tone == Tone::Warning));
+    const auto& diff = m_model.results().diff;
+    m_show->setVisible(diff && !m_model.stale() && !diff->verdict.passed());
     m_fix->setVisible(!answer.fix.isEmpty());
     // A long error takes the line that has little else to say.
-    const bool wraps = answer.bound.isEmpty() && m_headline->fontMetrics().horizontalAdvance(
-                                                     answer.headline) > m_headline->width();
+    const bool wraps =
+        (m_model.stale() || answer.figures.isEmpty()) &&
+        m_headline->fontMetrics().horizontalAdvance(answer.headline) > m_headline->width();
     m_headline->setLines(wraps ? 2 : 1);
     m_details->setHidden(wraps || (answer.figures.isEmpty() && answer.bound.isEmpty()));
 }

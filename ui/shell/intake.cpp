@@ -38,8 +38,10 @@ bool isMatrixFile(const Path& file) {
 
 } // namespace
 
-Intake::Intake(Model& model, BoxesModel& boxes, Opener& opener, Sessions& sessions)
-    : m_model(model), m_boxes(boxes), m_opener(opener), m_sessions(sessions) {
+Intake::Intake(Model& model, BoxesModel& boxes, Opener& opener, Sessions& sessions,
+               Questions& questions)
+    : m_model(model), m_boxes(boxes), m_opener(opener), m_sessions(sessions),
+      m_questions(questions) {
     connect(&opener, &Opener::rested, this, &Intake::advance);
     // What came with a file that could not be opened was meant for that file.
     connect(&opener, &Opener::gaveUp, this, [this] { m_steps.clear(); });
@@ -68,7 +70,9 @@ void Intake::take(const QMimeData& data, std::optional<int> side) {
     else if (!files.empty())
         sort(files,
              m_model.job() && !isBuiltIn(source.path) && !m_sessions.showsExample()
-                 ? std::optional(OpenWork{source, m_model.workspace().whole()->job().outputShape()})
+                 ? std::optional(OpenWork{source, m_model.workspace().whole()->job().outputShape(),
+                                          m_model.workspace().hasStarterStages() &&
+                                              m_model.document().sides == Document{}.sides})
                  : std::nullopt);
     else if (isPicture)
         m_opener.openPasted(qvariant_cast<QImage>(data.imageData()));
@@ -125,6 +129,10 @@ void Intake::reportFailure(const Error& error) {
 }
 
 void Intake::plan(FileRoles roles) {
+    const Workspace& workspace = m_model.workspace();
+    const bool isAFreshStart = !roles.sources.empty() && workspace.history().count() == 0 &&
+                               workspace.sessionPath().empty() &&
+                               (!workspace.hasSource() || !workspace.hasUnsavedWork());
     if (roles.sources.empty() && !m_model.workspace().hasSource())
         roles.sources = {pathOf(Sample::Chart)};
     // An example's stages and its faulty side are not the user's settings.
@@ -150,10 +158,34 @@ void Intake::plan(FileRoles roles) {
             m_opener.openSide(m_model.document().sides[0].isFile() ? 0 : 1, path);
         });
     if (!roles.code.empty())
-        m_steps.emplace_back([this, files = roles.code] { m_model.code().open(files); });
+        m_steps.emplace_back([this, files = roles.code] { openCode(files); });
     if (!roles.detections.empty())
         m_steps.emplace_back([this, path = roles.detections] { m_boxes.open(path); });
+    if (isAFreshStart)
+        m_steps.emplace_back([this] { m_model.workspace().beginHere(); });
     advance();
+}
+
+void Intake::openCode(const std::vector<Path>& files) {
+    Workspace& workspace = m_model.workspace();
+    // Held against stages that nobody chose, right code would be full of faults.
+    if (m_opener.asksQuestions() &&
+        (workspace.hasStarterStages() || workspace.document().stagesAreGuessed)) {
+        const std::array kUsual{"yolo 640x640", "imagenet 224", "resize 224x224"};
+        const std::optional<int> choice = m_questions.choice(
+            "What is it meant to do?",
+            pathText(files.front().filename()) +
+                " is held against the stages. Choose the nearest; T changes them afterwards.",
+            {"YOLO's letterbox", "ImageNet's crop", "A plain resize", "The present stages"});
+        if (!choice)
+            return;
+        workspace.edit("Say what was meant", [&](Document& document) {
+            if (*choice < std::ssize(kUsual))
+                document.pipeline = pipelineFrom(kUsual.at(*choice));
+            document.stagesAreGuessed = false;
+        });
+    }
+    m_model.code().open(files);
 }
 
 void Intake::advance() {

@@ -19,7 +19,8 @@ class Intake : public QObject {
     Q_OBJECT
 
 public:
-    Intake(Model& model, BoxesModel& boxes, Opener& opener, Sessions& sessions);
+    Intake(Model& model, BoxesModel& boxes, Opener& opener, Sessions& sessions,
+           Questions& questions);
 
     /// One picture or array alone is the source.
     void open(const std::vector<Path>& paths);
@@ -34,12 +35,14 @@ private:
     void unpack(const Path& pack);
     void reportFailure(const Error& error);
     void plan(FileRoles roles);
+    void openCode(const std::vector<Path>& files);
     void advance();
 
     Model& m_model;
     BoxesModel& m_boxes;
     Opener& m_opener;
     Sessions& m_sessions;
+    Questions& m_questions;
     std::deque<std::function<void()>> m_steps;
     Worker m_sorter;
 };

@@ -37,9 +37,9 @@ constexpr QSize kInitialSize{1600, 900};
 MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
     : m_interactive(options.interactive), m_model(backends), m_files(new FileList),
       m_opener(m_model, m_questions), m_sessions(m_model.workspace(), m_opener, m_questions),
-      m_intake(m_model, m_boxes, m_opener, m_sessions), m_exporter(m_model, m_questions),
-      m_commands(targets()), m_messages(new MessageBar("message")),
-      m_recoveryOffer(new MessageBar("recovery")) {
+      m_intake(m_model, m_boxes, m_opener, m_sessions, m_questions),
+      m_exporter(m_model, m_questions), m_commands(targets()),
+      m_messages(new MessageBar("message")), m_recoveryOffer(new MessageBar("recovery")) {
     m_opener.setAsksQuestions(m_interactive);
     if (options.backend)
         m_model.workspace().presetBackend(*options.backend);
@@ -230,6 +230,12 @@ void MainWindow::connectMessages() {
         if (byName && m_interactive && source.is_absolute())
             preferences::addRecentFile(pathText(source));
     });
+    connect(&m_model.workspace(), &Workspace::documentChanged, this,
+            [this, shown = Path()]() mutable {
+                const Path& compared = m_model.document().sides[1].file.path;
+                if (std::exchange(shown, compared) != compared && m_showingFailure)
+                    m_messages->hide();
+            });
     connect(&m_model.workspace(), &Workspace::savedStateChanged, this, &MainWindow::refreshTitle);
     setWindowTitle("Warplens");
 }

@@ -140,7 +140,17 @@ void Workbench::toggleWith(const char* name, QDockWidget* dock) {
 void Workbench::followWork() {
     Model& model = m_to.model;
     connect(&m_to.opener, &Opener::openedSeveral, m_files, &QWidget::show);
-    connect(&model.code(), &CodeModel::arrived, this, [this] { bringUp(m_audit); });
+    connect(&model.code(), &CodeModel::arrived, this, [this] {
+        bringUp(m_audit);
+        // With code, the probe has its thread and its taps to show too.
+        resizeDocks({m_parameters, m_probe}, {height() * 45 / 100, height() * 55 / 100},
+                    Qt::Vertical);
+    });
+    connect(
+        &model.workspace(), &Workspace::documentChanged, this, [this, hadCode = false]() mutable {
+            if (std::exchange(hadCode, m_to.model.document().codeSide().has_value()) && !hadCode)
+                m_audit->hide();
+        });
     connect(&m_to.boxes, &BoxesModel::fileChanged, this,
             [this] { m_to.boxes.isOpen() ? bringUp(m_boxes) : m_boxes->hide(); });
     connect(&model.labels(), &LabelModel::setChanged, this, [this] {
@@ -217,7 +227,7 @@ void Workbench::setUsualSizes() {
     const int across = window()->width();
     m_files->setVisible(!m_files->isHidden() || across >= kWidthWithFiles);
     resizeDocks({m_parameters}, {std::clamp(across * 21 / 100, 290, 400)}, Qt::Horizontal);
-    resizeDocks({m_parameters, m_probe}, {63, 37}, Qt::Vertical);
+    resizeDocks({m_parameters, m_probe}, {70, 30}, Qt::Vertical);
 }
 
 void Workbench::showEvent(QShowEvent*) {

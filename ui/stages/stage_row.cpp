@@ -105,10 +105,10 @@ public:
     }
 };
 
-/// Such as "1×3×640×640 float16".
+/// Such as "1×3×640×640 float16 nchw".
 QString formatText(const TensorFormat& format) {
     return toQt(formatShape(dimensionsOf(format.shape, format.layout))).replace('x', "×") + ' ' +
-           toQt(nameOf(format.type));
+           toQt(nameOf(format.type)) + ' ' + toQt(nameOf(format.layout));
 }
 
 /// A matrix or a recipe is too long for a chip, and says little at a glance.
