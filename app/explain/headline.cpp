@@ -1,6 +1,7 @@
 #include "app/explain/headline.h"
 
 #include "app/text/format.h"
+#include "gpu/core/number_text.h"
 
 #include <algorithm>
 #include <map>
@@ -10,7 +11,7 @@ namespace warplens::explain {
 std::string phraseFor(const std::string& cause, const std::string& brief) {
     static const std::map<std::string_view, std::string_view> phrases{
         {"half-pixel", "has a half-pixel offset"},
-        {"align-corners", "has the wrong align_corners"},
+        {"align-corners", "has the other align_corners"},
         {"offset", "is shifted"},
         {"other-matrix", "has another matrix"},
         {"inverted-matrix", "applies the matrix backwards"},
@@ -62,7 +63,7 @@ std::string headlineOf(const std::string& subject, std::vector<std::string> phra
         phrases.erase(std::remove(phrase + 1, phrases.end(), *phrase), phrases.end());
     if (phrases.size() > kMostNamed) {
         phrases[kMostNamed - 1] =
-            fmt::format("has {} more faults", phrases.size() - kMostNamed + 1);
+            fmt::format("differs in {} more ways", phrases.size() - kMostNamed + 1);
         phrases.resize(kMostNamed);
     }
     if (phrases.size() > 1)
@@ -102,7 +103,11 @@ Impression impressionOf(const std::string& subject, const Explanation& explanati
                 Suspect};
     if (usual && explanation.verdict == Conclusion::Explained)
         return {fmt::format("{} is {}", subject, usual->name)};
-    return {fmt::format("{}: {}", subject, explanation.summary),
+    const std::string& summary = explanation.summary;
+    const bool beginsWithVerdict = explanation.hasFit() || summary.starts_with("Not explained");
+    return {beginsWithVerdict ? fmt::format("{} is {}{}", subject, lowerCase(summary.substr(0, 1)),
+                                            summary.substr(1))
+                              : fmt::format("{}: {}", subject, summary),
             explanation.hasFit() ? Neutral : Suspect};
 }
 
