@@ -69,6 +69,7 @@ public:
     /// All edits between these two are one undo step.
     void beginGesture();
     void endGesture() { m_gesture = 0; }
+    [[nodiscard]] bool isInGesture() const { return m_gesture != 0; }
 
     /// Looking at another file is no undo step, and keeps the settings.
     void setSource(const InputFile& source);

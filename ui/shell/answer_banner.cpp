@@ -3,6 +3,7 @@
 #include "gpu/core/number_text.h"
 #include "ui/model/code_model.h"
 #include "ui/model/diagnosis.h"
+#include "ui/model/paced.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/commands.h"
 #include "ui/widgets/controls.h"
@@ -41,10 +42,11 @@ AnswerBanner::AnswerBanner(Model& model, Commands& commands)
         rowOf({m_show, m_fix, actionButton(commands.action("report"), "Report", "banner.report"),
                plainLabel(" Tolerance"), makeTolerance()}));
 
-    connect(&model, &Model::resultsChanged, this, &AnswerBanner::refresh);
-    connect(&model.workspace(), &Workspace::problemChanged, this, &AnswerBanner::refresh);
-    connect(&model.code(), &CodeModel::changed, this, &AnswerBanner::refresh);
-    connect(&model.diagnosis(), &Diagnosis::changed, this, &AnswerBanner::refresh);
+    const auto follow = paced(model.workspace(), this, [this] { refresh(); });
+    connect(&model, &Model::resultsChanged, this, follow);
+    connect(&model.workspace(), &Workspace::problemChanged, this, follow);
+    connect(&model.code(), &CodeModel::changed, this, follow);
+    connect(&model.diagnosis(), &Diagnosis::changed, this, follow);
 }
 
 QWidget* AnswerBanner::makeTolerance() {

@@ -1,6 +1,7 @@
 #include "ui/shell/status_line.h"
 
 #include "ui/model/model.h"
+#include "ui/model/paced.h"
 #include "ui/model/qt_text.h"
 #include "ui/widgets/widgets.h"
 #include "ui/widgets/work_bar.h"
@@ -90,7 +91,8 @@ StatusLine::StatusLine(Model& model, Worker& exporter, QWidget* displayControls)
     addPermanentWidget(m_zoom);
     addPermanentWidget(m_timing, 7);
 
-    connect(&model, &Model::resultsChanged, this, &StatusLine::refresh);
+    connect(&model, &Model::resultsChanged, this,
+            paced(model.workspace(), this, [this] { refresh(); }));
     connect(&model, &Model::viewChanged, this, &StatusLine::refresh);
     for (const Viewport* viewport :
          {&model.sourceViewport(), &model.outputViewport(), &model.modesViewport()})

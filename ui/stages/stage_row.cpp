@@ -134,6 +134,8 @@ StageRow::StageRow(Model& model, std::optional<int> side)
     setFlow(LeftToRight);
     setResizeMode(Adjust);
     setItemDelegate(new ChipPainter(this));
+    // A chip's width depends on the others' texts.
+    connect(this, &QListWidget::itemChanged, this, [this] { scheduleDelayedItemsLayout(); });
     setFrameShape(NoFrame);
     setHorizontalScrollMode(ScrollPerPixel);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -194,6 +196,8 @@ void StageRow::refresh() {
                                                             : "not reached");
         chip->setData(kIsOn, stages[place].isOn);
         chip->setData(kIsFaulty, isFaulty);
+        // It changes with every step of a drag, and nothing need be drawn for that.
+        const QSignalBlocker quiet(model());
         chip->setToolTip(
             literalToolTip(isFaulty ? sentence(problem->what())
                                     : toQt(formatStage(stages[place])).left(kMostToolTipLength)));
@@ -205,7 +209,7 @@ void StageRow::refresh() {
         m_painter.cancel();
         m_pause.start();
     }
-    scheduleDelayedItemsLayout();
+
     setCurrentRow(m_workspace.choice().side == m_side ? static_cast<int>(m_workspace.choice().place)
                                                       : -1,
                   QItemSelectionModel::ClearAndSelect);
