@@ -210,7 +210,7 @@ void GridEditor::addFindings() {
                             options.padding == GridPadding::Zeros);
     });
 
-    auto* mark = described(new QCheckBox("Mark them on the second output"), "grid.mark",
+    auto* mark = described(new QCheckBox("Mark them on pane B"), "grid.mark",
                            "Tint the points that touch padding, fold over or are not finite");
     mark->setChecked(m_model.view().markGridFindings);
     connect(mark, &QCheckBox::toggled, this, [this](bool on) {
