@@ -51,6 +51,16 @@ private slots:
         QTRY_VERIFY(text("verdict").startsWith("✗"));
     }
 
+    void aSavedSessionKeepsEvenItsFirstStages() {
+        launch({save("photo.png", m_source)});
+        answerFile(*folder / "mine.warplens");
+        press(QKeySequence::Save);
+        const Pipeline saved = document().pipeline;
+        drop({saveHalved()});
+        QVERIFY(document().pipeline == saved && !document().stagesAreGuessed);
+        VERIFY_CONTAINS(text("verdict"), "✗");
+    }
+
     void aLoneMatrixIsHeldAgainstTheOutput() {
         launch({save("photo.png", m_source)});
         choose("warp.convention", "inverse");

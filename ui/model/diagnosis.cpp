@@ -39,7 +39,6 @@ Diagnosis::Diagnosis(Model& model) : m_model(model) {
     connect(&m_pause, &QTimer::timeout, this, &Diagnosis::advance);
     connect(&model, &Model::resultsChanged, this, &Diagnosis::advance);
     connect(&model.workspace(), &Workspace::documentChanged, this, &Diagnosis::followDocument);
-
     connect(&m_worker, &Worker::busyChanged, this, &Diagnosis::changed, Qt::QueuedConnection);
 }
 
@@ -83,8 +82,11 @@ bool Diagnosis::stagesSayNothing() const {
     if (computed != Side{computed.backend})
         return false;
     const Pipeline& stages = document.pipeline;
+    // Whatever stages a session was saved with are the user's.
+    if (document.stagesAreGuessed || !workspace.sessionPath().empty())
+        return document.stagesAreGuessed;
     // A script that shows an output alone gives it the identity, at the output's size.
-    if (document.stagesAreGuessed || workspace.hasStarterStages() ||
+    if (workspace.hasStarterStages() ||
         (isIdentityWarp(stages) && onlyWarpOf(stages)->size && workspace.history().count() == 0))
         return true;
     return m_model.unfitSide() && (stages.empty() || onlyDecodes(stages));
@@ -176,7 +178,7 @@ void Diagnosis::advance() {
 }
 
 void Diagnosis::guessStages() {
-    if (!isGuessing())
+    if (!isGuessing() || !(sidesDiffer() || m_model.document().stagesAreGuessed))
         return;
     const explain::Explanation& answer = *m_answer;
     const Shape& theirs = m_case->output->pixels.shape();
