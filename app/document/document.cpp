@@ -23,6 +23,12 @@ Pipeline Document::computedBy(int side) const {
                          factsOf(*source.image));
 }
 
+Pipeline Document::stagesInUse(int side) const {
+    Pipeline stages = computedBy(side);
+    std::erase_if(stages, [](const Stage& stage) { return !stage.isOn; });
+    return stages;
+}
+
 std::vector<Pipeline*> Document::pipelines() {
     std::vector<Pipeline*> all{&pipeline};
     for (Side& side : sides) {

@@ -24,6 +24,8 @@ struct Side {
     std::shared_ptr<const Tolerance> codeTolerance{};
 
     [[nodiscard]] bool isFile() const { return !file.path.empty(); }
+    /// Whether it is only a backend, which runs the document's stages as they are.
+    [[nodiscard]] bool isPlain() const { return *this == Side{backend}; }
     /// Makes it a file, or with none a computed side again. Its own stages were for the other.
     void setFile(const InputFile& other);
     void setCode(const CodeSettings& settings) { *this = {.backend = backend, .code = settings}; }
@@ -73,6 +75,8 @@ struct Document {
 
     /// What a side runs on the source, with its overrides. For a file, it is the document's own.
     [[nodiscard]] Pipeline computedBy(int side) const;
+    /// The same without the stages that are off.
+    [[nodiscard]] Pipeline stagesInUse(int side) const;
     /// The document's own pipeline, and then those that its sides have.
     [[nodiscard]] std::vector<Pipeline*> pipelines();
     /// The side that is the user's code. There is at most one.

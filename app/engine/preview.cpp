@@ -94,7 +94,7 @@ std::shared_ptr<const DiffPreview> Preview::diff(const Sweep* finished) {
         heatmap.values = errorsOf(shown);
     return std::make_shared<const DiffPreview>(
         DiffPreview{m_revision, std::move(heatmap), m_request.heatmapMode, scale, verdict,
-                    finished == nullptr, std::move(findings), isCalm});
+                    finished == nullptr, std::move(findings)});
 }
 
 std::shared_ptr<const VariantPreviews> Preview::variants() {

@@ -55,8 +55,6 @@ struct DiffPreview {
     Verdict verdict;
     bool sampled;
     std::optional<Picture> gridFindings;
-    /// Nothing that has been compared fails, and the heatmap is dim.
-    bool isCalm = false;
 };
 
 struct VariantPreviews {

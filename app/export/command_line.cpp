@@ -48,8 +48,7 @@ Words readingOptions(const ReadOptions& reading) {
 } // namespace
 
 std::string commandLine(const Document& document) {
-    Pipeline stages = document.computedBy(0);
-    std::erase_if(stages, [](const Stage& stage) { return !stage.isOn; });
+    Pipeline stages = document.stagesInUse(0);
     Words words{"apply", document.source.path.string(), "--pipeline", formatPipeline(stages)};
     if (stages.empty())
         words = {"convert", document.source.path.string()};

@@ -22,7 +22,7 @@ DifferencePane::DifferencePane(const QString& name, Model& model, Viewport& view
                                          : "");
         bar->setVisible(diff != nullptr);
         if (diff)
-            bar->setScale(diff->mode, diff->scale, diff->isCalm,
+            bar->setScale(diff->mode, diff->scale, diff->verdict.passed(),
                           diff->verdict.statistics.count(DiffClass::NonFiniteMismatch) > 0);
     };
     connect(&model, &Model::resultsChanged, this, refresh);

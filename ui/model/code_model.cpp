@@ -138,9 +138,7 @@ std::optional<CodeModel::Work> CodeModel::wantedWork() const {
     const std::optional<int> side = document.codeSide();
     if (!side || !m_workspace.hasSource() || m_workspace.stale())
         return std::nullopt;
-    Pipeline stages = document.computedBy(1 - *side);
-    std::erase_if(stages, [](const Stage& one) { return !one.isOn; });
-    return Work{document.source.image, stages};
+    return Work{document.source.image, document.stagesInUse(1 - *side)};
 }
 
 void CodeModel::forgetResults() {

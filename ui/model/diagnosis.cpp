@@ -12,12 +12,6 @@ namespace {
 constexpr Index kMostOutputPixelsUnasked = 4'200'000;
 constexpr Index kMostSourcePixelsUnasked = 25'000'000;
 
-Pipeline stagesInUse(const Document& document, int side) {
-    Pipeline stages = document.computedBy(side);
-    std::erase_if(stages, [](const Stage& one) { return !one.isOn; });
-    return stages;
-}
-
 const stage::Warp* onlyWarpOf(const Pipeline& stages) {
     return stages.size() == 1 ? stages.front().as<stage::Warp>() : nullptr;
 }
@@ -79,7 +73,7 @@ bool Diagnosis::stagesSayNothing() const {
     const Workspace& workspace = m_model.workspace();
     const Document& document = workspace.document();
     const Side& computed = document.sides[document.sides[0].isFile() ? 1 : 0];
-    if (computed != Side{computed.backend})
+    if (!computed.isPlain())
         return false;
     const Pipeline& stages = document.pipeline;
     // Whatever stages a session was saved with are the user's.
@@ -102,8 +96,8 @@ std::optional<Diagnosis::Case> Diagnosis::presentCase() const {
     if (!sides[0].isFile() && !sides[1].isFile()) {
         // As far as they are compared, which may be a stage before their ends.
         const Document& shown = workspace.shown()->document();
-        const Case both{1, document.source.image, nullptr, stagesInUse(shown, 1),
-                        stagesInUse(shown, 0)};
+        const Case both{1, document.source.image, nullptr, shown.stagesInUse(1),
+                        shown.stagesInUse(0)};
         return both.found != both.meant ? std::optional(both) : std::nullopt;
     }
     const int subject = sides[0].isFile() ? 0 : 1;
@@ -111,7 +105,7 @@ std::optional<Diagnosis::Case> Diagnosis::presentCase() const {
     if (!sides[subject].file.image || !sides[subject].pipeline.value_or(Pipeline{}).empty())
         return std::nullopt;
     Case file{subject, document.source.image, sides[subject].file.image};
-    const Pipeline stages = stagesInUse(document, 1 - subject);
+    const Pipeline stages = document.stagesInUse(1 - subject);
     if (!stagesSayNothing() && !stages.empty() && !isIdentityWarp(stages))
         file.meant = stages;
     else if (firstOn<stage::Yuv>(stages))

@@ -71,8 +71,7 @@ Display Model::display() const {
 }
 
 bool Model::onlyCutsTiles() const {
-    const auto isPlain = [](const Side& side) { return side == Side{side.backend}; };
-    return job() && job()->sheet() && std::ranges::all_of(document().sides, isPlain);
+    return job() && job()->sheet() && std::ranges::all_of(document().sides, &Side::isPlain);
 }
 
 PaneLayout Model::layout() const {

@@ -141,8 +141,8 @@ void Workspace::edit(const QString& title, const Edit& change) {
         return std::tuple(document.pipeline, ownOf(0), ownOf(1));
     };
     // Stages that the user has touched are the user's.
-    if (computed(edited) != computed(m_document) ||
-        std::ranges::none_of(edited.sides, &Side::isFile))
+    if (edited.stagesAreGuessed && (computed(edited) != computed(m_document) ||
+                                    std::ranges::none_of(edited.sides, &Side::isFile)))
         edited.stagesAreGuessed = false;
     if (m_history.count() == 0)
         m_history.setUndoLimit(kUndoLimit);

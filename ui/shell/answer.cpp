@@ -186,8 +186,7 @@ Answer comparedAnswer(const Model& model, const DiffPreview& diff) {
         addAudit(answer, model.code(), *codeSide);
     else
         addDiagnosis(answer, model);
-    const auto isOurs = [](const Side& side) { return side == Side{side.backend}; };
-    if (answer.tone == Tone::Good && std::ranges::all_of(model.document().sides, isOurs))
+    if (answer.tone == Tone::Good && std::ranges::all_of(model.document().sides, &Side::isPlain))
         answer.figures.prepend(
             QString("Both are Warplens's own; drop your output or your kernel to compare that") +
             kBetweenFigures);
