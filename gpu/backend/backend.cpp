@@ -72,22 +72,7 @@ std::unique_ptr<Backend> makeBackend(BackendKind kind) {
                 cpu::runPlan(fuse(input, passes, Loading::ByRow), {input}, {}, output);
             });
 #endif
-    return std::make_unique<HostBackend>(
-        kind, "f64", hostFunctionOf(kind),
-        [](const TensorView& input, std::span<const Pass> passes, const MutableTensorView& output) {
-            runPassesWith(reference::runPass, input, passes, output);
-        });
-}
-
-void runPassesWith(PassFunction runPass, const TensorView& input, std::span<const Pass> passes,
-                   const MutableTensorView& output) {
-    Tensor held;
-    for (const Pass& pass : passes.first(passes.size() - 1)) {
-        Tensor next(pass.type, pass.shape(), packingAfter(input));
-        runPass(held.empty() ? input : held.view(), pass, next.mutableView());
-        held = next;
-    }
-    runPass(held.empty() ? input : held.view(), passes.back(), output);
+    return std::make_unique<HostBackend>(kind, "f64", hostFunctionOf(kind), reference::runPasses);
 }
 
 HostFunction hostFunctionOf(BackendKind kind) {

@@ -71,12 +71,6 @@ public:
 /// backends serve any number of threads; the CUDA one belongs to one thread at a time.
 std::unique_ptr<Backend> makeBackend(BackendKind kind);
 
-using PassFunction = void (*)(const TensorView&, const Pass&, const MutableTensorView&);
-
-/// Runs the passes one after another in host memory.
-void runPassesWith(PassFunction runPass, const TensorView& input, std::span<const Pass> passes,
-                   const MutableTensorView& output);
-
 using HostFunction = void (*)(const TensorView&, const Operation&, const Region&,
                               const MutableTensorView&);
 /// The SIMD or the reference backend's `run`, for memory that no Tensor owns.

@@ -88,12 +88,10 @@ PixelType ValueEstimator::typeBefore(std::size_t pass) const {
 
 const Tensor& ValueEstimator::exactResult() const {
     std::call_once(m_computed, [this] {
-        m_exactResult = m_input;
-        for (const Pass& pass : std::span(m_passes).first(m_exactPasses)) {
-            Tensor next(pass.type, pass.shape(), Packing::Interleaved);
-            reference::runPass(m_exactResult.view(), pass, next.mutableView());
-            m_exactResult = next;
-        }
+        m_exactResult =
+            Tensor(typeBefore(m_exactPasses), shapeBefore(m_exactPasses), Packing::Interleaved);
+        reference::runPasses(m_input.view(), std::span(m_passes).first(m_exactPasses),
+                             m_exactResult.mutableView());
     });
     return m_exactResult;
 }

@@ -107,13 +107,13 @@ Point openCv4Coordinate(const Warp& warp, Pixel output) {
     return {quantised(m, output, warp.mode), quantised(m + 3, output, warp.mode)};
 }
 
-void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Region& region,
+void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Places& places,
                    const MutableTensorView& output) {
     withSampledType(source.type, [&]<class T>(T) {
         parallelRows(output.shape, [&](Index item, Index row) {
-            for (Index column = 0; column < region.width; ++column) {
+            for (Index column = 0; column < output.shape.width; ++column) {
                 const Footprint footprint =
-                    warpFootprint(warp, source.size(), {region.pixelX(column), region.pixelY(row)});
+                    warpFootprint(warp, source.size(), places.at(column, row));
                 for (Index channel = 0; channel < source.shape.channels; ++channel)
                     output.values<T>()[output.offset(item, channel, row, column)] =
                         blendAsOpenCv4(source, item, channel, footprint,

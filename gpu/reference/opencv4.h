@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/reference/footprint.h"
+#include "gpu/reference/places.h"
 
 namespace warplens::reference {
 
@@ -9,7 +10,7 @@ namespace warplens::reference {
 Point openCv4Coordinate(const Warp& warp, Pixel output);
 
 /// The arguments are already validated.
-void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Region& region,
+void warpAsOpenCv4(const TensorView& source, const Warp& warp, const Places& places,
                    const MutableTensorView& output);
 
 } // namespace warplens::reference

@@ -1,4 +1,5 @@
 #include "gpu/core/parallel.h"
+#include "gpu/core/validate.h"
 #include "gpu/reference/pixel_definitions.h"
 #include "gpu/reference/reference.h"
 
@@ -44,7 +45,7 @@ void changeValues(const TensorView& input, const ValueChange& change,
     });
 }
 
-void decodeYuv(const TensorView& frame, const YuvDecode& decode, const Region& region,
+void decodeYuv(const TensorView& frame, const YuvDecode& decode, const Places& places,
                const MutableTensorView& output) {
     const YuvPlanes planes = planesOf(decode, frame);
     const auto sampleAt = [&](const YuvPlane& plane, Index x, Index y) -> double {
@@ -74,7 +75,7 @@ void decodeYuv(const TensorView& frame, const YuvDecode& decode, const Region& r
                                            {1.0 * decode.greenFromU, 1.0 * decode.greenFromV},
                                            {1.0 * decode.blueFromU, 0}}};
     setEach(output, [&](Index channel, Pixel sample) {
-        const Pixel pixel{region.pixelX(sample.x), region.pixelY(sample.y)};
+        const Pixel pixel = places.at(sample.x, sample.y);
         const double luma =
             std::max<double>(sampleAt(planes.y, pixel.x, pixel.y), decode.leastLuma);
         const double sum = decode.luma * (luma - decode.lumaZero) +
@@ -84,19 +85,67 @@ void decodeYuv(const TensorView& frame, const YuvDecode& decode, const Region& r
     });
 }
 
+/// `places` are those of a pass that samples its input. The others take every pixel.
+void runPass(const TensorView& input, const Pass& pass, const Places& places,
+             const MutableTensorView& output) {
+    std::visit(
+        Overloaded{[&](const Operation& operation) {
+                       validate(input, operation);
+                       runAt(input, operation, places, output);
+                   },
+                   [&](const Perspective& warp) { warpPerspective(input, warp, places, output); },
+                   [&](const YuvDecode& decode) { decodeYuv(input, decode, places, output); },
+                   [&](const Separable& separable) {
+                       resample(separable.oriented(input), separable, separable.oriented(output));
+                   },
+                   [&](const ValueChange& change) { changeValues(input, change, output); }},
+        pass.work);
+}
+
+/// Drops the places that no tap reads, and points the taps at those that are left.
+void keepOnlyRead(std::vector<Index>& places, TapTable& taps) {
+    const int last = static_cast<int>(places.size()) - 1;
+    std::vector<bool> isRead(places.size());
+    for (const TapSpan& span : taps.spans) {
+        for (int tap = span.first; tap < span.first + span.count; ++tap)
+            isRead[std::clamp(tap, 0, last)] = true;
+    }
+    std::vector<Index> kept;
+    std::vector<int> droppedBefore;
+    for (int place = 0; place <= last; ++place) {
+        droppedBefore.push_back(place - static_cast<int>(kept.size()));
+        if (isRead[place])
+            kept.push_back(places[place]);
+    }
+    for (TapSpan& span : taps.spans)
+        span.first -= droppedBefore[std::clamp(span.first, 0, last)];
+    places = std::move(kept);
+}
+
+bool samplesItsInput(const Pass& pass) {
+    return !std::holds_alternative<Separable>(pass.work) &&
+           !std::holds_alternative<ValueChange>(pass.work);
+}
+
 } // namespace
 
-void runPass(const TensorView& input, const Pass& pass, const MutableTensorView& output) {
-    std::visit(
-        Overloaded{
-            [&](const Operation& operation) { run(input, operation, pass.region, output); },
-            [&](const Perspective& warp) { warpPerspective(input, warp, pass.region, output); },
-            [&](const YuvDecode& decode) { decodeYuv(input, decode, pass.region, output); },
-            [&](const Separable& separable) {
-                resample(separable.oriented(input), separable, separable.oriented(output));
-            },
-            [&](const ValueChange& change) { changeValues(input, change, output); }},
-        pass.work);
+void runPasses(const TensorView& input, std::span<const Pass> passes,
+               const MutableTensorView& output) {
+    Tensor held;
+    Pass pass = passes.front();
+    for (Pass following : passes.subspan(1)) {
+        Places places = Places::of(pass.region);
+        if (auto* resize = std::get_if<Separable>(&following.work);
+            resize && samplesItsInput(pass)) {
+            keepOnlyRead(places.columns, resize->isTransposed ? resize->down : resize->across);
+            keepOnlyRead(places.rows, resize->isTransposed ? resize->across : resize->down);
+        }
+        Tensor next(pass.type, pass.shape().withSize(places.size()), packingAfter(input));
+        runPass(held.empty() ? input : held.view(), pass, places, next.mutableView());
+        held = next;
+        pass = std::move(following);
+    }
+    runPass(held.empty() ? input : held.view(), pass, Places::of(pass.region), output);
 }
 
 } // namespace warplens::reference

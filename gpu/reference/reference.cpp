@@ -44,14 +44,13 @@ double interpolate(const T* plane, const Strides& strides, const Footprint& foot
 
 /// Fills the output from `footprintAt(output item, output pixel)`.
 template <class FootprintAt>
-void evaluate(const TensorView& source, const Fill& fill, const Region& region,
+void evaluate(const TensorView& source, const Fill& fill, const Places& places,
               const MutableTensorView& output, const FootprintAt& footprintAt) {
     withSampledType(source.type, [&]<class T>(T) {
         parallelRows(output.shape, [&](Index item, Index row) {
             const Index sourceItem = item % source.shape.batch;
-            for (Index column = 0; column < region.width; ++column) {
-                const Footprint footprint =
-                    footprintAt(item, Pixel{region.pixelX(column), region.pixelY(row)});
+            for (Index column = 0; column < output.shape.width; ++column) {
+                const Footprint footprint = footprintAt(item, places.at(column, row));
                 for (Index channel = 0; channel < source.shape.channels; ++channel) {
                     const T* plane = source.values<T>() + source.offset(sourceItem, channel, 0, 0);
                     output.values<T>()[output.offset(item, channel, row, column)] = toPixel<T>(
@@ -83,9 +82,9 @@ Pixel sheetToSource(const SlicePlan& plan, Pixel sheet) {
             plan.y.start(sheet.y / plan.y.tileLength) + sheet.y % plan.y.tileLength};
 }
 
-void warpPerspective(const TensorView& source, const Perspective& warp, const Region& region,
+void warpPerspective(const TensorView& source, const Perspective& warp, const Places& places,
                      const MutableTensorView& output) {
-    evaluate(source, warp.fill, region, output,
+    evaluate(source, warp.fill, places, output,
              [&](Index, Pixel pixel) { return warpFootprint(warp, source.size(), pixel); });
 }
 
@@ -97,29 +96,34 @@ void run(const TensorView& source, const Operation& operation, const Region& reg
                                   [&](const TensorView& in, const MutableTensorView& out) {
                                       run(in, operation, region, out);
                                   });
+    runAt(source, operation, Places::of(region), output);
+}
+
+void runAt(const TensorView& source, const Operation& operation, const Places& places,
+           const MutableTensorView& output) {
     const Size size = source.size();
     std::visit(
         Overloaded{[&](const Warp& warp) {
                        if (warp.arithmetic == Arithmetic::OpenCv4)
-                           return warpAsOpenCv4(source, warp, region, output);
-                       evaluate(source, warp.fill, region, output, [&](Index, Pixel pixel) {
+                           return warpAsOpenCv4(source, warp, places, output);
+                       evaluate(source, warp.fill, places, output, [&](Index, Pixel pixel) {
                            return warpFootprint(warp, size, pixel);
                        });
                    },
                    [&](const GridSample& sample) {
-                       evaluate(source, {0}, region, output, [&](Index item, Pixel pixel) {
+                       evaluate(source, {0}, places, output, [&](Index item, Pixel pixel) {
                            return gridFootprint(sample, size, item, pixel);
                        });
                    },
                    [&](const TileBatch& batch) {
-                       evaluate(source, batch.fill, region, output, [&](Index item, Pixel pixel) {
+                       evaluate(source, batch.fill, places, output, [&](Index item, Pixel pixel) {
                            const Box box =
                                batch.plan.box(batch.firstTile + item / source.shape.batch);
                            return pixelFootprint({box.x0 + pixel.x, box.y0 + pixel.y}, size);
                        });
                    },
                    [&](const TileSheet& sheet) {
-                       evaluate(source, sheet.fill, region, output, [&](Index, Pixel pixel) {
+                       evaluate(source, sheet.fill, places, output, [&](Index, Pixel pixel) {
                            return pixelFootprint(sheetToSource(sheet.plan, pixel), size);
                        });
                    }},

@@ -3,6 +3,9 @@
 
 #include "gpu/pipeline/pass.h"
 #include "gpu/reference/footprint.h"
+#include "gpu/reference/places.h"
+
+#include <span>
 
 namespace warplens::reference {
 
@@ -10,8 +13,14 @@ namespace warplens::reference {
 void run(const TensorView& source, const Operation& operation, const Region& region,
          const MutableTensorView& output);
 
-void runPass(const TensorView& input, const Pass& pass, const MutableTensorView& output);
-void warpPerspective(const TensorView& source, const Perspective& warp, const Region& region,
+/// Runs the passes one after another. Before a resize, only the pixels that it reads are computed.
+void runPasses(const TensorView& input, std::span<const Pass> passes,
+               const MutableTensorView& output);
+
+/// For a source of a sampled type. The arguments are already validated.
+void runAt(const TensorView& source, const Operation& operation, const Places& places,
+           const MutableTensorView& output);
+void warpPerspective(const TensorView& source, const Perspective& warp, const Places& places,
                      const MutableTensorView& output);
 
 /// The footprint of one output pixel of a grid sample.

@@ -1,6 +1,9 @@
-// The short cuts that only the CPU backend's pipelines take, on every instruction set.
+// The short cuts that pipelines take on the host: the CPU backend's on every instruction set, and
+// the reference's one.
 #include "gpu/cpu/cpu.h"
 #include "gpu/cpu/thinned_warp.h"
+#include "gpu/pipeline/pass_plan.h"
+#include "gpu/reference/reference.h"
 #include "tests/gpu/pipeline_cases.h"
 #include "tests/gpu/runners.h"
 
@@ -87,6 +90,45 @@ TEST_P(CpuPipelines, GiveAThinnedWarpTheBitsOfTheWholeOne) {
         ASSERT_TRUE(sameValues(ours.view(), expected.view()));
     }
     EXPECT_GT(thinned, 250);
+}
+
+TEST(ReferencePipelines, LeaveOutOnlyThePixelsThatNoTapReads) {
+    Dice dice(33);
+    int resizesAfterSampling = 0;
+    for (int trial = 0; trial < 150; ++trial) {
+        const bool isFrame = dice.between(0, 3) == 0;
+        const Tensor source = isFrame ? dice.noise(PixelType::U8, {1, 1, 90, 200}, Packing::Planar)
+                                      : dice.noise(dice.oneOf({PixelType::U8, PixelType::F32}),
+                                                   {1, 3, 70, 90}, Packing::Planar);
+        const std::string shrink = warpThenShrink(dice);
+        const std::string text = isFrame ? "yuv nv12" + shrink.substr(shrink.rfind(" | ")) : shrink;
+        SCOPED_TRACE(text);
+        const Pipeline pipeline = parsePipeline(text);
+        Program program;
+        if (!refusal([&] { program = programFor(pipeline, source); }).empty())
+            continue;
+        const Step& last = program.steps.back();
+        const PassPlan plan = planPasses(source.view(), program.steps, 0,
+                                         Region::whole(last.shape.size()), last.type);
+
+        // A pass on its own is computed whole.
+        Tensor expected = plan.partOf(source);
+        for (const Pass& pass : plan.passes) {
+            Tensor next(pass.type, pass.shape(), Packing::Planar);
+            reference::runPasses(expected.view(), {&pass, 1}, next.mutableView());
+            expected = next;
+        }
+        for (std::size_t i = 1; i < plan.passes.size(); ++i)
+            resizesAfterSampling +=
+                std::holds_alternative<Separable>(plan.passes[i].work) &&
+                        !std::holds_alternative<ValueChange>(plan.passes[i - 1].work)
+                    ? 1
+                    : 0;
+        Tensor ours(expected.type(), expected.shape(), Packing::Planar);
+        reference::runPasses(plan.partOf(source).view(), plan.passes, ours.mutableView());
+        ASSERT_TRUE(sameValues(ours.view(), expected.view()));
+    }
+    EXPECT_GT(resizesAfterSampling, 75);
 }
 
 TEST_P(CpuPipelines, LetterboxBytesToTheReferencesBits) {

@@ -35,7 +35,7 @@ public:
             operation && passes.size() == 1)
             return run(input, *operation, passes.front().region, output);
         beginRun();
-        runPassesWith(reference::runPass, input.view(), passes, output);
+        reference::runPasses(input.view(), passes, output);
         return kTiming;
     }
 
