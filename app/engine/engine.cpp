@@ -2,6 +2,7 @@
 
 #include "gpu/core/parallel.h"
 
+#include <tuple>
 #include <utility>
 
 namespace warplens {
@@ -14,6 +15,16 @@ bool showsSameSource(const PreviewRequest& a, const PreviewRequest& b) {
     return &a.input->source() == &b.input->source() && a.input->steps() == b.input->steps() &&
            a.item == b.item && a.sourceRegion == b.sourceRegion && a.display == b.display &&
            a.montageRoom == b.montageRoom;
+}
+
+/// Boxes, labels and points lie over the pictures, and change no pixel.
+bool comparesTheSame(const PreviewRequest& a, const PreviewRequest& b) {
+    const auto deciding = [](const PreviewRequest& request) {
+        const Document& document = request.comparison->document();
+        return std::tie(request.item, document.source, document.pipeline, document.sides,
+                        document.tolerance);
+    };
+    return deciding(a) == deciding(b);
 }
 
 } // namespace
@@ -29,11 +40,7 @@ void Engine::request(const PreviewRequest& request) {
     const SharedPreview previous = m_newest;
     if (previous && previous->request() == request)
         return;
-    const bool edited =
-        !previous || previous->request().item != request.item ||
-        // A document with a NaN fill is not even equal to itself.
-        (previous->request().comparison != request.comparison &&
-         previous->request().comparison->document() != request.comparison->document());
+    const bool edited = !previous || !comparesTheSame(previous->request(), request);
     if (edited) {
         ++m_results.revision;
         m_results.sweep.reset();

@@ -113,8 +113,10 @@ std::shared_ptr<const VariantPreviews> Preview::variants() {
         const Piece piece = job.evaluate(backend, region, m_request.item);
         previews.pictures.push_back(
             render(piece.values, region, displayAfter(job, m_request.display)));
-        previews.meanErrors.push_back(
-            warplens::diff(piece.numbers(), other.numbers(), {}, region).statistics.meanError());
+        const DiffStatistics apart =
+            warplens::diff(piece.numbers(), other.numbers(), {}, region).statistics;
+        previews.distances.push_back(
+            {apart.count(DiffClass::NonFiniteMismatch), apart.meanError()});
     }
     return std::make_shared<const VariantPreviews>(std::move(previews));
 }

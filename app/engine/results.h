@@ -57,14 +57,22 @@ struct DiffPreview {
     std::optional<Picture> gridFindings;
 };
 
+/// How far one picture is from another. The lesser is the nearer.
+struct Distance {
+    /// Pixels where NaN or infinity meets another value. Their error has no size, so they count
+    /// first.
+    Index nonFinitePixels = 0;
+    double meanError = 0;
+    auto operator<=>(const Distance&) const = default;
+};
+
 struct VariantPreviews {
     Revision revision;
     std::vector<Picture> pictures;
     std::string backendTitle;
-    /// The side that they are held against, and each one's mean distance from it in the visible
-    /// part.
+    /// The side that they are held against, and each one's distance from it in the visible part.
     int against = 1;
-    std::vector<double> meanErrors{};
+    std::vector<Distance> distances{};
 };
 
 struct BackendReport {

@@ -1,11 +1,34 @@
 #include "gpu/pipeline/pipeline.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace warplens {
 namespace {
 
 template <class... Kinds>
 std::vector<Stage> oneOfEach(const std::variant<Kinds...>&) {
     return {Stage{Kinds{}}...};
+}
+
+bool isSameFill(const Fill& a, const Fill& b) {
+    return std::ranges::equal(a, b, [](double one, double other) {
+        return one == other || (std::isnan(one) && std::isnan(other));
+    });
+}
+
+bool isSameFill(const std::optional<Fill>& a, const std::optional<Fill>& b) {
+    return a && b ? isSameFill(*a, *b) : a == b;
+}
+
+/// A fill may be NaN, with which a stage would not even equal itself.
+template <class Kind>
+bool haveSameSettings(Kind a, Kind b) {
+    if constexpr (requires { a.fill; }) {
+        if (isSameFill(a.fill, b.fill))
+            a.fill = b.fill = {};
+    }
+    return a == b;
 }
 
 } // namespace
@@ -22,7 +45,14 @@ Settings Stage::settings() {
     return std::visit([](auto& chosen) { return chosen.settings(); }, kind);
 }
 
-bool Stage::operator==(const Stage&) const = default;
+bool Stage::operator==(const Stage& other) const {
+    return isOn == other.isOn && kind.index() == other.kind.index() &&
+           std::visit(
+               [&]<class Kind>(const Kind& own) {
+                   return haveSameSettings(own, std::get<Kind>(other.kind));
+               },
+               kind);
+}
 
 const std::vector<Stage>& everyStage() {
     static const std::vector<Stage> stages = oneOfEach(StageKind{});

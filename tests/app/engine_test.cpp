@@ -63,6 +63,20 @@ TEST_F(Engines, TheSweepFindsAPixelThatThePreviewMisses) {
     EXPECT_EQ(gpu.runsOnAnotherThread, 0);
 }
 
+TEST_F(Engines, KeepTheSweepWhileNoPixelCanChange) {
+    Document document = documentOn(tensorOf(PixelType::F32, {1, 1, 2, 2}, {1, 2, 3, 4}));
+    stageOf<stage::Warp>(document).fill = {NAN};
+    engine.request(requestFor(document));
+    const auto first = finalResults(engine).sweep;
+    document.detections.minScore = 0.5;
+    document.pointPairs.emplace_back();
+    engine.request(requestFor(document));
+    EXPECT_EQ(finalResults(engine).sweep, first);
+    stageOf<stage::Warp>(document).fill = {0};
+    engine.request(requestFor(document));
+    EXPECT_NE(finalResults(engine).sweep, first);
+}
+
 TEST_F(Engines, AFastDragShowsPicturesAndEndsOnTheLast) {
     gpu.delayMs = 20;
     Document document = flatDocument({32, 32});

@@ -216,6 +216,23 @@ private slots:
         VERIFY_CONTAINS(text("verdict"), "✓");
     }
 
+    void aFillOfNanHidesNeitherTheCauseNorTheRightMode() {
+        const cv::Mat3b picture = smoothPicture({96, 72});
+        cv::Mat shifted;
+        cv::warpAffine(picture, shifted, cv::Matx23d(1, 0, 8, 0, 1, 0), picture.size(),
+                       cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+        launch({saveTensor("source.npy", tensorFrom(picture, 255)),
+                saveTensor("output.npy", tensorFrom(shifted, 255)),
+                folder->write("meant.pipeline", "warp 1,0,8,0,1,0 convention=forward fill=nan")});
+        VERIFY_CONTAINS(text("verdict"), "border");
+
+        press(Qt::Key_M);
+        // The first picture has the fill, and the second repeats the edge as the file does.
+        VERIFY_CONTAINS(text("modes.0.detail"), "not finite");
+        QVERIFY(!text("modes.0.detail").startsWith("★"));
+        QCOMPARE(text("modes.1.detail"), "★ 0");
+    }
+
     void handsTheFindingsOver() {
         const cv::Mat3b picture = smoothPicture({180, 120});
         const std::vector<Path> files{save("<b>photo.png", tensorFrom(picture)),

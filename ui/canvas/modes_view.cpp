@@ -33,6 +33,13 @@ Overrides resolved(const Document& document, int side) {
     return both;
 }
 
+QString distanceText(const Distance& distance) {
+    const QString mean = numberText(distance.meanError, 2);
+    return distance.nonFinitePixels == 0
+               ? mean
+               : QString("%1, and %2 not finite").arg(mean).arg(distance.nonFinitePixels);
+}
+
 } // namespace
 
 ModesView::ModesView(Model& model)
@@ -128,11 +135,11 @@ void ModesView::refresh() {
         const Overrides& variant = variants[index];
         const Cell& cell = m_cells[index];
         const bool isBest =
-            ready && previews->meanErrors[index] == std::ranges::min(previews->meanErrors);
+            ready && previews->distances[index] == std::ranges::min(previews->distances);
         cell.pane->setTitle(
             toQt(variant.gridPadding ? nameOf(*variant.gridPadding)
                                      : nameOf(variant.warpPadding.value())),
-            !ready ? "" : (isBest ? "★ " : "") + numberText(previews->meanErrors[index], 2));
+            !ready ? "" : (isBest ? "★ " : "") + distanceText(previews->distances[index]));
         cell.pane->setMark(isBest ? kBestModeColour : QColor());
         cell.pane->view().setPicture(ready ? SharedPicture(previews, &previews->pictures[index])
                                            : nullptr);

@@ -325,7 +325,7 @@ bool Workspace::hasUnsavedWork() const {
     };
     if (onlyLooks(saved.pipeline) && onlyLooks(m_document.pipeline) && m_shelf.empty())
         saved.pipeline = m_document.pipeline;
-    // As text, in which NaN equals itself and a reloaded file is the same file.
+    // As text, in which a reloaded file is the same file.
     return saved != m_document && formatSession(saved, {}) != formatSession(m_document, {});
 }
 
