@@ -10,6 +10,7 @@
 #include "app/binding/vocabulary.h"
 #include "app/explain/agreement.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 #include "gpu/pipeline/text.h"
@@ -236,7 +237,7 @@ private:
             m_report.notes.push_back(
                 fmt::format("The code turns down {} of the cases, such as {} to {}. {}",
                             refused.size(), finding.sourceSize, finding.outputSize, finding.text));
-        else if (std::count(causes.begin(), causes.end(), finding.cause) == 0)
+        else if (!contains(causes, finding.cause))
             m_report.findings.insert(m_report.findings.begin(), finding);
     }
 

@@ -3,6 +3,7 @@
 #include "app/audit/cases.h"
 #include "app/audit/entries.h"
 #include "app/binding/proposals.h"
+#include "gpu/core/contains.h"
 
 namespace warplens::audit {
 namespace {
@@ -29,7 +30,7 @@ std::string unknownPathIn(const Candidate& candidate, const CodeSettings& settin
     const std::vector<std::string> paths =
         settings.binds.empty() ? std::vector<std::string>{} : pathsOf(candidate);
     for (const auto& [path, value] : settings.binds) {
-        if (std::count(paths.begin(), paths.end(), path) == 0)
+        if (!contains(paths, path))
             return path;
     }
     return {};

@@ -1,6 +1,7 @@
 #include "app/audit/compiled_code.h"
 
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 
 namespace warplens::audit {
 namespace {
@@ -93,8 +94,7 @@ Outcome CompiledCode::call(binding::PackedCall packed, const Task& task, const R
     Outcome outcome;
     for (int block = 0; block < std::ssize(request.blocks); ++block) {
         runner::Block& one = request.blocks[block];
-        if (one.place == runner::Place::Device &&
-            std::count(onHost.begin(), onHost.end(), block) > 0) {
+        if (one.place == runner::Place::Device && contains(onHost, block)) {
             one.place = runner::Place::Host;
             outcome.usesHostMemory = outcome.usesHostMemory || one.isSource || one.isOutput;
         }

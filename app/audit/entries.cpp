@@ -2,6 +2,7 @@
 
 #include "app/code/project_files.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <regex>
@@ -106,7 +107,7 @@ std::vector<std::string> instancesToTry(const CodeSettings& settings, const Task
                 parameters.empty() ? qualified
                                    : fmt::format("{}<{}>", qualified, fmt::join(arguments, ", "));
             // A launcher follows its kernel, and is the better entry.
-            if (std::count(instances.begin(), instances.end(), instance) == 0)
+            if (!contains(instances, instance))
                 instances.insert(instances.begin(), instance);
         }
     }

@@ -3,6 +3,7 @@
 #include "app/audit/diagnosis.h"
 #include "app/binding/name.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 
 namespace warplens::audit {
 namespace {
@@ -116,12 +117,10 @@ void turnDoubtsIntoQuestions(Report& report) {
 
     const std::vector<std::string> causes = report.causes();
     // An overflow spoils a trial, and is told only where all other values are near the meant ones.
-    report.code.isRecognised =
-        report.code.isRecognised || std::count(causes.begin(), causes.end(), "overflow") > 0;
+    report.code.isRecognised = report.code.isRecognised || contains(causes, "overflow");
     // Threads that write where they should not, and not where they should, were launched otherwise.
     const bool writesElsewhere =
-        std::count(causes.begin(), causes.end(), "unwritten") > 0 &&
-        std::count(causes.begin(), causes.end(), "out-of-bounds-write") > 0;
+        contains(causes, "unwritten") && contains(causes, "out-of-bounds-write");
     std::erase_if(report.findings, [&](const Finding& finding) {
         bool isInDoubt = false;
         for (const BoundParameter& parameter : report.code.parameters) {
@@ -134,7 +133,7 @@ void turnDoubtsIntoQuestions(Report& report) {
                                 !(writesElsewhere && parameter.doubt == Doubt::Launch)))
                 continue;
             isInDoubt = true;
-            if (std::count(guesses.begin(), guesses.end(), guess) == 0)
+            if (!contains(guesses, guess))
                 guesses.push_back(guess);
         }
         if (isInDoubt)

@@ -1,5 +1,6 @@
 #include "app/binding/name.h"
 
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ std::vector<std::string> partsOf(const std::string& word) {
 
 bool isAmong(std::string_view word, std::string_view words) {
     const std::vector<std::string_view> all = splitAny(words, " ");
-    return std::find(all.begin(), all.end(), word) != all.end();
+    return contains(all, word);
 }
 
 Name::Name(std::string_view path) {

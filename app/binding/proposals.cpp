@@ -1,5 +1,7 @@
 #include "app/binding/proposals.h"
 
+#include "gpu/core/contains.h"
+
 #include <algorithm>
 
 namespace warplens::binding {
@@ -138,9 +140,7 @@ std::vector<const Slot*> Proposal::pictures() const {
 }
 
 void Proposal::add(Choice choice) {
-    std::erase_if(m_open, [&](const Open& one) {
-        return std::count(choice.paths.begin(), choice.paths.end(), one.slot->path) > 0;
-    });
+    std::erase_if(m_open, [&](const Open& one) { return contains(choice.paths, one.slot->path); });
     m_choices.push_back(std::move(choice));
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/document/formula.h"
 #include "app/explain/matrices.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <regex>
@@ -232,7 +233,7 @@ std::string Vocabulary::chosenIn(std::string_view table) const {
     bool isOfModes = false;
     for (const std::string_view entry : splitAny(table, " ")) {
         const std::string_view key = entry.substr(0, entry.find(':'));
-        if (std::count(m_options.begin(), m_options.end(), key) > 0)
+        if (contains(m_options, key))
             return std::string(entry.substr(key.size() + 1));
         isOfModes = isMode(key);
     }

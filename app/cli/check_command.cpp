@@ -11,8 +11,7 @@ namespace {
 /// Of a file, as it stands, against the stages of the other side.
 std::optional<explain::Explanation> explainFileSide(const Comparison& comparison,
                                                     Backends& backends) {
-    // A search in a much larger output takes minutes and gigabytes, and the verdict needs none.
-    constexpr Index kMostSearchedPixels = 4'000'000;
+
     const Document& document = comparison.document();
     const int side = document.sides[1].isFile() ? 1 : 0;
     const Side& own = document.sides[side];
@@ -20,7 +19,7 @@ std::optional<explain::Explanation> explainFileSide(const Comparison& comparison
         comparison.job().sheet())
         return std::nullopt;
     const Pipeline stages = document.computedBy(1 - side);
-    if (stages.empty() || own.file.image->pixels.size().area() > kMostSearchedPixels)
+    if (stages.empty() || !explain::isQuickToSearch(*document.source.image, *own.file.image))
         return std::nullopt;
     // A frame can only be searched with its decoding.
     const bool isMeant = !document.stagesAreGuessed || firstOn<stage::Yuv>(stages);

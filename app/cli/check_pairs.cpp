@@ -7,6 +7,7 @@
 #include "app/cli/settings.h"
 #include "app/explain/agreement.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 #include "gpu/pipeline/text.h"
@@ -95,8 +96,7 @@ Json resultJson(const FilePair& pair, const PairResult& result) {
 void printReasons(const std::vector<PairResult>& results, std::ostream& out) {
     std::vector<std::vector<std::string>> told;
     for (const PairResult& result : results) {
-        if (result.reasons.empty() ||
-            std::find(told.begin(), told.end(), result.causes) != told.end())
+        if (result.reasons.empty() || contains(told, result.causes))
             continue;
         told.push_back(result.causes);
         out << '\n' << result.test.name << ":\n";

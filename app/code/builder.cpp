@@ -4,6 +4,7 @@
 #include "app/code/symbols.h"
 #include "app/code/toolchain.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::code {
@@ -210,7 +211,7 @@ private:
             filesInDependencyList(m_folder.path() / "unit.d", m_folder.path());
         files.insert(files.begin(), source);
         for (const Path& file : files) {
-            if (std::count(m_build.files.begin(), m_build.files.end(), file) == 0)
+            if (!contains(m_build.files, file))
                 m_build.files.push_back(file);
         }
     }

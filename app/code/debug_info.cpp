@@ -1,6 +1,7 @@
 #include "app/code/debug_info.h"
 
 #include "app/code/debug_types.h"
+#include "gpu/core/contains.h"
 
 #include <dwarf.h>
 
@@ -111,7 +112,7 @@ DebugInfo::DebugInfo(const Path& library, std::vector<Path> files)
 Path DebugInfo::usersFile(const char* name) const {
     std::error_code ignored;
     const Path file = name ? std::filesystem::weakly_canonical(m_folder / name, ignored) : Path();
-    return std::count(m_files.begin(), m_files.end(), file) > 0 ? file : Path();
+    return contains(m_files, file) ? file : Path();
 }
 
 std::vector<Function> DebugInfo::functions() const {

@@ -1,5 +1,7 @@
 #include "app/code/project_files.h"
 
+#include "gpu/core/contains.h"
+
 #include <algorithm>
 #include <fstream>
 #include <utility>
@@ -68,10 +70,8 @@ std::vector<Path> companionsOf(std::span<const Path> headers, std::span<const st
             for (const char* extension : {".cpp", ".cu", ".cc"}) {
                 const Path source = folder / header.filename().replace_extension(extension);
                 std::error_code ignored;
-                if (!fs::is_regular_file(source, ignored) ||
-                    std::count(headers.begin(), headers.end(), source) +
-                            std::count(companions.begin(), companions.end(), source) >
-                        0)
+                if (!fs::is_regular_file(source, ignored) || contains(headers, source) ||
+                    contains(companions, source))
                     continue;
                 const std::string text = readSource(source);
                 if (std::any_of(names.begin(), names.end(), [&](const std::string& name) {

@@ -4,6 +4,7 @@
 #include "app/dataset/export_job.h"
 #include "app/dataset/folder_listing.h"
 #include "app/dataset/read_labels.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -102,8 +103,7 @@ void EarlierExport::readManifest() {
     const auto names = setFileNames(formatOfJob(manifest), {"train", "val", "test"});
     for (const Json& entry : manifest["files"]) {
         const std::string name = textAt(entry, "file");
-        if (std::count(names.begin(), names.end(), name) > 0 &&
-            textAt(entry, "digest") == digestOf(m_root / name))
+        if (contains(names, name) && textAt(entry, "digest") == digestOf(m_root / name))
             m_files.insert(name);
     }
 }

@@ -1,6 +1,7 @@
 #include "app/dataset/folder_listing.h"
 
 #include "app/dataset/export_layout.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -53,7 +54,7 @@ std::vector<Path> filesUnder(const Path& folder, const std::function<bool(const 
 
 bool isImagesFolderName(const std::string& name) {
     constexpr std::array kNames{"images", "image", "imgs", "img", "img_dir", "jpegimages"};
-    return std::count(kNames.begin(), kNames.end(), name) > 0;
+    return contains(kNames, name);
 }
 
 bool isLabelsFolderName(const std::string& name) {
@@ -70,8 +71,8 @@ bool isLabelsFolderName(const std::string& name) {
                                 "ground_truth",
                                 "segmentationclass",
                                 "segmentationobject"};
-    return std::count(kNames.begin(), kNames.end(), name) > 0 || name.starts_with("labeltxt") ||
-           name.ends_with("annot") || name.ends_with("_labels") || name.ends_with("_masks");
+    return contains(kNames, name) || name.starts_with("labeltxt") || name.ends_with("annot") ||
+           name.ends_with("_labels") || name.ends_with("_masks");
 }
 
 Path folderAbove(Path path, bool (*isWanted)(const std::string&)) {

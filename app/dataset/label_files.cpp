@@ -5,6 +5,7 @@
 #include "app/io/files.h"
 #include "app/io/read.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -13,8 +14,7 @@ namespace warplens::dataset {
 namespace {
 
 bool hasExtensionAmong(const Path& file, std::initializer_list<std::string_view> extensions) {
-    return std::count(extensions.begin(), extensions.end(), lowerCase(file.extension().string())) >
-           0;
+    return contains(extensions, lowerCase(file.extension().string()));
 }
 
 /// Also those that cannot be read, so that they fail in the open and are not just left out.

@@ -3,6 +3,7 @@
 #include "app/dataset/polygons.h"
 #include "app/dataset/read_labels.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/memory_budget.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/validate.h"
@@ -39,7 +40,7 @@ Json take(Json& object, const char* key) {
 Json otherFields(Json& object, std::initializer_list<std::string_view> known) {
     Json others = Json::object();
     for (auto entry = object.begin(); entry != object.end(); ++entry) {
-        if (std::find(known.begin(), known.end(), entry.key()) == known.end())
+        if (!contains(known, entry.key()))
             others[entry.key()] = std::move(*entry);
     }
     return others;

@@ -1,6 +1,7 @@
 #include "app/document/preprocessor.h"
 
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/error.h"
 #include "gpu/core/number_text.h"
 
@@ -83,8 +84,7 @@ const Processor& processorOf(const Json& file, const std::function<Json()>& mode
     std::vector<std::string_view> known;
     for (const Processor& processor : kProcessors) {
         const std::vector<std::string_view> models = splitAny(processor.models, " ");
-        if (processor.name == name ||
-            std::find(models.begin(), models.end(), model) != models.end())
+        if (processor.name == name || contains(models, model))
             return processor;
         known.push_back(processor.name);
     }

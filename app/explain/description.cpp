@@ -5,6 +5,7 @@
 #include "app/explain/value_fit.h"
 #include "app/export/code.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::explain {
@@ -13,7 +14,7 @@ namespace {
 using Words = Ties::Words;
 
 void note(Words& words, const std::string& word) {
-    if (std::find(words.begin(), words.end(), word) == words.end())
+    if (!contains(words, word))
         words.push_back(word);
 }
 

@@ -13,6 +13,8 @@
 #include "app/explain/seams.h"
 #include "app/explain/value_fit.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
+#include "gpu/core/memory_budget.h"
 
 #include <set>
 
@@ -241,6 +243,9 @@ private:
 Question checked(Question question) {
     const Shape& source = question.source->pixels.shape();
     const Size output = question.output->pixels.size();
+    requireMemory(limits::kSearchBytesPerValue *
+                      static_cast<double>(output.area() * question.output->pixels.shape().channels),
+                  "output", fmt::format("the search's copies of {} pixels", output));
     if (std::optional<stage::Warp> warp = question.matrix) {
         warp->size = output;
         static_cast<void>(warp->wholeOutputToSource(source.size()));
@@ -263,7 +268,7 @@ Question checked(Question question) {
 std::vector<std::string> Explanation::causes() const {
     std::vector<std::string> all;
     for (const Finding& finding : findings) {
-        if (!finding.cause.empty() && std::find(all.begin(), all.end(), finding.cause) == all.end())
+        if (!finding.cause.empty() && !contains(all, finding.cause))
             all.push_back(finding.cause);
     }
     return all;
@@ -276,6 +281,11 @@ std::string Explanation::codeToShow(std::size_t finding) const {
                        [&](const Finding& one) { return one.fix == code; })
                ? ""
                : code;
+}
+
+bool isQuickToSearch(const Image& source, const Image& output) {
+    return output.pixels.size().area() <= limits::kMostOutputPixelsUnasked &&
+           source.pixels.size().area() <= limits::kMostSourcePixelsUnasked;
 }
 
 Explanation explainOutput(const Question& asked, Backend& cpu, const Progress& progress) {

@@ -91,6 +91,9 @@ struct Explanation {
     [[nodiscard]] std::string codeToShow(std::size_t finding) const;
 };
 
+/// Whether the two are small enough for a search that the user has not asked for.
+bool isQuickToSearch(const Image& source, const Image& output);
+
 /// `cpu` is any host backend.
 Explanation explainOutput(const Question& question, Backend& cpu, const Progress& progress);
 

@@ -11,6 +11,12 @@ namespace warplens::explain::limits {
 
 /// With fewer, too much would fit by chance.
 constexpr Index kFewestPixels = 64;
+/// Beyond these, a search that finds nothing takes minutes, so none starts unasked. 2048² is
+/// within.
+constexpr Index kMostOutputPixelsUnasked = 4'200'000;
+constexpr Index kMostSourcePixelsUnasked = 25'000'000;
+/// The memory that a search takes for each value of one item of the output.
+constexpr double kSearchBytesPerValue = 32;
 /// Candidates are tried on this many pixels before any is checked on all.
 constexpr Index kSampledPixels = 3000;
 /// A value that lies this many times the picture's range beyond it stands for missing data.

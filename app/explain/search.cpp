@@ -8,6 +8,7 @@
 #include "app/explain/placements.h"
 #include "app/explain/simple_numbers.h"
 #include "app/explain/value_fit.h"
+#include "gpu/core/contains.h"
 
 namespace warplens::explain {
 namespace {
@@ -118,8 +119,7 @@ void Search::tryEachMode(const Homography& matrix) {
 }
 
 void Search::tryResizes(const Guess& guess) {
-    if (!guess.placement || std::find(m_triedPlacements.begin(), m_triedPlacements.end(),
-                                      *guess.placement) != m_triedPlacements.end())
+    if (!guess.placement || contains(m_triedPlacements, *guess.placement))
         return;
     m_triedPlacements.push_back(*guess.placement);
     const Point shrink = shrinkOf(guess.outputToSource, m_evidence.outputSize);

@@ -4,6 +4,7 @@
 #include "app/document/pipeline_file.h"
 #include "app/document/recipe_grid.h"
 #include "app/io/read.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <regex>
@@ -12,8 +13,7 @@ namespace warplens {
 namespace {
 
 bool extensionIsAmong(const Path& path, std::initializer_list<std::string_view> extensions) {
-    return std::find(extensions.begin(), extensions.end(), lowerCase(path.extension().string())) !=
-           extensions.end();
+    return contains(extensions, lowerCase(path.extension().string()));
 }
 
 bool isTensorFile(const Path& path) {

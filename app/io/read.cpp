@@ -7,6 +7,7 @@
 #include "app/text/format.h"
 #include "app/text/grid_text.h"
 #include "app/text/matrix_text.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 #include "gpu/core/parallel.h"
 #include "gpu/core/validate.h"
@@ -277,7 +278,7 @@ std::vector<std::string> imageExtensions() {
 
 bool hasImageExtension(const Path& path) {
     static const std::vector<std::string> kAll = imageExtensions();
-    return std::find(kAll.begin(), kAll.end(), lowerCase(path.extension().string())) != kAll.end();
+    return contains(kAll, lowerCase(path.extension().string()));
 }
 
 } // namespace warplens

@@ -1,6 +1,7 @@
 #include "app/points/calibration_text.h"
 
 #include "app/points/number_tree.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/error.h"
 #include "gpu/core/number_text.h"
 
@@ -128,7 +129,7 @@ Matrix3x3 leftThreeColumns(std::span<const double> numbers) {
 }
 
 bool isDistortionCount(std::size_t count) {
-    return std::count(kDistortionCounts.begin(), kDistortionCounts.end(), count) > 0;
+    return contains(kDistortionCounts, count);
 }
 
 void readLensModel(const CalibrationEntries& entries, Camera& camera, const std::string& field) {
@@ -146,7 +147,7 @@ void readLensModel(const CalibrationEntries& entries, Camera& camera, const std:
                        firstWord("fisheyemodel") == "1" || firstWord("fisheye") == "true";
     constexpr std::array kPinholes{"", "plumb_bob", "rational_polynomial", "radtan",
                                    "radial-tangential"};
-    if (!camera.isFisheye && std::count(kPinholes.begin(), kPinholes.end(), model) == 0)
+    if (!camera.isFisheye && !contains(kPinholes, model))
         refuse(field, "the distortion model \"", printable(model), "\" is not one of OpenCV's");
     // ROS pads a fisheye's four with a zero.
     if (camera.isFisheye && camera.distortion.size() == 5 && camera.distortion.back() == 0)

@@ -1,5 +1,6 @@
 #include "app/points/camera.h"
 
+#include "gpu/core/contains.h"
 #include "gpu/core/error.h"
 
 #include <algorithm>
@@ -55,7 +56,7 @@ Undistortion::Undistortion(const Camera& camera, Size picture)
     const std::vector<double>& given = camera.distortion;
     if (m_isFisheye && given.size() != 4)
         refuse("distortion", "a fisheye has 4 coefficients, and not ", given.size());
-    if (std::count(kDistortionCounts.begin(), kDistortionCounts.end(), given.size()) == 0)
+    if (!contains(kDistortionCounts, given.size()))
         refuse("distortion", "it takes 4, 5, 8, 12 or 14 coefficients, and not ", given.size());
     if (!std::all_of(given.begin(), given.end(), [](double k) { return std::isfinite(k); }))
         refuse("distortion", "it holds a value that is not finite");

@@ -1,5 +1,6 @@
 #include "app/points/point_fit.h"
 
+#include "gpu/core/contains.h"
 #include "gpu/core/error.h"
 
 #include <opencv2/calib3d.hpp>
@@ -48,7 +49,7 @@ void requireSpreadOut(FitKind kind, const std::vector<Point>& points, const char
     for (const Point point : points) {
         if (!(std::abs(point.x) + std::abs(point.y) < kFarthestPoint))
             refuse("points", "one of the ", noun, " lies too far away");
-        if (std::find(distinct.begin(), distinct.end(), point) == distinct.end())
+        if (!contains(distinct, point))
             distinct.push_back(point);
     }
     if (distinct.size() < fewestPairsFor(kind))

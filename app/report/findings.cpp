@@ -1,6 +1,7 @@
 #include "app/report/findings.h"
 
 #include "app/code/project_files.h"
+#include "gpu/core/contains.h"
 
 #include <sstream>
 
@@ -62,7 +63,7 @@ Html explainedFindings(const explain::Explanation& explanation, const Headline& 
                                  explanation.codeToShow(i));
         else if (finding.text.ends_with(':'))
             facts += markup("<li>{}<pre>{}</pre></li>", finding.text, finding.fix);
-        else if (std::count(headline.details.begin(), headline.details.end(), finding.text) == 0)
+        else if (!contains(headline.details, finding.text))
             facts += markup("<li>{}</li>", finding.text);
     }
     return section("Findings", cards += listOfFacts(facts));

@@ -4,6 +4,7 @@
 #include "app/io/samples.h"
 #include "app/io/write.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 
 namespace warplens::report {
 namespace {
@@ -96,7 +97,7 @@ PackContents contentsOf(const Document& document, const code::ScratchFolder& scr
             return;
         if (!isOnTheDisk(file.path) && file.image)
             file = files.addPixels(file, role);
-        else if (isOnTheDisk(file.path) || std::count(needed.begin(), needed.end(), file) > 0)
+        else if (isOnTheDisk(file.path) || contains(needed, file))
             file.path = files.addCopy(file.path, role == FileRole::Source ? labelledName : "");
         else
             file.path =

@@ -1,6 +1,7 @@
 #include "app/report/zip_writer.h"
 
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <zip.h>
@@ -48,8 +49,7 @@ struct ZipSink {
 
 bool isCompressedAlready(const Path& file) {
     constexpr std::array kExtensions{".png", ".jpg", ".jpeg", ".webp", ".avif", ".jp2"};
-    return std::count(kExtensions.begin(), kExtensions.end(),
-                      lowerCase(file.extension().string())) > 0;
+    return contains(kExtensions, lowerCase(file.extension().string()));
 }
 
 void reportZipProgress(zip_t* archive, ZipSink& sink) {

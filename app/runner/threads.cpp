@@ -1,6 +1,7 @@
 #include "app/runner/threads.h"
 
 #include "app/runner/cuda/warplens_emulation.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/error.h"
 
 #include <boost/context/fiber.hpp>
@@ -186,7 +187,7 @@ std::string whyNoLaunch(std::span<const unsigned, 6> shape, std::size_t sharedBy
     const std::string asked =
         concat("a grid of (", shape[0], ", ", shape[1], ", ", shape[2], ") and blocks of (",
                shape[3], ", ", shape[4], ", ", shape[5], ")");
-    if (std::count(shape.begin(), shape.end(), 0U) > 0)
+    if (contains(shape, 0U))
         return asked + " hold no thread";
     if (static_cast<double>(shape[3]) * shape[4] * shape[5] > kMostThreads || shape[5] > 64)
         return asked + " are too large, as a block has at most 1024 threads";

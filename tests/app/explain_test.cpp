@@ -294,6 +294,22 @@ TEST_F(Explaining, TheAnswerIsAPipelineThatApplyReplays) {
                 testing::Pointwise(testing::DoubleNear(1e-6), load("output.npy")));
 }
 
+TEST_F(Explaining, RefusesASearchThatMemoryCannotHoldBeforeItBegins) {
+    // One pixel stands for all, so the output itself takes no memory.
+    MutableTensorView everywhere = pixels.mutableView();
+    everywhere.shape = everywhere.shape.withSize({1'000'000, 1'000'000});
+    everywhere.strides.row = everywhere.strides.column = 0;
+    const explain::Question question{
+        std::make_shared<const Image>(Image::of(pixels)),
+        std::make_shared<const Image>(
+            Image{.pixels = Tensor(pixels.owner(), everywhere), .storedType = {'u', 1}})};
+    EXPECT_THAT(
+        refusal([&] {
+            explain::explainOutput(question, *makeBackend(BackendKind::Cpu), [](double) {});
+        }),
+        testing::HasSubstr("the search's copies of 1000000x1000000 pixels need 96 TB of memory"));
+}
+
 TEST_F(Explaining, RefusesBadInputByName) {
     EXPECT_THAT(explained(warped(source), "--matrix '1 2 0 2 4 0'", 2)["error"],
                 HasSubstr("matrix: it is singular"));

@@ -1,6 +1,7 @@
 #include "ui/boxes/boxes_model.h"
 
 #include "app/boxes/write_results.h"
+#include "gpu/core/contains.h"
 #include "ui/boxes/box_places.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
@@ -220,7 +221,7 @@ void BoxesModel::findChosen() {
     if (!m_mapped || !m_chosenEntry)
         return;
     for (const boxes::SourceBox& box : m_mapped->unmapped.boxes()) {
-        if (std::find(box.entries.begin(), box.entries.end(), m_chosenEntry) != box.entries.end())
+        if (contains(box.entries, m_chosenEntry))
             m_chosen = &box;
     }
 }

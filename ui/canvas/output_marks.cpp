@@ -1,5 +1,6 @@
 #include "ui/canvas/output_marks.h"
 
+#include "gpu/core/contains.h"
 #include "ui/canvas/drawing.h"
 #include "ui/canvas/image_view.h"
 #include "ui/model/model.h"
@@ -48,8 +49,7 @@ void GridFindings::paint(QPainter& painter, const ImageView& view) {
                                         {GridFinding::FoldsOver, "folds over"},
                                         {GridFinding::NotFinite, "not finite"}}) {
         const Colour colour = warplens::colourOf(finding);
-        if (std::find(findings.colours.begin(), findings.colours.end(), colour) !=
-            findings.colours.end())
+        if (contains(findings.colours, colour))
             legend.push_back({QColor::fromRgb(colour), text});
     }
     drawLegendTag(painter, view.rect(), legend);

@@ -2,6 +2,7 @@
 
 #include "app/audit/live_code.h"
 #include "app/code/toolchain.h"
+#include "gpu/core/contains.h"
 #include "ui/model/qt_text.h"
 
 namespace warplens::ui {
@@ -61,7 +62,7 @@ const CodeSettings* CodeModel::settings() const {
 }
 
 bool CodeModel::needsConsent() const {
-    return settings() && std::count(m_agreed.begin(), m_agreed.end(), *settings()) == 0;
+    return settings() && !contains(m_agreed, *settings());
 }
 
 bool CodeModel::idle() const {
@@ -172,9 +173,7 @@ void CodeModel::followDocument() {
 }
 
 void CodeModel::watch(const std::vector<Path>& files) {
-    std::erase_if(m_stamps, [&](const auto& one) {
-        return std::count(files.begin(), files.end(), one.first) == 0;
-    });
+    std::erase_if(m_stamps, [&](const auto& one) { return !contains(files, one.first); });
     if (const QStringList old = m_watcher.files() + m_watcher.directories(); !old.isEmpty())
         m_watcher.removePaths(old);
     for (const Path& file : files) {

@@ -1,16 +1,13 @@
 #include "ui/model/diagnosis.h"
 
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/pipeline/text.h"
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
 
 namespace warplens::ui {
 namespace {
-
-/// Beyond these, a search that finds nothing takes minutes and gigabytes.
-constexpr Index kMostOutputPixelsUnasked = 4'200'000;
-constexpr Index kMostSourcePixelsUnasked = 25'000'000;
 
 const stage::Warp* onlyWarpOf(const Pipeline& stages) {
     return stages.size() == 1 ? stages.front().as<stage::Warp>() : nullptr;
@@ -60,8 +57,7 @@ bool Diagnosis::busy() const {
 
 bool Diagnosis::waitsToBeAsked() const {
     return m_case && m_case->output && !m_isWatched && !m_hasStarted &&
-           (m_case->output->pixels.size().area() > kMostOutputPixelsUnasked ||
-            m_case->source->pixels.size().area() > kMostSourcePixelsUnasked);
+           !explain::isQuickToSearch(*m_case->source, *m_case->output);
 }
 
 bool Diagnosis::sidesDiffer() const {
@@ -194,7 +190,7 @@ void Diagnosis::loadFit() {
     // Where the pixels leave the mode open, the user's own is as good as any.
     const stage::Warp* meant = m_case->meant ? firstOn<stage::Warp>(*m_case->meant) : nullptr;
     if (stage::Warp* warp = firstOn<stage::Warp>(fit);
-        warp && meant && std::ranges::count(m_answer->ties.mode, nameOf(meant->mode)) > 0)
+        warp && meant && contains(m_answer->ties.mode, nameOf(meant->mode)))
         warp->mode = meant->mode;
     const bool keepsStages = m_case->meant && !isGuessing();
     Workspace& workspace = m_model.workspace();

@@ -5,6 +5,7 @@
 #include "app/document/starter.h"
 #include "app/io/read.h"
 #include "app/io/samples.h"
+#include "gpu/core/contains.h"
 #include "ui/model/label_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/services/file_places.h"
@@ -33,7 +34,7 @@ std::vector<Path> neighboursOf(const Path& source) {
         return files;
     }
     files = imagesIn(source.parent_path());
-    if (std::find(files.begin(), files.end(), source) == files.end())
+    if (!contains(files, source))
         files.push_back(source);
     return files;
 }

@@ -1,5 +1,6 @@
 #include "ui/stages/settings_editor.h"
 
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <map>
@@ -22,7 +23,7 @@ QString labelOfSetting(std::string_view name) {
 
 NumberSteps stepsOfSetting(std::string_view name) {
     const auto isAmong = [name](std::initializer_list<std::string_view> names) {
-        return std::find(names.begin(), names.end(), name) != names.end();
+        return contains(names, name);
     };
     if (isAmong({"size", "box", "margins", "corner", "short", "long", "max", "stride", "channels",
                  "zero"}))

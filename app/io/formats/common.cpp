@@ -2,6 +2,7 @@
 
 #include "app/io/formats/formats.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <libexif/exif-data.h>
@@ -58,7 +59,7 @@ std::string chosenKey(const ReadOptions& options, const std::vector<std::string>
         refuse(file, "it holds no array");
     if (!options.key && keys.size() == 1)
         return keys.front();
-    if (options.key && std::find(keys.begin(), keys.end(), *options.key) != keys.end())
+    if (options.key && contains(keys, *options.key))
         return *options.key;
     std::string listed;
     for (std::size_t i = 0; i < std::min(keys.size(), kMostListed); ++i)

@@ -8,6 +8,7 @@
 #include "app/io/palette.h"
 #include "app/io/stored_values.h"
 #include "app/text/format.h"
+#include "gpu/core/contains.h"
 #include "gpu/core/number_text.h"
 
 #include <algorithm>
@@ -246,8 +247,7 @@ void describePage(const Tiff& tiff, const TiffPage& page, const std::string& nam
         if (holds)
             facts.notes.push_back(note);
     };
-    noteIf(std::count(facts.bands.begin(), facts.bands.end(), Band::MultipliedAlpha) > 0,
-           "alpha multiplied in");
+    noteIf(contains(facts.bands, Band::MultipliedAlpha), "alpha multiplied in");
     noteIf(page.hasInks(), kInksNote);
     noteIf(page.isEncodedColour(), "converted to 8-bit RGB");
     noteIf(facts.otherColourSpace != 0, "not RGB, and left as stored");
