@@ -62,6 +62,15 @@ bool choosesBetweenTies(const Step& step) {
     return step.as<Warp>() || step.as<Perspective>() || step.as<GridStep>();
 }
 
+/// Small integers that keep their scale, as a mask's do, are not normalised.
+bool givesNormalisedValues(const Job& job) {
+    const Image& source = job.source();
+    const ValueRange before = source.rangeOfData.value_or(source.range);
+    const double after = job.rangeAfter(before).largestMagnitude();
+    return after <= kLargestNormalisedMagnitude &&
+           (source.storedType.isFloat() || after < before.largestMagnitude());
+}
+
 /// One warp or one grid, straight on the source's own values.
 Tolerance singleOperationTolerance(const Job& job, const Step& step, const Piece& piece, Index item,
                                    Finishing finishing) {
@@ -119,6 +128,9 @@ Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const P
         return comparison.file(side) ? comparison.file(side)->type()
                                      : comparison.job(side).program().output().type;
     };
+    if (traitsOf(typeOf(0)).isInteger() != traitsOf(typeOf(1)).isInteger() &&
+        givesNormalisedValues(job))
+        return toleranceOfNormalisedWholes({typeOf(0), typeOf(1)});
     const Finishing finishing{.source = job.program().source().type,
                               .result = typeOf(ours),
                               .sides = {typeOf(0), typeOf(1)},

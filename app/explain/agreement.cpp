@@ -56,9 +56,11 @@ void compareRow(const float* ours, Index ourStep, const float* theirs, Index the
         agreement.largestError = std::max(agreement.largestError, size);
         if (size <= stored + limits::kFloatNoise * allowed.level)
             continue;
-        const double levels = std::max(size - stored - allowed.step, 0.0) / allowed.level;
+        // A value with a fraction was never rounded to a step.
+        const double step = found == std::floor(found) ? allowed.step : 0;
+        const double levels = std::max(size - stored - step, 0.0) / allowed.level;
         agreement.largestLevels = std::max({agreement.largestLevels, levels, limits::kFloatNoise});
-        leaning.sums[isFlat] += difference / std::max(allowed.level, allowed.step);
+        leaning.sums[isFlat] += difference / std::max(allowed.level, step);
     }
 }
 

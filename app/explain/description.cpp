@@ -232,7 +232,9 @@ void addMatrix(const Sampling& sampling, Explanation& result) {
         };
         rows.push_back(fmt::format("[{}, {}, {}]", at(0), at(1), at(2)));
     }
-    const Words& behaviours = result.ties.behaviours;
+    // Where nothing is resized every library fits, and their names would say nothing.
+    const bool onlyShifts = matrix.isAffine() && matrix.m[0] == 1 && matrix.m[4] == 1;
+    const Words behaviours = onlyShifts ? Words{} : result.ties.behaviours;
     result.findings.push_back(
         {!result.hasFit()
              ? "The nearest fit's matrix, from output to source pixels:"

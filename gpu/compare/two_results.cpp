@@ -1,5 +1,6 @@
 #include "gpu/compare/two_results.h"
 
+#include <algorithm>
 #include <iomanip>
 
 namespace warplens {
@@ -7,9 +8,9 @@ namespace {
 
 /// A normalisation subtracts numbers of about the size of its results, and leaves their rounding
 /// errors in the results near zero. So the bound has a floor, which goes by the ordinary magnitude.
-/// No normalisation gives values above the first limit, and the second keeps the floor small.
+/// No normalisation gives values above this limit, and kLargestNormalisedMagnitude keeps the floor
+/// small.
 constexpr double kLargestNormalisedValue = 256;
-constexpr double kLargestFloorMagnitude = 4;
 
 /// A pair that makes up more of the sample is padding or nodata, and counts once.
 constexpr double kCommonShare = 0.05;
@@ -25,7 +26,18 @@ double floorMagnitude(std::span<const ValuePair> sample) {
         if (pair.isFinite() && pair.smallerMagnitude() <= kLargestNormalisedValue)
             magnitudes.push_back(pair.smallerMagnitude());
     }
-    return std::min(ordinaryMagnitude(std::move(magnitudes)), kLargestFloorMagnitude);
+    return std::min(ordinaryMagnitude(std::move(magnitudes)), kLargestNormalisedMagnitude);
+}
+
+/// The sample must show such a loss, as it can miss all the large values of a sparse result.
+bool losesNormalisedValues(std::span<const ValuePair> sample) {
+    return std::ranges::any_of(sample,
+                               [](const ValuePair& pair) {
+                                   return pair.isFinite() && pair.first != pair.second;
+                               }) &&
+           std::ranges::none_of(sample, [](const ValuePair& pair) {
+               return pair.isFinite() && pair.largerMagnitude() > kLargestNormalisedMagnitude;
+           });
 }
 
 std::string figure(double value) {
@@ -58,11 +70,23 @@ Tolerance typedTolerance(double absolute) {
     return {absolute, 0, {}, concat(absolute, ", as given")};
 }
 
+Tolerance toleranceOfNormalisedWholes(SideTypes types) {
+    const bool firstIsWhole = traitsOf(types[0]).isInteger();
+    const double bound = arithmeticError(types[firstIsWhole ? 1 : 0]) * kLargestNormalisedMagnitude;
+    return {bound,
+            0,
+            {},
+            concat(figure(bound), ", as a cast to ", nameOf(types[firstIsWhole ? 0 : 1]),
+                   " loses values this small")};
+}
+
 Tolerance toleranceForTypes(SideTypes types, std::span<const ValuePair> sample) {
     const NumberType coarser = coarserOf(types[0], types[1]);
     const NumberType finer = coarser == types[0] ? types[1] : types[0];
     if (traitsOf(finer).isInteger())
         return {0, 0, {}, "0, as both sides are integers"};
+    if (traitsOf(coarser).isInteger() && losesNormalisedValues(sample))
+        return toleranceOfNormalisedWholes(types);
     if (traitsOf(coarser).isInteger()) {
         const double relative =
             traitsOf(finer).isCoarse() ? stepOf(finer, 1) / 2 : arithmeticError(finer) / 10;

@@ -14,6 +14,12 @@ using SideTypes = std::array<NumberType, 2>;
 /// The user's own, under which no bias is looked for. Refuses one below 0.
 Tolerance typedTolerance(double absolute);
 
+/// Normalised values stay within this. Whole numbers keep next to nothing of such a picture, so a
+/// cast to them is a fault, and no rounding.
+constexpr double kLargestNormalisedMagnitude = 4;
+/// For such values, where one side is an integer type and the other a float.
+Tolerance toleranceOfNormalisedWholes(SideTypes types);
+
 /// `sample` is of the two whole results.
 Tolerance toleranceForTypes(SideTypes types, std::span<const ValuePair> sample);
 std::optional<Bias> biasBetween(SideTypes types, const Tolerance& tolerance,

@@ -381,3 +381,16 @@ def test_a_whole_pipeline_passes_by_another_road_and_fails_when_planted(verdict,
         "lost region": tensor(lost),
     }
     assert [name for name, wrong in faults.items() if judged(verdict, image, wrong, text)] == []
+
+
+def test_a_cast_of_normalised_values_to_integers_is_no_rounding(program, tmp_path):
+    picture = np.random.default_rng(3).integers(0, 256, (SIDE, SIDE, 3), np.uint8)
+    floats = picture / np.float32(255)
+    assert not warplens.diff(floats, np.rint(floats).astype(np.uint8)).passed
+    assert warplens.diff(floats * 100, np.rint(floats * 100).astype(np.uint8)).passed
+
+    np.save(tmp_path / "source.npy", picture)
+    for output, status in [(floats, 1), (np.rint(floats).astype(np.int8), 0)]:
+        np.save(tmp_path / "output.npy", output)
+        line = ["check", "source.npy", "output.npy", "--meant", "normalize divide=255 | to int8"]
+        assert subprocess.run([program, *line], cwd=tmp_path, check=False).returncode == status

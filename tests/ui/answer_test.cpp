@@ -233,6 +233,19 @@ private slots:
         QCOMPARE(text("modes.1.detail"), "★ 0");
     }
 
+    void aCastOfNormalisedValuesToIntegersIsNoRounding() {
+        const cv::Mat3b picture = smoothPicture({96, 72});
+        const Path source = save("photo.png", tensorFrom(picture));
+        const cv::Mat3b rounded = picture / 255;
+        for (const auto& [stages, output] :
+             {std::pair("normalize divide=255 | to int8 nchw",
+                        saveTensor("floats.npy", tensorFrom(picture, 255))),
+              {"normalize divide=255", saveTensor("bytes.npy", tensorFrom(rounded), {'u', 1})}}) {
+            launch({source, output, folder->write("meant.pipeline", stages)});
+            QVERIFY2(!window->model().results().sweep->verdict.passed(), stages);
+        }
+    }
+
     void handsTheFindingsOver() {
         const cv::Mat3b picture = smoothPicture({180, 120});
         const std::vector<Path> files{save("<b>photo.png", tensorFrom(picture)),
