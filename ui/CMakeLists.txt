@@ -39,8 +39,8 @@ add_ui_folder(dataset
 add_subdirectory(boxes)
 add_ui_folder(shell
     SOURCES answer.cpp answer_banner.cpp commands.cpp display_bar.cpp file_commands.cpp inspect_view.cpp
-            intake.cpp main_window.cpp probe_panel.cpp side_chooser.cpp status_line.cpp tool_bar.cpp
-            view_commands.cpp welcome.cpp workbench.cpp
+            intake.cpp keyboard.cpp main_window.cpp probe_panel.cpp side_chooser.cpp status_line.cpp
+            tab_stops.cpp tool_bar.cpp view_commands.cpp welcome.cpp workbench.cpp
     USES warplens_ui_audit warplens_ui_boxes warplens_ui_dataset warplens_ui_explain)
 
 # A library of their own, so that a change of the manual compiles nothing else.

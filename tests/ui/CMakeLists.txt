@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Network Test Widgets)
 
-set(groups answer audit boxes comparing dataset end_to_end explain grid layout matrix pipeline points probe
+set(groups answer audit boxes comparing dataset end_to_end explain grid keyboard layout matrix pipeline points probe
     reading sessions show slice viewing)
 list(TRANSFORM groups APPEND _test.cpp OUTPUT_VARIABLE sources)
 add_executable(window_tests main.cpp window_fixture.cpp ${sources})

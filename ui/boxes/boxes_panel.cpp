@@ -83,10 +83,6 @@ BoxesPanel::BoxesPanel(BoxesModel& boxes)
     connect(&boxes, &BoxesModel::choiceChanged, this, &BoxesPanel::showChoice);
     // A button that is switched off under the focus would pass it out of the panel.
     connect(m_close, &QPushButton::clicked, opening, qOverload<>(&QWidget::setFocus));
-    const std::array<QWidget*, 8> tabOrder{opening,  m_close, m_slider,    m_score,
-                                           m_merges, m_table, m_onlySeams, m_export};
-    for (std::size_t i = 1; i < tabOrder.size(); ++i)
-        setTabOrder(tabOrder[i - 1], tabOrder[i]);
     showSettings();
     showBoxes();
 }

@@ -279,6 +279,7 @@ void ImageView::paintEvent(QPaintEvent*) {
             overlay->paint(painter, *this);
             painter.restore();
         }
+        paintAim(painter);
     }
     if (!m_picture && !m_stale) {
         painter.setPen(QColor(180, 186, 196));
@@ -289,10 +290,6 @@ void ImageView::paintEvent(QPaintEvent*) {
         painter.fillRect(rect(), QColor(40, 40, 40, 110));
         drawTag(painter, {width() - 6.0, 6}, m_picture ? "Stale" : "No output",
                 Qt::AlignRight | Qt::AlignTop, kOutlineColour);
-    }
-    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
-        painter.setPen(QPen(palette().color(QPalette::Highlight), 2));
-        painter.drawRect(rect().adjusted(1, 1, -1, -1));
     }
     emit painted();
 }
@@ -384,12 +381,43 @@ void ImageView::leaveEvent(QEvent*) {
 void ImageView::keyPressEvent(QKeyEvent* event) {
     const int across = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
     const int down = event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0;
-    if (across == 0 && down == 0)
-        QWidget::keyPressEvent(event);
-    else if (event->modifiers().testFlag(Qt::ControlModifier))
+    const bool isArrow = across != 0 || down != 0;
+    const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    const auto aimed = std::ranges::find_if(m_overlays, &Overlay::takesAim);
+    if (isArrow && event->modifiers().testFlag(Qt::ControlModifier)) {
         m_viewport.panBy(QPointF(-across, -down) * kKeyboardPan);
-    else
+    } else if (aimed != m_overlays.end() && isArrow) {
+        moveAim(QPoint(across, down) * (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1));
+    } else if (aimed != m_overlays.end() && isEnter) {
+        moveAim({});
+        (*aimed)->placeAt(m_aim.value());
+    } else if (isArrow) {
         emit stepped(across, down);
+    } else {
+        QWidget::keyPressEvent(event);
+    }
+}
+
+void ImageView::moveAim(QPoint steps) {
+    // Zoomed out, a step of one image pixel could not be seen.
+    constexpr double kLeastStep = 3;
+    const double step = std::max(1.0, std::round(kLeastStep / m_viewport.scale()));
+    const Point from = m_aim && m_viewport.shows(*m_aim) ? *m_aim : m_viewport.centre();
+    m_aim = {std::round(from.x) + steps.x() * step, std::round(from.y) + steps.y() * step};
+    if (!m_viewport.shows(*m_aim))
+        m_viewport.centreOn(*m_aim);
+    update();
+}
+
+void ImageView::paintAim(QPainter& painter) const {
+    if (!m_aim || !hasFocus() || !m_viewport.shows(*m_aim) ||
+        std::ranges::none_of(m_overlays, &Overlay::takesAim))
+        return;
+    const QPointF at = toWidget(*m_aim);
+    withHalo(painter, Qt::white, 1, [&] {
+        for (const QPointF arm : {QPointF(1, 0), {-1, 0}, {0, 1}, {0, -1}})
+            painter.drawLine(at + 4 * arm, at + 14 * arm);
+    });
 }
 
 } // namespace warplens::ui

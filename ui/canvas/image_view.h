@@ -75,6 +75,8 @@ private:
     [[nodiscard]] QRectF montageArea() const;
     [[nodiscard]] std::optional<ValuePosition> montageValueAt(QPointF position) const;
     void paintMontage(QPainter& painter) const;
+    void moveAim(QPoint steps);
+    void paintAim(QPainter& painter) const;
     void sizeViewports();
     void redrawPicture();
     void paintBackdrop(QPainter& painter);
@@ -94,6 +96,8 @@ private:
     Drag m_drag = Drag::None;
     Overlay* m_dragged = nullptr;
     QPointF m_lastPosition;
+    /// The cross that the arrow keys move in the pointer's place, once one has been pressed.
+    std::optional<Point> m_aim;
 };
 
 } // namespace warplens::ui

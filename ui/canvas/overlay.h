@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gpu/core/geometry.h"
+
 #include <QPointF>
 #include <QString>
 
@@ -25,6 +27,10 @@ public:
     virtual void beginDrag(QPointF /*position*/, const ImageView& /*view*/) {}
     virtual void drag(QPointF /*position*/, const ImageView& /*view*/) {}
     virtual void endDrag() {}
+
+    /// While it does, the arrow keys move a cross over the picture, and Enter calls `placeAt`.
+    [[nodiscard]] virtual bool takesAim() const { return false; }
+    virtual void placeAt(Point /*inImage*/) {}
 };
 
 } // namespace warplens::ui

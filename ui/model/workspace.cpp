@@ -255,9 +255,10 @@ void Workspace::setSource(const InputFile& source) {
         m_lastFrame.reset();
     else if (firstOn<stage::Yuv>(m_document.pipeline))
         m_lastFrame = m_document.source.path;
-    // They were found in the other picture.
-    if (hasSource() && source.path != m_document.source.path)
-        document.detections.file.clear();
+    if (hasSource()) {
+        m_detectionsOf[m_document.source.path] = document.detections.file;
+        document.detections.file = m_detectionsOf[source.path];
+    }
     document.source = source;
     apply(document);
 }
@@ -296,6 +297,7 @@ void Workspace::openSession(const Document& document, const Path& path, bool sav
     m_history.clear();
     m_shown.reset();
     m_shelf.clear();
+    m_detectionsOf.clear();
     m_lastFrame.reset();
     m_nextChoice = StageChoice{}.endIn(document);
     m_sessionPath = path;

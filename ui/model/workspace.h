@@ -130,6 +130,8 @@ private:
     bool m_showsEnd = false;
     /// Operations that have made way for another, by their kind.
     std::map<std::size_t, Stage> m_shelf;
+    /// Detections belong to the picture that they were found in, and come back with it.
+    std::map<Path, Path> m_detectionsOf;
     bool m_hasOutput = false;
     std::optional<Error> m_problem;
     int m_gesture = 0;

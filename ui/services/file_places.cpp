@@ -16,9 +16,8 @@ QString imageFilter() {
     QStringList patterns;
     for (const std::string& extension : imageExtensions())
         patterns << '*' + toQt(extension);
-    return "Images and arrays (" + patterns.join(' ') +
-           ");;Raw dumps (*.raw *.bin *.dat *.yuv *.nv12 *.nv21 *.i420 *.yuyv *.uyvy *.p010);;All "
-           "files (*)";
+    patterns << "*.raw *.bin *.dat *.yuv *.nv12 *.nv21 *.i420 *.yuyv *.uyvy *.p010";
+    return "Images, dumps and arrays (" + patterns.join(' ') + ");;All files (*)";
 }
 
 Path folderNear(const Path& file) {

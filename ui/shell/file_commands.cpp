@@ -43,10 +43,10 @@ void Commands::addFileMenu() {
         [=, this] {
             m_to.intake.open(askFilesToOpen(
                 window, "Open",
-                imageFilter().replace(
-                    "arrays (",
-                    "arrays, code and sessions (*.warplens *.warplenspack *.pipeline *.json " +
-                        codePatterns() + ' '),
+                imageFilter().replace(" and arrays (",
+                                      ", arrays, code and sessions (*.warplens *.warplenspack "
+                                      "*.pipeline *.json *.yml *.yaml *.xml " +
+                                          codePatterns() + ' '),
                 near()));
         });
     add(menu, {"open.folder", "Open &folder…", {}, "List a folder's images and open the first"},

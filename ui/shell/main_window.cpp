@@ -57,6 +57,10 @@ MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
     m_workbench->focusPictures();
     showWelcome(m_interactive && options.paths.empty());
     connectMessages();
+    for (const auto& [name, direction] : {std::pair("part.next", 1), {"part.previous", -1}})
+        connect(m_commands.action(name), &QAction::triggered, this, [this, direction = direction] {
+            m_keyboard.moveFocus(Keyboard::Stride::Part, direction);
+        });
     QApplication::instance()->installEventFilter(this);
 
     if (!m_interactive || !m_workbench->restoreLayout()) {
@@ -74,6 +78,7 @@ MainWindow::MainWindow(Backends& backends, const LaunchOptions& options)
 MainWindow::~MainWindow() {
     // The widgets refer to the members, which would otherwise go first.
     QApplication::instance()->removeEventFilter(this);
+    QApplication::instance()->removeEventFilter(&m_keyboard);
     m_model.blockSignals(true);
     m_model.workspace().blockSignals(true);
     m_boxes.blockSignals(true);
@@ -264,6 +269,18 @@ bool MainWindow::eventFilter(QObject*, QEvent* event) {
         m_model.changeView([=](ViewOptions& view) { view.sidesSwapped = held; });
     }
     return false;
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+    m_keyboard.moveFocus(Keyboard::Stride::Control, next ? 1 : -1);
+    return true;
+}
+
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape && m_workbench->isVisible())
+        m_workbench->focusPictures();
+    else
+        QMainWindow::keyPressEvent(event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -4,6 +4,7 @@
 #include "ui/services/show_channel.h"
 #include "ui/shell/commands.h"
 #include "ui/shell/dialog_questions.h"
+#include "ui/shell/keyboard.h"
 
 #include <QMainWindow>
 
@@ -41,6 +42,8 @@ signals:
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dragMoveEvent(QDragMoveEvent* event) override;
@@ -69,6 +72,7 @@ private:
     Intake m_intake;
     Exporter m_exporter;
     Commands m_commands;
+    Keyboard m_keyboard{*this};
     std::optional<Recovery> m_recovery;
     std::optional<ShowChannel> m_channel;
     MessageBar* m_messages;

@@ -5,6 +5,7 @@
 #include "ui/model/model.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/intake.h"
+#include "ui/widgets/command_palette.h"
 #include "ui/widgets/widgets.h"
 
 #include <QActionGroup>
@@ -69,6 +70,7 @@ SideChooser::SideChooser(Model& model, int side, const QList<QAction*>& openers)
     setFocusPolicy(Qt::TabFocus);
     setMenu(new QMenu(this));
     menu()->setToolTipsVisible(true);
+    menu()->setProperty(kPalettePrefix, "Side " + sideName(side) + " › ");
     connect(menu(), &QMenu::aboutToShow, this, &SideChooser::fillMenu);
     connect(&model, &Model::resultsChanged, this, &SideChooser::refresh);
     connect(&model.workspace(), &Workspace::documentChanged, this, &SideChooser::refresh);

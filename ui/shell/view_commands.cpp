@@ -198,6 +198,14 @@ void Commands::addPanelActions(QMenu* menu) {
             ->setCheckable(true);
     m_panels = menu->addMenu("Other &panels");
     add(menu,
+        {"part.next", "Go to the next panel", Qt::Key_F6,
+         "Move the keys on to the next bar or panel"},
+        [] {});
+    add(menu,
+        {"part.previous", "Go to the previous panel", Qt::SHIFT | Qt::Key_F6,
+         "Move the keys back by a bar or a panel"},
+        [] {});
+    add(menu,
         {"layout.reset",
          "Reset la&yout",
          {},

@@ -7,7 +7,6 @@
 #include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
-#include <QKeyEvent>
 #include <QPainter>
 #include <QPushButton>
 #include <QToolButton>
@@ -51,10 +50,6 @@ public:
     }
 
 protected:
-    void keyPressEvent(QKeyEvent* event) override {
-        event->key() == Qt::Key_Return ? click() : QAbstractButton::keyPressEvent(event);
-    }
-
     void paintEvent(QPaintEvent*) override {
         QPainter painter(this);
         const QColor accent = palette().color(QPalette::Active, QPalette::Highlight);

@@ -11,6 +11,7 @@
 #include "ui/services/preferences.h"
 #include "ui/shell/inspect_view.h"
 #include "ui/shell/probe_panel.h"
+#include "ui/shell/tab_stops.h"
 #include "ui/stages/stage_editors.h"
 #include "ui/widgets/file_list.h"
 
@@ -25,11 +26,6 @@ namespace {
 constexpr int kWidthWithFiles = 1700;
 constexpr int kPlotsHeight = 160;
 constexpr int kPlannerHeight = 280;
-
-/// A dock behind another one's tab is not hidden.
-bool isInSight(const QDockWidget* dock) {
-    return !dock->isHidden() && dock->geometry().right() > 0;
-}
 
 } // namespace
 
@@ -129,7 +125,7 @@ void Workbench::toggleWith(const char* name, QDockWidget* dock) {
     QAction* action = m_commands.action(name);
     connect(dock, &QDockWidget::visibilityChanged, action, &QAction::setChecked);
     connect(action, &QAction::triggered, this, [=, this] {
-        const bool wasInSight = isVisible() && isInSight(dock);
+        const bool wasInSight = isVisible() && isInSight(*dock);
         if (wasInSight && dock->isAncestorOf(window()->focusWidget()))
             focusPictures();
         wasInSight ? dock->hide() : bringUp(dock);

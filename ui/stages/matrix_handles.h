@@ -22,6 +22,8 @@ public:
     void beginDrag(QPointF position, const ImageView& view) override;
     void drag(QPointF position, const ImageView& view) override;
     void endDrag() override;
+    [[nodiscard]] bool takesAim() const override { return m_points.takesAim(); }
+    void placeAt(Point inImage) override { m_points.placeAt(inImage); }
 
 private:
     Overlay& layerInUse();

@@ -22,6 +22,10 @@ public:
     void beginDrag(QPointF position, const ImageView& view) override;
     void drag(QPointF position, const ImageView& view) override;
     void endDrag() override;
+    [[nodiscard]] bool takesAim() const override {
+        return isOnSource() && isShown() && !m_tool.prompt().isEmpty();
+    }
+    void placeAt(Point inImage) override { m_tool.add(inImage); }
 
 private:
     [[nodiscard]] bool isOnSource() const { return m_end == &PointPair::from; }

@@ -31,7 +31,9 @@ QString pairsAsCsv(const std::vector<PointPair>& pairs) {
 std::pair<QString, Tone> fitStatusOf(const PointTool& tool) {
     const FitState& fit = tool.fit();
     if (tool.isGathering())
-        return {tool.prompt() + ", or paste them all.", Tone::Plain};
+        return {tool.prompt() +
+                    ", or aim with the arrows and press Enter. You can also paste them all.",
+                Tone::Plain};
     if (tool.pairs().empty())
         return {"Choose a task, add points by clicking the source, or paste pairs.", Tone::Quiet};
     if (!fit.refusal.empty())
@@ -78,6 +80,8 @@ QWidget* PointsPanel::makePlacingButton(Placing placing, const QString& text, co
     QPushButton* made = button(text, name, toolTip, [this, placing] {
         window()->installEventFilter(this);
         m_tool.setPlacing(m_tool.placing() == placing ? Placing::Nothing : placing);
+        if (!m_tool.prompt().isEmpty())
+            handFocusToPicture(*this);
     });
     made->setCheckable(true);
     connect(&m_tool, &PointTool::fitChanged, made,

@@ -263,13 +263,16 @@ void StageRow::choose(int place) {
         m_workspace.choose({m_side, static_cast<std::size_t>(place)});
 }
 
+void StageRow::chooseEnd() {
+    m_workspace.choose(StageChoice{m_side}.endIn(m_workspace.document()));
+}
+
 void StageRow::mousePressEvent(QMouseEvent* event) {
     const int place = indexAt(event->pos()).row();
     if (event->button() != Qt::LeftButton)
         return;
-    // An empty row is chosen too, as the one that stages are added to.
     if (count() == 0)
-        m_workspace.choose({m_side});
+        chooseEnd();
     if (place < 0)
         return;
     if (switchOf(place).adjusted(-3, -3, 3, 3).contains(event->pos())) {
@@ -308,9 +311,12 @@ bool StageRow::event(QEvent* event) {
 
 void StageRow::keyPressEvent(QKeyEvent* event) {
     const int by = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
-    if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End ||
-        (currentRow() < 0 && by != 0))
-        choose(event->key() == Qt::Key_End ? count() - 1 : 0);
+    const bool edits = by != 0 || event->key() == Qt::Key_Space || event->key() == Qt::Key_Delete;
+    // Edits go to the chosen stage, which may lie in another row.
+    if (event->key() == Qt::Key_End || (edits && m_workspace.choice().side != m_side))
+        chooseEnd();
+    else if (event->key() == Qt::Key_Home)
+        choose(0);
     else if (by != 0 && event->modifiers().testFlag(Qt::AltModifier))
         moveStage(m_workspace, by);
     else if (by != 0)

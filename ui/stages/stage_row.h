@@ -18,6 +18,9 @@ public:
     /// Whether thumbnails are still being made.
     [[nodiscard]] bool busy() const { return m_pause.isActive() || m_painter.busy(); }
 
+    /// Chooses its last stage or, if it has none, the row as the one that stages are added to.
+    void chooseEnd();
+
     /// Where a stage's on-off box lies, in the viewport.
     [[nodiscard]] QRect switchOf(int place) const;
 

@@ -16,6 +16,7 @@
 #include <QClipboard>
 #include <QGridLayout>
 #include <QGuiApplication>
+#include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
 #include <QToolButton>
@@ -84,6 +85,17 @@ void StageStrip::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.fillRect(0, 0, width(), 1, palette().mid());
     painter.fillRect(0, height() - 1, width(), 1, palette().mid());
+}
+
+void StageStrip::keyPressEvent(QKeyEvent* event) {
+    std::vector<StageRow*> rows = m_rows;
+    std::erase_if(rows, std::mem_fn(&QWidget::isHidden));
+    const auto from = std::ranges::find_if(rows, &QWidget::hasFocus) - rows.begin();
+    const auto to = from + (event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0);
+    if (from == std::ssize(rows) || to == from || to < 0 || to == std::ssize(rows))
+        return event->ignore();
+    rows[to]->setFocus();
+    rows[to]->chooseEnd();
 }
 
 QWidget* StageStrip::makeButtons() {

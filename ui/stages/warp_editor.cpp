@@ -132,11 +132,12 @@ void WarpEditor::addSetting(const QString& label, std::string_view name) {
 }
 
 void WarpEditor::addViews() {
-    auto* views = described(new QTabBar, "warp.view",
-                            "How the warp is set: by its numbers, by the output's four corners on "
-                            "the source, or from pairs of points");
-    for (const char* name : {"Matrix", "Corners", "From points"})
-        views->addTab(name);
+    auto* views = described(new QTabBar, "warp.view", "How the warp is set");
+    for (const auto& [name, toolTip] :
+         {std::pair("Matrix", "Set the warp by its numbers"),
+          {"Corners", "Drag the output's four corners on the source, for a perspective"},
+          {"From points", "Align a face, rectify a page, or fit the warp to pairs of points"}})
+        views->setTabToolTip(views->addTab(name), toolTip);
     views->setDocumentMode(true);
     views->setUsesScrollButtons(false);
     connect(views, &QTabBar::currentChanged, this, [this](int index) {

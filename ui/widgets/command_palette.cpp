@@ -9,7 +9,9 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPointer>
+#include <QPushButton>
 #include <QRegularExpression>
+#include <QTabBar>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -34,6 +36,31 @@ void gatherEntries(QMenu& menu, const QString& prefix, std::vector<PaletteEntry>
             gatherEntries(*inner, title + " › ", entries);
         else if (!action->isSeparator() && action->isEnabled())
             entries.push_back({title, action});
+    }
+}
+
+/// What the panels offer as a button or a tab, and no menu does. `owner` keeps the actions.
+void gatherControls(const QWidget& window, QObject& owner, std::vector<PaletteEntry>& entries) {
+    const auto offer = [&](QWidget* control, const QString& text, const QString& toolTip,
+                           const auto& act) {
+        const QString title = withoutMnemonic(text);
+        if (!control->isVisible() || !control->isEnabled() || control->window() != &window ||
+            std::ranges::any_of(entries,
+                                [&](const PaletteEntry& one) { return one.title == title; }))
+            return;
+        auto* action = new QAction(&owner);
+        action->setToolTip(toolTip);
+        QObject::connect(action, &QAction::triggered, control, act);
+        entries.push_back({title, action});
+    };
+    for (QPushButton* button : window.findChildren<QPushButton*>()) {
+        if (!button->menu() && !button->text().isEmpty())
+            offer(button, button->text(), button->toolTip(), [button] { button->click(); });
+    }
+    for (QTabBar* tabs : window.findChildren<QTabBar*>()) {
+        for (int tab = 0; tab < tabs->count(); ++tab)
+            offer(tabs, tabs->tabText(tab), tabs->tabToolTip(tab),
+                  [tabs, tab] { tabs->setCurrentIndex(tab); });
     }
 }
 
@@ -117,6 +144,8 @@ void showCommandPalette(QWidget* window, const QList<QMenu*>& menus) {
     std::vector<PaletteEntry> entries;
     for (QMenu* menu : menus)
         gatherEntries(*menu, menu->property(kPalettePrefix).toString(), entries);
+    QObject controlActions;
+    gatherControls(*window, controlActions, entries);
     PaletteDialog dialog(window, std::move(entries));
     if (dialog.exec() == QDialog::Accepted && dialog.chosen())
         dialog.chosen()->trigger();

@@ -107,11 +107,11 @@ std::optional<Pixel> askPixel(QWidget* parent, Size size, Pixel initial) {
 }
 
 void showKeys(QWidget* parent, const QList<QAction*>& actions) {
-    QList<std::pair<QString, QString>> rows{{"Wheel", "Zoom at the pointer"},
-                                            {"Drag, Ctrl+arrows", "Pan"},
-                                            {"Click, arrows", "Pin or move the probe"},
-                                            {"Double click", "Enlarge a pane"},
-                                            {"Hold Shift", "Show the other side"}};
+    QList<std::pair<QString, QString>> rows{
+        {"Wheel", "Zoom at the pointer"},           {"Drag, Ctrl+arrows", "Pan"},
+        {"Click, arrows", "Pin or move the probe"}, {"Double click", "Enlarge a pane"},
+        {"Hold Shift", "Show the other side"},      {"Tab", "Go to the next control"},
+        {"Menu", "Open the context menu"},          {"F2", "Edit a table's cell"}};
     for (const QAction* action : actions) {
         if (!action->shortcut().isEmpty())
             rows.append({action->shortcut().toString(QKeySequence::NativeText),

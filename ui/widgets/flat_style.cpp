@@ -105,6 +105,12 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
                             const QWidget* widget) const {
     const QRect& area = option->rect;
     switch (element) {
+    case CE_FocusFrame:
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(QPen(accentOf(*option), 2));
+        painter->drawRoundedRect(area.adjusted(1, 1, -1, -1), kCornerRadius, kCornerRadius);
+        return painter->restore();
     case CE_ToolBar: return drawRuleUnder(*painter, area, option->palette.mid().color());
     case CE_MenuBarEmptyArea: return painter->fillRect(area, option->palette.window());
     case CE_MenuBarItem:
@@ -161,6 +167,11 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
     case PM_DockWidgetSeparatorExtent: return 3;
     case PM_ToolBarIconSize: return 18;
     case PM_ToolBarSeparatorExtent: return 11;
+    case PM_FocusFrameHMargin:
+    case PM_FocusFrameVMargin:
+        return widget && widget->inherits("QFocusFrame")
+                   ? 0
+                   : QProxyStyle::pixelMetric(metric, option, widget);
     case PM_ToolBarFrameWidth:
     case PM_TabBarTabShiftVertical: return 0;
     case PM_TabBarTabVSpace: return 10;
@@ -173,6 +184,9 @@ int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidg
     if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_DockWidget_ButtonsHaveFrame ||
         hint == SH_EtchDisabledText)
         return 0;
+    // The focus's ring lies on its control, where no neighbour can cover it.
+    if (hint == SH_FocusFrame_AboveWidget || hint == SH_FocusFrame_Mask)
+        return hint == SH_FocusFrame_AboveWidget ? 1 : 0;
     return QProxyStyle::styleHint(hint, option, widget, data);
 }
 

@@ -10,6 +10,7 @@
 #include <QListWidget>
 #include <QRegularExpression>
 #include <QScrollBar>
+#include <QShortcut>
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextTable>
@@ -34,7 +35,15 @@ public:
         });
     }
 
+    void goBack() {
+        if (m_visited.size() < 2)
+            return;
+        m_visited.removeLast();
+        showPage(m_visited.takeLast());
+    }
+
     void showPage(const QUrl& page) {
+        m_visited << page;
         setSource(page.adjusted(QUrl::RemoveFragment), QTextDocument::MarkdownResource);
         document()->setDocumentMargin(20);
         QTextCursor top(document());
@@ -49,6 +58,11 @@ public:
                 ruled.setBorderCollapse(true);
                 ruled.setBorderBrush(palette().mid());
                 table->setFormat(ruled);
+            }
+            // A long line of code would make the whole page scroll sideways.
+            if (format.nonBreakableLines()) {
+                format.setNonBreakableLines(false);
+                cursor.setBlockFormat(format);
             }
             if (format.headingLevel() == 0)
                 continue;
@@ -74,6 +88,9 @@ protected:
         picture.setDevicePixelRatio(devicePixelRatioF());
         return picture;
     }
+
+private:
+    QList<QUrl> m_visited;
 };
 
 QListWidget* makeManualContents() {
@@ -125,6 +142,10 @@ void showManual(QWidget* parent) {
             page->moveCursor(QTextCursor::Start);
             page->find(search->text());
         });
+        QObject::connect(new QShortcut(QKeySequence::Find, dialog), &QShortcut::activated, search,
+                         [search] { search->setFocus(Qt::ShortcutFocusReason); });
+        QObject::connect(new QShortcut(QKeySequence::Back, dialog), &QShortcut::activated, page,
+                         &ManualPage::goBack);
         auto* side = new QVBoxLayout;
         side->addWidget(search);
         side->addWidget(contents);
