@@ -57,13 +57,13 @@ struct DiffPreview {
     std::optional<Picture> gridFindings;
 };
 
-/// How far one picture is from another. The lesser is the nearer.
+/// How far one picture is from another. The lesser rank is the nearer.
 struct Distance {
     /// Pixels where NaN or infinity meets another value. Their error has no size, so they count
     /// first.
     Index nonFinitePixels = 0;
     double meanError = 0;
-    auto operator<=>(const Distance&) const = default;
+    [[nodiscard]] std::pair<Index, double> rank() const { return {nonFinitePixels, meanError}; }
 };
 
 struct VariantPreviews {

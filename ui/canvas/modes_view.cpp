@@ -135,7 +135,8 @@ void ModesView::refresh() {
         const Overrides& variant = variants[index];
         const Cell& cell = m_cells[index];
         const bool isBest =
-            ready && previews->distances[index] == std::ranges::min(previews->distances);
+            ready && previews->distances[index].rank() ==
+                         std::ranges::min(previews->distances, {}, &Distance::rank).rank();
         cell.pane->setTitle(
             toQt(variant.gridPadding ? nameOf(*variant.gridPadding)
                                      : nameOf(variant.warpPadding.value())),
