@@ -93,6 +93,10 @@ Comparison::Comparison(const Document& document)
                describe(job(1).outputShape()));
 }
 
+NumberType Comparison::type(int side) const {
+    return file(side) ? file(side)->type() : job(side).program().output().type;
+}
+
 Backend* Comparison::backend(int side, Backends& backends) const {
     return file(side) ? nullptr : &backends.nearest(m_document.sides[side].backend);
 }

@@ -30,6 +30,8 @@ public:
     [[nodiscard]] const FileSide* file(int side) const {
         return m_files[side] ? &*m_files[side] : nullptr;
     }
+    /// What the side's values were last rounded to.
+    [[nodiscard]] NumberType type(int side) const;
     /// Null for a side that is a file.
     Backend* backend(int side, Backends& backends) const;
     /// Says what made the side, such as "CUDA · border" or "theirs.npy".

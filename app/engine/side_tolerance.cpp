@@ -124,16 +124,13 @@ Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const P
 
     const int ours = comparison.file(1) ? 0 : 1;
     const Job& job = comparison.job(ours);
-    const auto typeOf = [&](int side) {
-        return comparison.file(side) ? comparison.file(side)->type()
-                                     : comparison.job(side).program().output().type;
-    };
-    if (traitsOf(typeOf(0)).isInteger() != traitsOf(typeOf(1)).isInteger() &&
+    const SideTypes types{comparison.type(0), comparison.type(1)};
+    if (traitsOf(types[0]).isInteger() != traitsOf(types[1]).isInteger() &&
         givesNormalisedValues(job))
-        return toleranceOfNormalisedWholes({typeOf(0), typeOf(1)});
+        return toleranceOfNormalisedWholes(types);
     const Finishing finishing{.source = job.program().source().type,
-                              .result = typeOf(ours),
-                              .sides = {typeOf(0), typeOf(1)},
+                              .result = types[ours],
+                              .sides = types,
                               .ours = ours,
                               .undoingError = storingErrorOf(comparison)};
 

@@ -1,9 +1,11 @@
 #include "app/explain/agreement.h"
 
+#include "app/document/stored_numbers.h"
 #include "app/explain/evidence.h"
 #include "app/explain/outline.h"
 #include "app/explain/value_map.h"
 #include "app/text/format.h"
+#include "gpu/compare/two_results.h"
 #include "gpu/core/number_text.h"
 
 namespace warplens::explain {
@@ -85,6 +87,23 @@ std::string otherLayoutOf(const Job& meant, const Image& output) {
                        nameOf(meant.outputLayout()));
 }
 
+std::optional<Finding> lossToCastOf(const Job& meant, const Image& output) {
+    const StoredType wanted = meant.storedOutputType();
+    const double largest = std::max(meant.rangeAfter(meant.source().range).largestMagnitude(),
+                                    output.range.largestMagnitude());
+    if (wanted.isFloat() == output.storedType.isFloat() || largest > kLargestNormalisedMagnitude)
+        return std::nullopt;
+    const std::string types =
+        fmt::format("is {}, where {} was meant", nameOf(numberTypeOf(output.storedType)),
+                    nameOf(numberTypeOf(wanted)));
+    return Finding{fmt::format("The output {}. The values are normalised, and a cast to whole "
+                               "numbers keeps next to nothing of them.",
+                               types),
+                   "normalization",
+                   {},
+                   types + ", and integers cannot hold normalised values"};
+}
+
 } // namespace
 
 bool Agreement::valuesPass(bool isExact) const {
@@ -164,6 +183,8 @@ Agreement agreementOf(const SharedImage& source, const Pipeline& meant, const Im
                 agreement.lean = leaning.largest();
         }
     }
+    if (!agreement.valuesPass(false))
+        agreement.lossToCast = lossToCastOf(job, output);
     return agreement;
 }
 

@@ -16,6 +16,8 @@ struct Agreement {
     double largestLevels = 0;
     /// The mean difference, in the channel and the kind of area where it is largest.
     double lean = 0;
+    /// Set if the values fail, and only one of the two casts normalised values to integers.
+    std::optional<Finding> lossToCast{};
 
     /// Unless `isExact`, an unbiased difference within one level passes.
     [[nodiscard]] bool valuesPass(bool isExact) const;

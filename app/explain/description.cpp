@@ -113,7 +113,9 @@ std::string numbersText(const std::vector<double>& values) {
 
 /// Such as "bilinear, constant fill 128, channels reversed, divided by 255".
 std::string recipeText(const Evidence& evidence, const Candidate& fit, const Ties& ties) {
-    Words parts{joined(ties.mode)};
+    // A picture that is only moved by whole pixels is the same under all of them.
+    constexpr std::size_t kMostNamedModes = 4;
+    Words parts{ties.mode.size() > kMostNamedModes ? "any filter" : joined(ties.mode)};
     if (ties.arithmetic == Words{"opencv4"})
         parts.front() += " as OpenCV 4 computes it";
     if (const stage::Warp* warp = fit.sampling.warp(); warp && warp->isPerspective())

@@ -97,6 +97,8 @@ public:
                 std::find_if(result.findings.rbegin(), result.findings.rend(),
                              [](const Finding& one) { return !one.cause.empty(); });
             result.findings.insert(leads ? result.findings.begin() : lastCause.base(), overall);
+            if (m_agreement->lossToCast)
+                putFirst(result, {*m_agreement->lossToCast});
             if (!m_agreement->otherLayout.empty())
                 putFirst(result, {{m_agreement->otherLayout, "wrong-layout"}});
             addMeantAsFix(m_question, result.findings);

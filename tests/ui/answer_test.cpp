@@ -243,6 +243,8 @@ private slots:
               {"normalize divide=255", saveTensor("bytes.npy", tensorFrom(rounded), {'u', 1})}}) {
             launch({source, output, folder->write("meant.pipeline", stages)});
             QVERIFY2(!window->model().results().sweep->verdict.passed(), stages);
+            VERIFY_CONTAINS(text("verdict"), "integers cannot hold normalised values");
+            VERIFY_CONTAINS(text("figures"), "int8");
         }
     }
 

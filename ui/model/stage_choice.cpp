@@ -69,6 +69,10 @@ std::optional<SidesCut> cutSides(const Document& document, const StageChoice& ch
     if (document.sides[0].isFile() || document.sides[1].isFile())
         return std::nullopt;
     const Pipeline& chosen = choice.pipelineIn(document);
+    // A stage that is off gives what the one before it gave, and has no counterpart.
+    std::size_t last = choice.place;
+    while (last > 0 && !chosen[last].isOn)
+        --last;
     SidesCut cut{document, {}};
     std::array<Pipeline, 2> later;
     std::array<Shape, 2> shapes;
@@ -77,9 +81,9 @@ std::optional<SidesCut> cutSides(const Document& document, const StageChoice& ch
         const Pipeline computed = document.computedBy(side);
         const SourceFacts source = factsOf(*document.source.image);
         const std::optional<std::size_t> place =
-            &own.pipelineIn(document) == &chosen
-                ? choice.place
-                : correspondingPlace(chosen, choice.place, computed, source);
+            &own.pipelineIn(document) == &chosen ? last
+            : chosen[last].isOn ? correspondingPlace(chosen, last, computed, source)
+                                : std::nullopt;
         if (!place)
             return std::nullopt;
         own.pipelineIn(cut.document).resize(*place + 1);

@@ -178,6 +178,11 @@ Answer comparedAnswer(const Model& model, const DiffPreview& diff) {
     Answer answer = verdictOf(diff, model.document().tolerance.has_value());
     answer.figures = figuresOf(diff, model.results().sweepProgress, model.job()->outputShape());
     answer.bound = toQt("Bound: " + diff.verdict.bound);
+    // Equal values in another type are still not the buffer that a network expects.
+    if (const Comparison& shown = *workspace.shown(); shown.type(0) != shown.type(1))
+        answer.figures.prepend(
+            toQt(fmt::format("A is {} and B is {}", nameOf(shown.type(0)), nameOf(shown.type(1)))) +
+            kBetweenFigures);
     if (const std::optional<SidesCut>& cut = workspace.cut())
         limitToCut(answer, *cut);
     else if (workspace.wantsCut() && !codeSide)
