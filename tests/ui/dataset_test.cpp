@@ -79,7 +79,7 @@ private slots:
         QCOMPARE(view("source").viewport().centre(), (Point{454.5, 229.5}));
     }
 
-    void aClickInTheChartAppliesItsSetting() {
+    void aClickOrTheKeysInTheChartApplyASetting() {
         launch({saveSet()});
         auto& plot = static_cast<ui::Plot&>(widget("dataset.chart"));
         QTest::mouseClick(plot.findChild<QWidget*>(), Qt::LeftButton, {},
@@ -88,6 +88,13 @@ private slots:
         QCOMPARE(document().slicing().parameters({}), (TileParameters{{256, 256}, 0.5, 0.5}));
         press(QKeySequence::Undo);
         QCOMPARE(document().slicing().tile, (Size{512, 512}));
+
+        // The first point has no overlap, and the eighth has the most.
+        for (int point = 0; point < 8; ++point)
+            QTest::keyClick(&plot, Qt::Key_Right);
+        QTest::keyClick(&plot, Qt::Key_Return);
+        settle();
+        QCOMPARE(document().slicing().parameters({}), (TileParameters{{256, 256}, 0.5, 0.5}));
     }
 
     void theSetIsExportedAsTheDialogSays() {

@@ -103,6 +103,11 @@ private slots:
         QVERIFY(document().source.path != first && document().detections.file.empty());
         hit(Qt::Key_PageUp);
         QCOMPARE(document().detections.file, results);
+
+        tabTo("boxes.close");
+        hit(Qt::Key_Space);
+        QVERIFY(document().detections.file.empty());
+        QVERIFY(QApplication::focusWidget()->isVisible());
     }
 
     void deleteNeverTakesAStageOfTheOtherRow() {
@@ -117,6 +122,29 @@ private slots:
         hit(Qt::Key_Delete);
         QVERIFY(document().sides[1].pipeline.value().empty());
         QCOMPARE(document().pipeline.size(), 1U);
+    }
+
+    void theFocusStaysInPlaceWhenItsControlGoes() {
+        launchOn(countingImage({20, 20}));
+        press(Qt::Key_F6);
+        tabTo("warp.fill");
+        auto* passing = new QLineEdit(&widget("warp.fill"));
+        passing->show();
+        passing->setFocus();
+        delete passing;
+        QTRY_VERIFY(widget("dock.Parameters").isAncestorOf(QApplication::focusWidget()));
+    }
+
+    void aStageThatIsOffIsPairedWithNone() {
+        launch({save("a.png", countingImage({20, 20})),
+                folder->write("p.pipeline", "resize 8x8 | normalize divide=255 | to float32")});
+        command("side b own stages of its");
+        tabTo("stages.second");
+        for (const Qt::Key key :
+             {Qt::Key_Left, Qt::Key_Delete, Qt::Key_Up, Qt::Key_Left, Qt::Key_Space})
+            hit(key);
+        QCOMPARE(document().stagesInUse(0), document().stagesInUse(1));
+        VERIFY_CONTAINS(text("verdict"), "after resize; later stages are not compared");
     }
 
     void openShowsFramesAndDumpsFromTheStart() {

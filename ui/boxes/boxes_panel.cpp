@@ -81,8 +81,6 @@ BoxesPanel::BoxesPanel(BoxesModel& boxes)
             &BoxesPanel::showSettings);
     connect(&boxes, &BoxesModel::boxesChanged, this, &BoxesPanel::showBoxes);
     connect(&boxes, &BoxesModel::choiceChanged, this, &BoxesPanel::showChoice);
-    // A button that is switched off under the focus would pass it out of the panel.
-    connect(m_close, &QPushButton::clicked, opening, qOverload<>(&QWidget::setFocus));
     showSettings();
     showBoxes();
 }
@@ -138,6 +136,18 @@ QWidget* BoxesPanel::makeTable() {
     header->resizeSection(BoxTable::kTiles, fontMetrics().horizontalAdvance("10, 11, 14, 15") + 28);
     header->setSortIndicator(BoxTable::kScore, Qt::DescendingOrder);
     m_table->setSortingEnabled(true);
+    // The header takes no keys.
+    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (int column = 0; column < m_rows->columnCount({}); ++column) {
+        m_table->addAction(
+            "Sort by " +
+                m_rows->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().toLower(),
+            this, [this, header, column] {
+                const bool reverses = header->sortIndicatorSection() == column &&
+                                      header->sortIndicatorOrder() == Qt::AscendingOrder;
+                m_table->sortByColumn(column, reverses ? Qt::DescendingOrder : Qt::AscendingOrder);
+            });
+    }
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& chosen) {

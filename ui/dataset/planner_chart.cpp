@@ -46,7 +46,7 @@ QMap<double, QString> ticksOver(double lowest, double highest, double mostDecade
 QString hintOf(const dataset::SweepPoint& point) {
     const dataset::PlanCounts& counts = point.counts;
     return toQt(fmt::format("{} × {} at overlap {}\n{}, {} of them empty\n{} megapixels\n{} never "
-                            "whole\nClick to apply it",
+                            "whole\nA click or Enter applies it",
                             point.tile, point.tile, point.overlap, countOf(counts.tiles, "tile"),
                             formatCount(counts.emptyTiles),
                             formatNumber(static_cast<double>(counts.pixels) / 1e6, 4),
@@ -61,7 +61,7 @@ PlannerChart::PlannerChart(Model& model)
       m_plot(new Plot("dataset.chart")) {
     m_cost->addItems({"Tiles", "Megapixels processed", "Empty tiles"});
     auto* hint = new ElidedLabel;
-    hint->setFullText("Click a point to apply its size and overlap");
+    hint->setFullText("Click a point, or use the arrows and Enter, to apply it");
     hint->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     setTone(hint, Tone::Quiet);
     auto* layout = new QVBoxLayout(this);

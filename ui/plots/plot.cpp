@@ -150,6 +150,14 @@ void Plot::flush() {
     m_plot->yAxis->setRange(1, 10);
     for (const Series& series : m_content.series)
         addSeries(series);
+    if (const auto points = clickablePoints(); m_reached && *m_reached < points.size()) {
+        const auto [series, point] = points[*m_reached];
+        addSeries({{},
+                   Tone::Plain,
+                   Series::Style::Cross,
+                   {m_content.series[series].x[point]},
+                   {m_content.series[series].y[point]}});
+    }
     m_plot->rescaleAxes();
     if (const auto& extent = m_content.extent) {
         m_plot->xAxis->setRange(extent->left(), extent->right());
@@ -175,14 +183,49 @@ QPointF Plot::positionOf(int series, int point) const {
 std::optional<std::pair<int, int>> Plot::pointNear(QPointF position) const {
     std::optional<std::pair<int, int>> nearest;
     double least = kClickReach;
-    for (int series = 0; series < m_content.series.size(); ++series) {
-        for (int point = 0; point < m_content.series[series].hints.size(); ++point) {
-            if (const double apart = QLineF(position, positionOf(series, point)).length();
-                apart < least)
-                std::tie(least, nearest) = std::pair(apart, std::pair(series, point));
-        }
+    for (const auto& [series, point] : clickablePoints()) {
+        if (const double apart = QLineF(position, positionOf(series, point)).length();
+            apart < least)
+            std::tie(least, nearest) = std::pair(apart, std::pair(series, point));
     }
     return nearest;
+}
+
+QList<std::pair<int, int>> Plot::clickablePoints() const {
+    QList<std::pair<int, int>> points;
+    for (int series = 0; series < m_content.series.size(); ++series) {
+        for (int point = 0; point < m_content.series[series].hints.size(); ++point)
+            points.append({series, point});
+    }
+    return points;
+}
+
+void Plot::setClickHandler(std::function<void(int, int)> handler) {
+    m_onClick = std::move(handler);
+    setFocusPolicy(Qt::TabFocus);
+}
+
+void Plot::keyPressEvent(QKeyEvent* event) {
+    const QList<std::pair<int, int>> points = clickablePoints();
+    const int key = event->key();
+    const int by = key == Qt::Key_Right || key == Qt::Key_Down ? 1
+                   : key == Qt::Key_Left || key == Qt::Key_Up  ? -1
+                                                               : 0;
+    const bool clicks = m_reached && (key == Qt::Key_Return || key == Qt::Key_Enter);
+    if (points.empty() || (by == 0 && !clicks))
+        return event->ignore();
+    m_reached = m_reached ? (*m_reached + by + points.size()) % points.size() : 0;
+    const auto [series, point] = points[*m_reached];
+    if (clicks)
+        return m_onClick(series, point);
+    flush();
+    QToolTip::showText(m_plot->mapToGlobal(positionOf(series, point).toPoint()),
+                       m_content.series[series].hints[point], m_plot);
+}
+
+void Plot::focusOutEvent(QFocusEvent*) {
+    if (std::exchange(m_reached, std::nullopt))
+        flush();
 }
 
 bool Plot::eventFilter(QObject*, QEvent* event) {

@@ -50,19 +50,23 @@ public:
     /// Draws what is waiting, at once.
     void flush();
 
-    /// Is told the series and the point in it.
-    void setClickHandler(std::function<void(int, int)> handler) { m_onClick = std::move(handler); }
+    /// Is told the series and the point in it. The arrows then go from point to point, and Enter
+    /// clicks.
+    void setClickHandler(std::function<void(int, int)> handler);
     [[nodiscard]] QPointF positionOf(int series, int point) const;
 
     [[nodiscard]] QSize sizeHint() const override { return {400, 110}; }
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
     void changeEvent(QEvent* event) override;
     void showEvent(QShowEvent* event) override;
 
 private:
     [[nodiscard]] std::optional<std::pair<int, int>> pointNear(QPointF position) const;
+    [[nodiscard]] QList<std::pair<int, int>> clickablePoints() const;
     void addSeries(const Series& series);
     void applyColours();
 
@@ -70,6 +74,8 @@ private:
     PlotContent m_content;
     QTimer* m_redraw;
     std::function<void(int, int)> m_onClick;
+    /// Among `clickablePoints`, the one that the keys have reached.
+    std::optional<qsizetype> m_reached;
 };
 
 } // namespace warplens::ui

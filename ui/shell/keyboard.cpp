@@ -1,6 +1,7 @@
 #include "ui/shell/keyboard.h"
 
 #include "ui/shell/tab_stops.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_list.h"
 
 #include <QAbstractButton>
@@ -10,6 +11,7 @@
 #include <QScrollArea>
 
 #include <algorithm>
+#include <optional>
 
 namespace warplens::ui {
 namespace {
@@ -31,6 +33,23 @@ bool pagesOrLeaves(const QWidget& control, const QKeyEvent& key) {
             key.key() == Qt::Key_Escape);
 }
 
+/// Nothing if the control that had it is gone.
+std::optional<std::ptrdiff_t> placeOfFocus(const QWidget& window,
+                                           const std::vector<TabStop>& stops) {
+    for (const QWidget* control = window.focusWidget(); control;
+         control = control->parentWidget()) {
+        if (const auto stop = std::ranges::find(stops, control, &TabStop::widget);
+            stop != stops.end())
+            return stop - stops.begin();
+    }
+    return std::nullopt;
+}
+
+bool movesTheFocus(const QKeyEvent& key) {
+    return key.key() == Qt::Key_Tab || key.key() == Qt::Key_Backtab || key.key() == Qt::Key_F6 ||
+           key.keyCombination() == (Qt::CTRL | Qt::Key_K);
+}
+
 void scrollIntoSight(QWidget& control) {
     for (QWidget* around = control.parentWidget(); around; around = around->parentWidget()) {
         if (auto* area = qobject_cast<QScrollArea*>(around))
@@ -42,6 +61,14 @@ void scrollIntoSight(QWidget& control) {
 
 Keyboard::Keyboard(QWidget& window) : m_window(window) {
     QApplication::instance()->installEventFilter(this);
+    // Queued, so that a panel that is being rebuilt has its new controls.
+    connect(
+        qApp, &QApplication::focusChanged, this,
+        [this] {
+            if (m_isInUse && m_window.isActiveWindow() && !QApplication::focusWidget())
+                recoverFocus();
+        },
+        Qt::QueuedConnection);
 }
 
 void Keyboard::moveFocus(Stride stride, int direction) {
@@ -50,9 +77,10 @@ void Keyboard::moveFocus(Stride stride, int direction) {
         return;
     const auto count = std::ssize(stops);
     const auto wrapped = [count](std::ptrdiff_t place) { return (place + count) % count; };
-    auto place = std::ranges::find(stops, m_window.focusWidget(), &TabStop::widget) - stops.begin();
-    if (place == count)
-        place = direction > 0 ? count - 1 : 0;
+    const std::optional<std::ptrdiff_t> from = placeOfFocus(m_window, stops);
+    if (!from && m_window.focusWidget())
+        return recoverFocus();
+    std::ptrdiff_t place = from.value_or(direction > 0 ? count - 1 : 0);
     const auto beginsAPart = [&](std::ptrdiff_t at) {
         return at == 0 || stops[at].part != stops[at - 1].part;
     };
@@ -60,9 +88,25 @@ void Keyboard::moveFocus(Stride stride, int direction) {
     while (stride == Stride::Part && !beginsAPart(place))
         place = wrapped(place + direction);
 
-    m_isInUse = true;
     stops[place].widget->setFocus(direction > 0 ? Qt::TabFocusReason : Qt::BacktabFocusReason);
     scrollIntoSight(*stops[place].widget);
+}
+
+void Keyboard::recoverFocus() {
+    std::vector<TabStop> stops = tabStopsIn(m_window);
+    std::erase_if(stops, [this](const TabStop& stop) { return stop.part != m_lastPart; });
+    if (!m_isInUse || stops.empty())
+        return handFocusToPicture(m_window);
+    stops[std::min(m_lastPlace, std::ssize(stops) - 1)].widget->setFocus(Qt::TabFocusReason);
+}
+
+void Keyboard::notePlace() {
+    const std::vector<TabStop> stops = tabStopsIn(m_window);
+    if (const std::optional<std::ptrdiff_t> place = placeOfFocus(m_window, stops)) {
+        m_lastPart = stops[*place].part;
+        m_lastPlace =
+            std::ranges::count(stops.begin(), stops.begin() + *place, m_lastPart, &TabStop::part);
+    }
 }
 
 void Keyboard::ring(QWidget* control) {
@@ -81,12 +125,20 @@ bool Keyboard::eventFilter(QObject* watched, QEvent* event) {
         m_isInUse = false;
         ring(nullptr);
         return false;
+    case QEvent::WindowActivate:
+        // A save in the user's editor rebuilds the findings while the window is not active.
+        if (control == &m_window && m_isInUse && !m_window.focusWidget())
+            recoverFocus();
+        return false;
     case QEvent::FocusIn:
-        if (m_isInUse && control->hasFocus())
+        if (m_isInUse && control->hasFocus()) {
             ring(control);
+            notePlace();
+        }
         return false;
     case QEvent::ShortcutOverride: {
         const auto& key = *static_cast<QKeyEvent*>(event);
+        m_isInUse = m_isInUse || movesTheFocus(key);
         if (!control->hasFocus() ||
             !(typesIntoACell(*control, key) || pagesOrLeaves(*control, key)))
             return false;

@@ -22,6 +22,10 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    /// For when the control that had it is gone. The one that now stands in its place in the same
+    /// panel takes it, or else the pictures do.
+    void recoverFocus();
+    void notePlace();
     void ring(QWidget* control);
 
     QWidget& m_window;
@@ -29,6 +33,10 @@ private:
     QPointer<QFocusFrame> m_ring;
     /// From a move of the focus by a key until the next click.
     bool m_isInUse = false;
+    /// The bar or the panel that last had the focus, which is only ever compared, and the place in
+    /// it.
+    const QWidget* m_lastPart = nullptr;
+    std::ptrdiff_t m_lastPlace = 0;
 };
 
 } // namespace warplens::ui

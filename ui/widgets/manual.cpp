@@ -14,6 +14,7 @@
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextTable>
+#include <QToolTip>
 
 namespace warplens::ui {
 namespace {
@@ -120,9 +121,9 @@ void showManual(QWidget* parent) {
         dialog->setWindowTitle("Warplens manual");
         auto* page = new ManualPage;
         QListWidget* contents = makeManualContents();
-        auto* search =
-            described(new QLineEdit, "manual.search", "Enter finds the next place on this page");
-        search->setPlaceholderText("Find on this page");
+        auto* search = described(new QLineEdit, "manual.search",
+                                 "Enter finds the next place, on this page or a later one");
+        search->setPlaceholderText("Find in the manual");
         QObject::connect(contents, &QListWidget::currentItemChanged, page,
                          [page](const QListWidgetItem* entry) {
                              if (entry)
@@ -136,11 +137,16 @@ void showManual(QWidget* parent) {
                                      contents->setCurrentRow(row);
                              }
                          });
-        QObject::connect(search, &QLineEdit::returnPressed, page, [page, search] {
-            if (page->find(search->text()))
-                return;
-            page->moveCursor(QTextCursor::Start);
-            page->find(search->text());
+        QObject::connect(search, &QLineEdit::returnPressed, page, [=] {
+            // Once round, and so back to this page's start.
+            for (int turned = 0; !search->text().isEmpty() && !page->find(search->text());
+                 ++turned) {
+                if (turned == contents->count())
+                    return QToolTip::showText(search->mapToGlobal(search->rect().bottomLeft()),
+                                              "The manual does not have that", search);
+                contents->setCurrentRow((contents->currentRow() + 1) % contents->count());
+                page->moveCursor(QTextCursor::Start);
+            }
         });
         QObject::connect(new QShortcut(QKeySequence::Find, dialog), &QShortcut::activated, search,
                          [search] { search->setFocus(Qt::ShortcutFocusReason); });
