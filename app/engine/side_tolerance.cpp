@@ -62,15 +62,6 @@ bool choosesBetweenTies(const Step& step) {
     return step.as<Warp>() || step.as<Perspective>() || step.as<GridStep>();
 }
 
-/// Small integers that keep their scale, as a mask's do, are not normalised.
-bool givesNormalisedValues(const Job& job) {
-    const Image& source = job.source();
-    const ValueRange before = source.rangeOfData.value_or(source.range);
-    const double after = job.rangeAfter(before).largestMagnitude();
-    return after <= kLargestNormalisedMagnitude &&
-           (source.storedType.isFloat() || after < before.largestMagnitude());
-}
-
 /// One warp or one grid, straight on the source's own values.
 Tolerance singleOperationTolerance(const Job& job, const Step& step, const Piece& piece, Index item,
                                    Finishing finishing) {
@@ -110,6 +101,14 @@ Tolerance chainTolerance(const Job& job, const Region& region, Index item,
 }
 
 } // namespace
+
+bool givesNormalisedValues(const Job& job) {
+    const Image& source = job.source();
+    const ValueRange before = source.rangeOfData.value_or(source.range);
+    const double after = job.rangeAfter(before).largestMagnitude();
+    return after <= kLargestNormalisedMagnitude &&
+           (source.storedType.isFloat() || after < before.largestMagnitude());
+}
 
 Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const Piece& second,
                        Index item) {

@@ -14,4 +14,8 @@ Tolerance toleranceFor(const Comparison& comparison, const Piece& first, const P
 /// Both sides must be files.
 std::optional<Bias> biasBetweenFiles(const Comparison& comparison);
 
+/// Whether a cast to integers would lose the job's values. Small integers that keep their scale, as
+/// a mask's do, are not normalised.
+bool givesNormalisedValues(const Job& job);
+
 } // namespace warplens

@@ -1,6 +1,7 @@
 #include "app/explain/agreement.h"
 
 #include "app/document/stored_numbers.h"
+#include "app/engine/side_tolerance.h"
 #include "app/explain/evidence.h"
 #include "app/explain/outline.h"
 #include "app/explain/value_map.h"
@@ -89,9 +90,8 @@ std::string otherLayoutOf(const Job& meant, const Image& output) {
 
 std::optional<Finding> lossToCastOf(const Job& meant, const Image& output) {
     const StoredType wanted = meant.storedOutputType();
-    const double largest = std::max(meant.rangeAfter(meant.source().range).largestMagnitude(),
-                                    output.range.largestMagnitude());
-    if (wanted.isFloat() == output.storedType.isFloat() || largest > kLargestNormalisedMagnitude)
+    if (wanted.isFloat() == output.storedType.isFloat() || !givesNormalisedValues(meant) ||
+        output.range.largestMagnitude() > kLargestNormalisedMagnitude)
         return std::nullopt;
     const std::string types =
         fmt::format("is {}, where {} was meant", nameOf(numberTypeOf(output.storedType)),

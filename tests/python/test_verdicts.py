@@ -394,3 +394,13 @@ def test_a_cast_of_normalised_values_to_integers_is_no_rounding(program, tmp_pat
         np.save(tmp_path / "output.npy", output)
         line = ["check", "source.npy", "output.npy", "--meant", "normalize divide=255 | to int8"]
         assert subprocess.run([program, *line], cwd=tmp_path, check=False).returncode == status
+
+
+def test_a_mask_that_differs_is_not_blamed_on_its_type(program, tmp_path):
+    mask = np.random.default_rng(4).integers(0, 4, (SIDE, SIDE), np.uint8)
+    np.save(tmp_path / "mask.npy", mask)
+    np.save(tmp_path / "output.npy", mask[::-1].astype(np.float32))
+    line = ["explain", "mask.npy", "output.npy", "--meant", "flip horizontal", "--json"]
+    done = subprocess.run([program, *line], cwd=tmp_path, check=False, capture_output=True)
+    causes = json.loads(done.stdout)["causes"]
+    assert causes and "normalization" not in causes
