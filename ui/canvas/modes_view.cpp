@@ -33,11 +33,10 @@ Overrides resolved(const Document& document, int side) {
     return both;
 }
 
-QString distanceText(const Distance& distance) {
-    const QString mean = numberText(distance.meanError, 2);
-    return distance.nonFinitePixels == 0
-               ? mean
-               : QString("%1, and %2 not finite").arg(mean).arg(distance.nonFinitePixels);
+/// A heading has room for one of the two figures, and shows the one that decides.
+QString distanceText(const Distance& distance, const Distance& least) {
+    return distance.nonFinitePixels > least.nonFinitePixels ? "not finite"
+                                                            : numberText(distance.meanError, 2);
 }
 
 } // namespace
@@ -131,16 +130,16 @@ void ModesView::refresh() {
     const Document& document = m_model.document();
     const auto& previews = m_model.results().variants;
     const bool ready = previews && previews->pictures.size() == variants.size();
+    const Distance least =
+        ready ? std::ranges::min(previews->distances, {}, &Distance::rank) : Distance{};
     for (std::size_t index = 0; index < variants.size(); ++index) {
         const Overrides& variant = variants[index];
         const Cell& cell = m_cells[index];
-        const bool isBest =
-            ready && previews->distances[index].rank() ==
-                         std::ranges::min(previews->distances, {}, &Distance::rank).rank();
+        const bool isBest = ready && previews->distances[index].rank() == least.rank();
         cell.pane->setTitle(
             toQt(variant.gridPadding ? nameOf(*variant.gridPadding)
                                      : nameOf(variant.warpPadding.value())),
-            !ready ? "" : (isBest ? "★ " : "") + distanceText(previews->distances[index]));
+            !ready ? "" : (isBest ? "★ " : "") + distanceText(previews->distances[index], least));
         cell.pane->setMark(isBest ? kBestModeColour : QColor());
         cell.pane->view().setPicture(ready ? SharedPicture(previews, &previews->pictures[index])
                                            : nullptr);
