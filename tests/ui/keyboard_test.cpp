@@ -145,6 +145,11 @@ private slots:
             hit(key);
         QCOMPARE(document().stagesInUse(0), document().stagesInUse(1));
         VERIFY_CONTAINS(text("verdict"), "after resize; later stages are not compared");
+
+        // End reaches the last stage even while that is off.
+        for (const Qt::Key key : {Qt::Key_End, Qt::Key_Space, Qt::Key_Home, Qt::Key_End})
+            hit(key);
+        QCOMPARE(window->model().workspace().choice().place, 2U);
     }
 
     void openShowsFramesAndDumpsFromTheStart() {

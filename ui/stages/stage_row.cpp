@@ -313,10 +313,10 @@ void StageRow::keyPressEvent(QKeyEvent* event) {
     const int by = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
     const bool edits = by != 0 || event->key() == Qt::Key_Space || event->key() == Qt::Key_Delete;
     // Edits go to the chosen stage, which may lie in another row.
-    if (event->key() == Qt::Key_End || (edits && m_workspace.choice().side != m_side))
+    if (edits && m_workspace.choice().side != m_side)
         chooseEnd();
-    else if (event->key() == Qt::Key_Home)
-        choose(0);
+    else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
+        choose(event->key() == Qt::Key_End ? count() - 1 : 0);
     else if (by != 0 && event->modifiers().testFlag(Qt::AltModifier))
         moveStage(m_workspace, by);
     else if (by != 0)

@@ -18,7 +18,8 @@ public:
     /// Whether thumbnails are still being made.
     [[nodiscard]] bool busy() const { return m_pause.isActive() || m_painter.busy(); }
 
-    /// Chooses its last stage or, if it has none, the row as the one that stages are added to.
+    /// Chooses its last stage that is on or, if it has none, the row as the one that stages are
+    /// added to.
     void chooseEnd();
 
     /// Where a stage's on-off box lies, in the viewport.
