@@ -11,7 +11,6 @@ namespace {
 /// Of a file, as it stands, against the stages of the other side.
 std::optional<explain::Explanation> explainFileSide(const Comparison& comparison,
                                                     Backends& backends) {
-
     const Document& document = comparison.document();
     const int side = document.sides[1].isFile() ? 1 : 0;
     const Side& own = document.sides[side];

@@ -21,10 +21,10 @@ bool showsSameSource(const PreviewRequest& a, const PreviewRequest& b) {
 bool comparesTheSame(const PreviewRequest& a, const PreviewRequest& b) {
     const auto deciding = [](const PreviewRequest& request) {
         const Document& document = request.comparison->document();
-        return std::tie(request.item, document.source, document.pipeline, document.sides,
-                        document.tolerance);
+        return std::tie(document.source, document.pipeline, document.sides, document.tolerance);
     };
-    return deciding(a) == deciding(b);
+    // A pan or a zoom keeps the comparison itself, and then no stage need be compared.
+    return a.item == b.item && (a.comparison == b.comparison || deciding(a) == deciding(b));
 }
 
 } // namespace

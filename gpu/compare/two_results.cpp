@@ -8,9 +8,9 @@ namespace {
 
 /// A normalisation subtracts numbers of about the size of its results, and leaves their rounding
 /// errors in the results near zero. So the bound has a floor, which goes by the ordinary magnitude.
-/// No normalisation gives values above this limit, and kLargestNormalisedMagnitude keeps the floor
-/// small.
+/// No normalisation gives values above the first limit, and the second keeps the floor small.
 constexpr double kLargestNormalisedValue = 256;
+constexpr double kLargestFloorMagnitude = 4;
 
 /// A pair that makes up more of the sample is padding or nodata, and counts once.
 constexpr double kCommonShare = 0.05;
@@ -26,7 +26,7 @@ double floorMagnitude(std::span<const ValuePair> sample) {
         if (pair.isFinite() && pair.smallerMagnitude() <= kLargestNormalisedValue)
             magnitudes.push_back(pair.smallerMagnitude());
     }
-    return std::min(ordinaryMagnitude(std::move(magnitudes)), kLargestNormalisedMagnitude);
+    return std::min(ordinaryMagnitude(std::move(magnitudes)), kLargestFloorMagnitude);
 }
 
 /// The sample must show such a loss, as it can miss all the large values of a sparse result.

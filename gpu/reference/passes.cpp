@@ -90,6 +90,8 @@ void runPass(const TensorView& input, const Pass& pass, const Places& places,
              const MutableTensorView& output) {
     std::visit(
         Overloaded{[&](const Operation& operation) {
+                       if (places.size() == pass.region.size())
+                           return run(input, operation, pass.region, output);
                        validate(input, operation);
                        runAt(input, operation, places, output);
                    },
@@ -102,7 +104,8 @@ void runPass(const TensorView& input, const Pass& pass, const Places& places,
         pass.work);
 }
 
-/// Drops the places that no tap reads, and points the taps at those that are left.
+/// Drops the places that no tap reads, and points the taps at those that are left. The CPU backend
+/// has UsedRows for this, which the reference must not share, as it could not show a fault there.
 void keepOnlyRead(std::vector<Index>& places, TapTable& taps) {
     const int last = static_cast<int>(places.size()) - 1;
     std::vector<bool> isRead(places.size());

@@ -1,6 +1,7 @@
 #include "ui/canvas/image_view.h"
 
 #include "ui/canvas/drawing.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 #include <QApplication>
@@ -382,13 +383,12 @@ void ImageView::keyPressEvent(QKeyEvent* event) {
     const int across = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
     const int down = event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0;
     const bool isArrow = across != 0 || down != 0;
-    const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
     const auto aimed = std::ranges::find_if(m_overlays, &Overlay::takesAim);
     if (isArrow && event->modifiers().testFlag(Qt::ControlModifier)) {
         m_viewport.panBy(QPointF(-across, -down) * kKeyboardPan);
     } else if (aimed != m_overlays.end() && isArrow) {
         moveAim(QPoint(across, down) * (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1));
-    } else if (aimed != m_overlays.end() && isEnter) {
+    } else if (aimed != m_overlays.end() && isEnter(*event)) {
         moveAim({});
         (*aimed)->placeAt(m_aim.value());
     } else if (isArrow) {

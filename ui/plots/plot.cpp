@@ -1,6 +1,7 @@
 #include "ui/plots/plot.h"
 
 #include "ui/model/qt_text.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 #include <QToolTip>
@@ -211,7 +212,7 @@ void Plot::keyPressEvent(QKeyEvent* event) {
     const int by = key == Qt::Key_Right || key == Qt::Key_Down ? 1
                    : key == Qt::Key_Left || key == Qt::Key_Up  ? -1
                                                                : 0;
-    const bool clicks = m_reached && (key == Qt::Key_Return || key == Qt::Key_Enter);
+    const bool clicks = m_reached && isEnter(*event);
     if (points.empty() || (by == 0 && !clicks))
         return event->ignore();
     m_reached = m_reached ? (*m_reached + by + points.size()) % points.size() : 0;

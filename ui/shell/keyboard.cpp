@@ -147,9 +147,8 @@ bool Keyboard::eventFilter(QObject* watched, QEvent* event) {
     }
     case QEvent::KeyPress: {
         // Qt lets Enter press a button only in a dialog.
-        const int key = static_cast<QKeyEvent*>(event)->key();
         auto* button = qobject_cast<QAbstractButton*>(control);
-        if (!button || (key != Qt::Key_Return && key != Qt::Key_Enter))
+        if (!button || !isEnter(*static_cast<QKeyEvent*>(event)))
             return false;
         button->animateClick();
         return true;

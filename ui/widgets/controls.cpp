@@ -97,6 +97,10 @@ void TextField::revert() {
         m_revertHandler();
 }
 
+bool isEnter(const QKeyEvent& key) {
+    return key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter;
+}
+
 void handFocusToPicture(QWidget& field) {
     // By its class's name, as the panes are built on these controls.
     for (QWidget* widget : field.window()->findChildren<QWidget*>()) {
@@ -184,7 +188,7 @@ void TextField::keyPressEvent(QKeyEvent* event) {
         setModified(wasModified);
     }
     QLineEdit::keyPressEvent(event);
-    if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && !m_keepsFocus)
+    if (isEnter(*event) && !m_keepsFocus)
         handFocusToPicture(*this);
 }
 

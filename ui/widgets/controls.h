@@ -77,6 +77,9 @@ private:
     int m_wheelTurn = 0;
 };
 
+/// The main one, or the keypad's.
+bool isEnter(const QKeyEvent& key);
+
 /// Gives the keys back to the picture in the field's window.
 void handFocusToPicture(QWidget& field);
 
